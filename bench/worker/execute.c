@@ -93,7 +93,8 @@ static gc_heap *create_heap(execution *self) {
                           .check = job->check,
                           .stress_interval = job->stress_interval,
                           .stress_seed = job->stress_interval ? job->seed : 0,
-                          .meter_footprint = job->pass == PASS_FOOTPRINT};
+                          .meter_footprint = job->pass == PASS_FOOTPRINT,
+                          .keep_pages = true};
     if (!job->recording_off) options.listener = (gc_listener){self, on_pause_begins, on_pause_ends};
     gc_error fault;
     gc_heap *heap = gc_heap_create(&options, &fault);

@@ -75,6 +75,9 @@ typedef struct gc_options {
     uint64_t stress_interval; /* gc_collect_step every so many allocations, and now and then gc_collect */
     uint64_t stress_seed;
     bool meter_footprint; /* where frees are manual: sample the footprint and hold it to the budget */
+
+    /* In any build: touch memory beforehand and return none to the system, so that no page fault is timed. */
+    bool keep_pages;
 } gc_options;
 
 /* Totals since the heap was made, the same on any machine. Each may be GC_NOT_MEASURED. */
