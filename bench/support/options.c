@@ -20,8 +20,20 @@ static bool read_count(const option_spec *option, const char *value, gc_error *e
     return true;
 }
 
+static bool read_percentage(const option_spec *option, const char *value, gc_error *error) {
+    char *end = NULL;
+    const double percent = strtod(value, &end);
+    const char *rest = end + strspn(end, " ");
+    if (end == value || (*rest && strcmp(rest, "%") != 0) || !(percent >= 0 && percent <= 1e6))
+        return GC_FAIL(error, GC_ERROR_INPUT, "--%s cannot be '%.200s'; give a percentage, such as 5%%",
+                       option->name, value);
+    *option->fraction = percent / 100;
+    return true;
+}
+
 static bool read_value(const option_spec *option, const char *value, gc_error *error) {
     if (option->count) return read_count(option, value, error);
+    if (option->fraction) return read_percentage(option, value, error);
     if (option->bytes)
         return (gc_size_parse(value, option->bytes) && *option->bytes > 0) ||
                GC_FAIL(error, GC_ERROR_INPUT, "--%s cannot be '%.200s'; give a size such as 256M or 1.5G",
@@ -31,7 +43,10 @@ static bool read_value(const option_spec *option, const char *value, gc_error *e
                GC_FAIL(error, GC_ERROR_INPUT,
                        "--%s cannot be '%.200s'; give a time with its unit, such as 100us, 1ms, 30s or 5min",
                        option->name, value);
-    *option->text = value;
+    if (option->each)
+        text_list_add(option->each, "%s", value);
+    else
+        *option->text = value;
     return true;
 }
 
@@ -68,7 +83,7 @@ bool options_parse(int argc, char **argv, const option_spec *table, operands *re
         while (option->name && !names_option(word, option, &value)) option++;
         if (!option->name) return refuse_option(argv[0], word, table, error);
         const uint64_t bit = UINT64_C(1) << (option - table);
-        if (given & bit)
+        if ((given & bit) && !option->each)
             return GC_FAIL(error, GC_ERROR_INPUT, "--%s is given twice; give it once", option->name);
         given |= bit;
         if (option->flag) {
@@ -80,6 +95,7 @@ bool options_parse(int argc, char **argv, const option_spec *table, operands *re
             return GC_FAIL(error, GC_ERROR_INPUT, "%s needs a value", word);
         if (!read_value(option, value ? value : argv[at++], error)) return false;
     }
+    rest->has_dashes = at < argc;
     rest->before_dashes = rest->count;
     while (++at < argc) rest->words[rest->count++] = argv[at];
     rest->words[rest->count] = NULL;

@@ -56,6 +56,31 @@ units_text units_number(double number) {
     return isnan(number) ? UNKNOWN : scaled(number, 1000, units, false);
 }
 
+units_text units_digits(double number, int digits) {
+    enum { MOST_DECIMALS = 12 };
+    if (isnan(number)) return UNKNOWN;
+    units_text shown;
+    snprintf(shown.text, sizeof shown.text, "%.*e", digits - 1, fabs(number));
+    const double size = strtod(shown.text, NULL);
+    if (size >= 1e19) return number < 0 ? (units_text){"-∞"} : (units_text){"∞"};
+    const int wanted = digits - 1 - (int)strtol(strchr(shown.text, 'e') + 1, NULL, 10);
+    const int decimals = wanted < 0 ? 0 : wanted > MOST_DECIMALS ? MOST_DECIMALS : wanted;
+
+    char plain[sizeof shown.text];
+    size_t end = (size_t)snprintf(plain, sizeof plain, "%.*f", decimals, size);
+    while (decimals > 0 && plain[end - 1] == '0') end--;
+    if (plain[end - 1] == '.') end--;
+    plain[end] = '\0';
+    snprintf(shown.text, sizeof shown.text, "%s%.26s", number < 0 && strcmp(plain, "0") != 0 ? "-" : "",
+             units_count(strtoull(plain, NULL, 10)).text);
+    strncat(shown.text, plain + strcspn(plain, "."), sizeof shown.text - strlen(shown.text) - 1);
+    return shown;
+}
+
+units_text units_ratio(double ratio) {
+    return units_digits(ratio, 3);
+}
+
 bool units_parse_duration(const char *text, uint64_t *nanoseconds) {
     static const struct {
         const char *name;

@@ -7,6 +7,7 @@
 
 #include <gclab/heap.h>
 
+#include <math.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -23,6 +24,19 @@ static void quantities_keep_three_digits_across_units(void **state) {
     assert_string_equal(units_count(15333863).text, "15,333,863");
     assert_string_equal(units_count(UINT64_MAX - 1).text, "18,446,744,073,709,551,614");
     assert_string_equal(units_number(15333863).text, "15.3 M");
+}
+
+static void ratios_have_no_exponent(void **state) {
+    (void)state;
+    static const struct {
+        double ratio;
+        const char *text;
+    } cases[] = {{1.0512, "1.05"}, {12.01, "12"},   {43712, "43,700"}, {999.6, "1,000"},
+                 {100, "100"},     {0, "0"},        {-2.5, "-2.5"},    {4.2e-6, "0.0000042"},
+                 {-1e-30, "0"},    {INFINITY, "∞"}, {NAN, "-"},        {2.5e12, "2,500,000,000,000"}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        assert_string_equal(units_ratio(cases[i].ratio).text, cases[i].text);
+    assert_string_equal(units_digits(1234.5, 15).text, "1,234.5");
 }
 
 static void times_need_a_unit_and_a_plain_number(void **state) {
@@ -79,6 +93,41 @@ static void options_and_operands_mix(void **state) {
     text_list_free(&(text_list){words.items, words.count});
 }
 
+static bool parse_words(const text_list *words, const option_spec *table, operands *rest) {
+    static char *argv[16];
+    memcpy(argv, words->items, (words->count + 1) * sizeof *argv);
+    gc_error error;
+    return options_parse((int)words->count, argv, table, rest, &error);
+}
+
+static void options_repeat_and_take_percentages(void **state) {
+    (void)state;
+    text_list variables = {0};
+    double precision = 0;
+    const option_spec table[] = {{"env", .each = &variables}, {"precision", .fraction = &precision}, {0}};
+    static const struct {
+        const char *words;
+        bool accepted, has_dashes;
+    } cases[] = {{"c,--env,A=1,--precision,3%,--env=B=2,x", true, false},
+                 {"c,--precision=3,x,--", true, true},
+                 {"c,--precision=-3", false, false},
+                 {"c,--precision=nan", false, false},
+                 {"c,--precision=3x", false, false},
+                 {"c,--precision=%", false, false}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        text_list words = text_list_split(cases[i].words);
+        operands rest;
+        precision = 0;
+        assert_int_equal(parse_words(&words, table, &rest), cases[i].accepted);
+        assert_int_equal(rest.has_dashes, cases[i].has_dashes);
+        assert_int_equal(lround(1000 * precision), cases[i].accepted ? 30 : 0);
+        text_list_free(&words);
+    }
+    assert_int_equal(variables.count, 2);
+    assert_string_equal(variables.items[1], "B=2");
+    text_list_free(&variables);
+}
+
 static void a_process_gives_its_output_and_status(void **state) {
     const process_spec spec = {
         .argv = (const char *[]){"sh", "-c", "echo \"$WORD\"; ls; echo no >&2; exit 3", NULL},
@@ -126,9 +175,11 @@ static void waiting_finds_the_process_that_ends_or_times_out(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(quantities_keep_three_digits_across_units),
+        cmocka_unit_test(ratios_have_no_exponent),
         cmocka_unit_test(times_need_a_unit_and_a_plain_number),
         cmocka_unit_test(names_that_are_not_utf8_are_escaped),
         cmocka_unit_test(options_and_operands_mix),
+        cmocka_unit_test(options_repeat_and_take_percentages),
         test_in_folder(a_process_gives_its_output_and_status),
         cmocka_unit_test(waiting_finds_the_process_that_ends_or_times_out),
     };
