@@ -32,12 +32,21 @@ static void remove_on_signal(const char *path) {
     }
 }
 
-static bool copy_events(trace_reader *reader, trace_writer *writer, gc_error *error) {
+/* The copy is in the oldest version that can hold it, so that as many releases as possible read it. */
+static bool copy_trace(trace_reader *reader, FILE *file, const char *name, trace_form form, gc_error *error) {
     trace_event event;
-    trace_step step;
-    while ((step = trace_reader_next(reader, &event, error)) == TRACE_STEP_EVENT)
-        if (!trace_writer_put(writer, &event, error)) return false;
-    return step == TRACE_STEP_END && trace_writer_finish(writer, trace_reader_totals(reader)->traits, error);
+    trace_step step = trace_reader_next(reader, &event, error);
+    if (step == TRACE_STEP_FAILED) return false;
+    trace_writer *writer = trace_reader_may_have_full_origin(reader)
+                               ? trace_writer_open(file, name, form, error)
+                               : trace_writer_open_first_version(file, name, form, error);
+    if (!writer) return false;
+    while (step == TRACE_STEP_EVENT && trace_writer_put(writer, &event, error))
+        step = trace_reader_next(reader, &event, error);
+    const bool copied =
+        step == TRACE_STEP_END && trace_writer_finish(writer, trace_reader_origin(reader), error);
+    trace_writer_close(writer);
+    return copied;
 }
 
 /* Where deaths follow from roots, only the compiler can see a use after death. A pipe cannot be read again,
@@ -59,20 +68,17 @@ static bool check_reachability(trace_traits traits, const char *input_path, cons
 
 bool trace_convert(const char *input_path, const char *output_path, trace_form form, gc_error *error) {
     atomic_file output = {0};
-    trace_writer *writer = NULL;
     trace_reader *reader = trace_reader_open(input_path, error);
     if (reader && atomic_file_open(&output, output_path, error)) {
         if (output.partial_path) remove_on_signal(output.partial_path);
         trace_reader_show_progress(reader);
-        writer = trace_writer_open(output.stream, output_path, form, error);
     }
     const bool done =
-        writer && copy_events(reader, writer, error) &&
+        output.stream && copy_trace(reader, output.stream, output_path, form, error) &&
         check_reachability(trace_reader_totals(reader)->traits, input_path, output.partial_path, error) &&
         atomic_file_commit(&output, error);
     if (done && trace_reader_warning(reader))
         message_warning("%s: %s", input_path, trace_reader_warning(reader));
-    trace_writer_close(writer);
     atomic_file_discard(&output);
     trace_reader_close(reader);
     return done;

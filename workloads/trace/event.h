@@ -2,6 +2,8 @@
 #ifndef WORKLOADS_TRACE_EVENT_H
 #define WORKLOADS_TRACE_EVENT_H
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Objects are numbered from 1 in order of birth, whatever the file calls them. No number is reused. */
@@ -9,6 +11,9 @@ typedef uint32_t trace_object;
 enum { TRACE_NULL = 0 };
 
 enum { TRACE_WORD_BYTES = 8 };
+
+/* Of gclab's own format, in both forms. */
+enum { TRACE_FIRST_VERSION = 1, TRACE_VERSION_WITH_ORIGIN = 2, TRACE_VERSION = 2 };
 
 /* A count of events or objects fits in 32 bits, and any sum of sizes in 63. */
 #define TRACE_MAX_EVENTS UINT64_C(4000000000)
@@ -51,6 +56,19 @@ typedef enum trace_trait {
     TRACE_DECLARED_TRAITS = TRACE_SCANNED_STORES | TRACE_GUESSED_LIFETIMES | TRACE_CUT_SHORT,
 } trace_trait;
 typedef unsigned trace_traits;
+
+enum { TRACE_MAX_WARNINGS = 16, TRACE_WARNING_BYTES = 1024 };
+
+/* What a trace's maker says of it, outside the digest. It holds no pointers, and all zeros says nothing. */
+typedef struct trace_origin {
+    trace_traits traits; /* the declared ones */
+    uint32_t warning_count;
+    uint64_t program_cpu_ns; /* an estimate of the program's CPU time without capture; 0 if unknown */
+    char warnings[TRACE_MAX_WARNINGS][TRACE_WARNING_BYTES]; /* each a line of printable UTF-8 */
+} trace_origin;
+
+/* Adds a warning, from `length` bytes of any kind. False if there was no room for all of it. */
+bool trace_origin_warn(trace_origin *origin, const char *sentence, size_t length);
 
 /* Of the events so far. A realloc is a free and then an allocation. */
 typedef struct trace_totals {

@@ -28,6 +28,8 @@ typedef ARRAY(trace_event) trace_queue;
 
 typedef struct trace_source {
     const char *format_name;
+    unsigned own_version; /* of gclab's own format; 0 for another */
+    trace_origin origin;  /* its traits are kept in the ledger until the end */
     trace_window window;
     gc_error error; /* a reader gives the cause; the place is added for it */
 
@@ -85,6 +87,9 @@ bool source_malformed(trace_source *source, const cursor *rest, const char *expe
 
 /* Leaves out the last line, in which the file was cut. Always true. */
 bool source_cut(trace_source *source);
+
+/* Fails if the origin has no room for it. */
+bool source_add_warning(trace_source *source, cursor sentence);
 
 /* Fails if `version` is past `known`. */
 bool source_check_version(trace_source *source, uint64_t version, unsigned known);

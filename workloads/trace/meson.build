@@ -1,5 +1,5 @@
 trace_sources = files(
-  'detect.c', 'ledger.c', 'reader.c', 'source.c', 'window.c', 'writer.c',
+  'detect.c', 'ledger.c', 'origin.c', 'reader.c', 'source.c', 'window.c', 'writer.c',
   'formats/binary_reader.c', 'formats/binary_writer.c', 'formats/garcosim.c', 'formats/heaptrack.c',
   'formats/mtrace.c', 'formats/rep.c', 'formats/text.c', 'formats/valgrind.c',
 )

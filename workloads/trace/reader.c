@@ -161,6 +161,7 @@ trace_step trace_reader_next(trace_reader *reader, trace_event *event, gc_error 
     if (source->queue.count == 0) {
         progress_end(&reader->progress);
         compose_warning(reader);
+        source->origin.traits = source->ledger.totals.traits & TRACE_DECLARED_TRAITS;
         return TRACE_STEP_END;
     }
     *event = source->queue.items[reader->handed_out++];
@@ -174,6 +175,14 @@ const char *trace_reader_format(const trace_reader *reader) {
 
 const trace_totals *trace_reader_totals(const trace_reader *reader) {
     return &reader->source.ledger.totals;
+}
+
+const trace_origin *trace_reader_origin(const trace_reader *reader) {
+    return &reader->source.origin;
+}
+
+bool trace_reader_may_have_full_origin(const trace_reader *reader) {
+    return reader->source.own_version >= TRACE_VERSION_WITH_ORIGIN;
 }
 
 const char *trace_reader_warning(const trace_reader *reader) {

@@ -33,6 +33,12 @@ const char *trace_reader_format(const trace_reader *reader);
 
 const trace_totals *trace_reader_totals(const trace_reader *reader);
 
+/* Final only after TRACE_STEP_END, as a file may end with it. The reader owns it. */
+const trace_origin *trace_reader_origin(const trace_reader *reader);
+
+/* Whether the origin can come to have more than traits. Known after the first step. */
+bool trace_reader_may_have_full_origin(const trace_reader *reader);
+
 /* One line on all that was passed over, such as frees of unknown blocks, or null. The reader owns it. */
 const char *trace_reader_warning(const trace_reader *reader);
 

@@ -98,6 +98,12 @@ bool source_malformed(trace_source *source, const cursor *rest, const char *expe
                        cursor_length(&found) > QUOTED_BYTES ? "..." : "");
 }
 
+bool source_add_warning(trace_source *source, cursor sentence) {
+    return trace_origin_warn(&source->origin, sentence.at, cursor_length(&sentence)) ||
+           SOURCE_FAIL(source, "past the limit of %d warnings of %d bytes each", TRACE_MAX_WARNINGS,
+                       TRACE_WARNING_BYTES - 1);
+}
+
 bool source_check_version(trace_source *source, uint64_t version, unsigned known) {
     if (version <= known) return true;
     return SOURCE_FAIL(source,

@@ -14,6 +14,7 @@ struct trace_writer {
     binary_writer *binary; /* null for the text form */
     trace_ledger ledger;
     uint32_t thread;
+    unsigned version;
     char name[];
 };
 
@@ -32,7 +33,8 @@ static bool flush(const trace_writer *writer, gc_error *error) {
     return check_stream(writer, error);
 }
 
-trace_writer *trace_writer_open(FILE *file, const char *name, trace_form form, gc_error *error) {
+static trace_writer *open_version(FILE *file, const char *name, trace_form form, unsigned version,
+                                  gc_error *error) {
     const size_t name_bytes = strlen(name) + 1;
     trace_writer *writer = calloc(1, sizeof *writer + name_bytes);
     if (!writer) {
@@ -40,17 +42,27 @@ trace_writer *trace_writer_open(FILE *file, const char *name, trace_form form, g
         return NULL;
     }
     writer->file = file;
+    writer->version = version;
     memcpy(writer->name, name, name_bytes);
     if (form == TRACE_FORM_TEXT) {
-        trace_text_write_header(file);
+        trace_text_write_header(file, version);
         return writer;
     }
-    writer->binary =
-        binary_writer_open(file, form == TRACE_FORM_BINARY ? ZSTD_OUTPUT_FAST : ZSTD_OUTPUT_SMALLEST, error);
+    writer->binary = binary_writer_open(
+        file, version, form == TRACE_FORM_BINARY ? ZSTD_OUTPUT_FAST : ZSTD_OUTPUT_SMALLEST, error);
     if (writer->binary) return writer;
     cannot_write(name, error);
     free(writer);
     return NULL;
+}
+
+trace_writer *trace_writer_open(FILE *file, const char *name, trace_form form, gc_error *error) {
+    return open_version(file, name, form, TRACE_VERSION, error);
+}
+
+trace_writer *trace_writer_open_first_version(FILE *file, const char *name, trace_form form,
+                                              gc_error *error) {
+    return open_version(file, name, form, TRACE_FIRST_VERSION, error);
 }
 
 bool trace_writer_put(trace_writer *writer, const trace_event *event, gc_error *error) {
@@ -73,12 +85,17 @@ bool trace_writer_checkpoint(trace_writer *writer, gc_error *error) {
     return flush(writer, error);
 }
 
-bool trace_writer_finish(trace_writer *writer, trace_traits traits, gc_error *error) {
+bool(trace_writer_finish)(trace_writer *writer, const trace_origin *origin, gc_error *error) {
+    static const trace_origin unknown;
+    if (!origin) origin = &unknown;
+    if (writer->version < TRACE_VERSION_WITH_ORIGIN && (origin->program_cpu_ns || origin->warning_count))
+        return GC_FAIL(error, GC_ERROR_INPUT, "cannot write %s: version %u has no place for its origin",
+                       writer->name, writer->version);
     trace_totals *totals = &writer->ledger.totals;
-    totals->traits |= traits & TRACE_DECLARED_TRAITS;
+    totals->traits |= origin->traits & TRACE_DECLARED_TRAITS;
     if (!writer->binary)
-        trace_text_write_notes(writer->file, totals->traits);
-    else if (!binary_writer_finish(writer->binary, totals, error))
+        trace_text_write_notes(writer->file, origin);
+    else if (!binary_writer_finish(writer->binary, totals, origin, error))
         return cannot_write(writer->name, error);
     return flush(writer, error);
 }

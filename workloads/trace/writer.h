@@ -19,6 +19,9 @@ typedef struct trace_writer trace_writer;
 /* Null on failure. `file` stays the caller's, who will want an atomic_file. `name` is for messages. */
 trace_writer *trace_writer_open(FILE *file, const char *name, trace_form form, gc_error *error);
 
+/* The same in the first version of the format, which every release reads. Its origin holds only traits. */
+trace_writer *trace_writer_open_first_version(FILE *file, const char *name, trace_form form, gc_error *error);
+
 /* An allocation's `object` is one more than the last one's. */
 bool trace_writer_put(trace_writer *writer, const trace_event *event, gc_error *error);
 
@@ -26,8 +29,19 @@ bool trace_writer_put(trace_writer *writer, const trace_event *event, gc_error *
  * binary form in a file that can seek; it costs a little compression. */
 bool trace_writer_checkpoint(trace_writer *writer, gc_error *error);
 
-/* Ends the trace and flushes the file. Only the declared ones of `traits` count. */
-bool trace_writer_finish(trace_writer *writer, trace_traits traits, gc_error *error);
+/* Ends the trace and flushes the file. `origin` may be null. */
+bool trace_writer_finish(trace_writer *writer, const trace_origin *origin, gc_error *error);
+
+/* For callers that still give traits in place of an origin. */
+#define trace_writer_finish(writer, origin, error)                                                           \
+    trace_writer_finish(writer,                                                                              \
+                        _Generic((origin), trace_traits                                                      \
+                                 : &(trace_origin){.traits = _Generic((origin), trace_traits                 \
+                                                                      : (origin), default : 0)},             \
+                                   int                                                                       \
+                                 : NULL, default                                                             \
+                                 : (origin)),                                                                \
+                        error)
 
 const trace_totals *trace_writer_totals(const trace_writer *writer);
 

@@ -10,11 +10,11 @@ digest_of() {
 }
 
 # Files that a release wrote open, whole, in every later one. Never change these files or figures.
-for file in "$kept/version-1.txt" "$kept/version-1.trace"; do
+for file in "$kept"/version-*; do
     expect_status 0 gclab trace info "$file" --json
     expect_json '.digest == "bda2f5862c8bbbb0" and .allocations == 70 and .allocated_bytes == 1099511629180 and .stores == 7
         and .frees == 3 and .stores_scanned and .lifetimes_guessed and .cut_short and .warning == null'
-    gclab trace convert "$file" -o - | cmp - "$kept/version-1.txt"
+    gclab trace convert "$file" -o - | cmp - "${file%.*}.txt"
 done
 
 # The manual's example does what the manual says.

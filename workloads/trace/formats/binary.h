@@ -13,7 +13,6 @@
 
 enum {
     BINARY_MAGIC_BYTES = sizeof BINARY_MAGIC - 1,
-    BINARY_VERSION = 1,
     BINARY_BLOCK_EVENTS = 1 << 16,
     BINARY_NUMBER_BYTES = 10,
     BINARY_COLUMN_BYTES = 2 * BINARY_NUMBER_BYTES * BINARY_BLOCK_EVENTS,
@@ -48,10 +47,11 @@ static inline binary_column binary_object_column(trace_event_kind kind) {
 
 /* As trace_writer, for events that are already checked. Messages give the cause alone. */
 typedef struct binary_writer binary_writer;
-binary_writer *binary_writer_open(FILE *file, int zstd_level, gc_error *error);
+binary_writer *binary_writer_open(FILE *file, unsigned version, int zstd_level, gc_error *error);
 bool binary_writer_put(binary_writer *writer, const trace_event *event, gc_error *error);
 bool binary_writer_checkpoint(binary_writer *writer, gc_error *error);
-bool binary_writer_finish(binary_writer *writer, const trace_totals *totals, gc_error *error);
+bool binary_writer_finish(binary_writer *writer, const trace_totals *totals, const trace_origin *origin,
+                          gc_error *error);
 void binary_writer_close(binary_writer *writer);
 
 #endif

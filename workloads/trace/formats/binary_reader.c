@@ -56,11 +56,29 @@ static bool read_header(binary *file, trace_source *source) {
     uint64_t version, unfinished;
     cursor_take(&source->window.unread, BINARY_MAGIC);
     if (!read_number(source, &version)) return end_early(file, source);
-    if (!source_check_version(source, version, BINARY_VERSION)) return false;
+    if (!source_check_version(source, version, TRACE_VERSION)) return false;
     if (!read_number(source, &unfinished)) return end_early(file, source);
     file->past_header = true;
+    source->own_version = (unsigned)version;
     file->unfinished = unfinished == 1;
     return (version > 0 && unfinished <= 1) || corrupt(source, "its header makes no sense");
+}
+
+static bool read_origin(const binary *file, trace_source *source) {
+    cursor *unread = &source->window.unread;
+    uint64_t time_ns, count, length;
+    if (!read_number(source, &time_ns) || !read_number(source, &count)) return end_early(file, source);
+    if (time_ns > INT64_MAX || count > TRACE_MAX_WARNINGS)
+        return corrupt(source, "its origin makes no sense");
+    source->origin.program_cpu_ns = time_ns;
+    for (; count > 0; count--) {
+        if (!read_number(source, &length)) return end_early(file, source);
+        if (length >= TRACE_WARNING_BYTES) return corrupt(source, "a warning is too long");
+        if (!trace_window_want(&source->window, length)) return end_early(file, source);
+        if (!source_add_warning(source, (cursor){.at = unread->at, .end = unread->at + length})) return false;
+        unread->at += length;
+    }
+    return true;
 }
 
 static bool read_trailer(const binary *file, trace_source *source) {
@@ -71,6 +89,8 @@ static bool read_trailer(const binary *file, trace_source *source) {
     if (events != totals->events || digest != totals->digest)
         return corrupt(source, "its checksum does not match its events");
     if (traits & ~(uint64_t)TRACE_DECLARED_TRAITS) return corrupt(source, "it has an unknown note");
+    if (source->own_version >= TRACE_VERSION_WITH_ORIGIN && !read_origin(file, source)) return false;
+    if (source->ended) return true;
     if (trace_window_want(&source->window, 1)) return corrupt(source, "there is more after its end");
     if (source->window.failed) return end_early(file, source);
     totals->traits |= (trace_traits)traits;

@@ -18,6 +18,7 @@ struct binary_writer {
     FILE *file;
     off_t start;
     zstd_output *output;
+    uint8_t version;
     bool marked_unfinished;
     trace_object newest;
     uint32_t thread;
@@ -33,7 +34,7 @@ static void put_number(uint8_t **end, uint64_t number) {
 
 /* A frame of its own, too short to compress, so that it can be written again in place. */
 static bool write_header(binary_writer *writer, bool unfinished, gc_error *error) {
-    const uint8_t rest[] = {BINARY_VERSION, unfinished};
+    const uint8_t rest[] = {writer->version, unfinished};
     return zstd_output_write(writer->output, BINARY_MAGIC, BINARY_MAGIC_BYTES, error) &&
            zstd_output_write(writer->output, rest, sizeof rest, error) &&
            zstd_output_end_frame(writer->output, error);
@@ -50,13 +51,14 @@ static bool mark_unfinished(binary_writer *writer, bool unfinished, gc_error *er
     return GC_FAIL(error, GC_ERROR_SYSTEM, "%s", strerror(errno));
 }
 
-binary_writer *binary_writer_open(FILE *file, int zstd_level, gc_error *error) {
+binary_writer *binary_writer_open(FILE *file, unsigned version, int zstd_level, gc_error *error) {
     binary_writer *writer = calloc(1, sizeof *writer);
     if (!writer) {
         gc_error_set(error, GC_ERROR_MEMORY, "out of memory");
         return NULL;
     }
     writer->file = file;
+    writer->version = (uint8_t)version;
     writer->start = ftello(file);
     for (size_t i = 0; i < COLUMN_COUNT; i++) writer->columns[i].end = writer->columns[i].bytes;
     writer->output = zstd_output_open(file, zstd_level, error);
@@ -135,7 +137,25 @@ bool binary_writer_checkpoint(binary_writer *writer, gc_error *error) {
            mark_unfinished(writer, true, error);
 }
 
-bool binary_writer_finish(binary_writer *writer, const trace_totals *totals, gc_error *error) {
+static bool write_number(binary_writer *writer, uint64_t number, gc_error *error) {
+    uint8_t bytes[BINARY_NUMBER_BYTES], *end = bytes;
+    put_number(&end, number);
+    return zstd_output_write(writer->output, bytes, (size_t)(end - bytes), error);
+}
+
+static bool write_origin(binary_writer *writer, const trace_origin *origin, gc_error *error) {
+    bool written = write_number(writer, origin->program_cpu_ns, error) &&
+                   write_number(writer, origin->warning_count, error);
+    for (size_t i = 0; written && i < origin->warning_count; i++) {
+        const size_t length = strlen(origin->warnings[i]);
+        written = write_number(writer, length, error) &&
+                  zstd_output_write(writer->output, origin->warnings[i], length, error);
+    }
+    return written;
+}
+
+bool binary_writer_finish(binary_writer *writer, const trace_totals *totals, const trace_origin *origin,
+                          gc_error *error) {
     uint8_t trailer[4 * BINARY_NUMBER_BYTES], *end = trailer;
     put_number(&end, 0);
     put_number(&end, totals->traits & TRACE_DECLARED_TRAITS);
@@ -143,6 +163,7 @@ bool binary_writer_finish(binary_writer *writer, const trace_totals *totals, gc_
     put_number(&end, totals->digest);
     return write_block(writer, error) &&
            zstd_output_write(writer->output, trailer, (size_t)(end - trailer), error) &&
+           (writer->version < TRACE_VERSION_WITH_ORIGIN || write_origin(writer, origin, error)) &&
            zstd_output_end_frame(writer->output, error) && mark_unfinished(writer, false, error);
 }
 

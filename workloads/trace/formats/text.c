@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { TEXT_VERSION = 1, SAFE_DIGITS = 19 };
+enum { SAFE_DIGITS = 19 };
 #define TEXT_MAGIC "gclab-trace"
 
 static const char *const verbs[] = {
@@ -21,8 +21,8 @@ static const struct {
     {"cut-short", TRACE_CUT_SHORT},
 };
 
-void trace_text_write_header(FILE *file) {
-    fprintf(file, TEXT_MAGIC " %d\n", TEXT_VERSION);
+void trace_text_write_header(FILE *file, unsigned version) {
+    fprintf(file, TEXT_MAGIC " %u\n", version);
 }
 
 void trace_text_write_event(FILE *file, const trace_event *event, uint32_t thread) {
@@ -39,9 +39,11 @@ void trace_text_write_event(FILE *file, const trace_event *event, uint32_t threa
     fputc('\n', file);
 }
 
-void trace_text_write_notes(FILE *file, trace_traits traits) {
+void trace_text_write_notes(FILE *file, const trace_origin *origin) {
     for (size_t i = 0; i < sizeof notes / sizeof *notes; i++)
-        if (traits & notes[i].trait) fprintf(file, "note %s\n", notes[i].word);
+        if (origin->traits & notes[i].trait) fprintf(file, "note %s\n", notes[i].word);
+    if (origin->program_cpu_ns) fprintf(file, "note program-cpu-ns %" PRIu64 "\n", origin->program_cpu_ns);
+    for (size_t i = 0; i < origin->warning_count; i++) fprintf(file, "warning %s\n", origin->warnings[i]);
 }
 
 typedef struct text {
@@ -86,18 +88,37 @@ static bool read_header(text *file, trace_source *source, cursor *line) {
     uint64_t version;
     file->past_header = true;
     if (!cursor_word(line, TEXT_MAGIC) || !cursor_decimal(line, &version) || version == 0)
-        return SOURCE_FAIL(source, "expected '" TEXT_MAGIC " %d'", TEXT_VERSION);
-    return source_check_version(source, version, TEXT_VERSION) &&
+        return SOURCE_FAIL(source, "expected '" TEXT_MAGIC " %d' or a later version", TRACE_FIRST_VERSION);
+    source->own_version = (unsigned)version;
+    return source_check_version(source, version, TRACE_VERSION) &&
            (cursor_done(line) || source_malformed(source, line, "the end of the line"));
 }
 
+static bool allows_origin(trace_source *source) {
+    return source->own_version >= TRACE_VERSION_WITH_ORIGIN ||
+           SOURCE_FAIL(source, "this line needs '" TEXT_MAGIC " %d' as the first line",
+                       TRACE_VERSION_WITH_ORIGIN);
+}
+
+static bool read_cpu_time(trace_source *source, cursor *line) {
+    uint64_t time_ns;
+    if (!allows_origin(source)) return false;
+    if (!take_field(line, &time_ns) || !cursor_done(line))
+        return source_malformed(source, line, "a whole number of nanoseconds");
+    if (time_ns > INT64_MAX) return SOURCE_FAIL(source, "the program's time is past the limit of 63 bits");
+    source->origin.program_cpu_ns = time_ns;
+    if (source->line_unended) source->oddities[ODD_UNENDED_LINE] = 1;
+    return true;
+}
+
 static bool read_note(trace_source *source, cursor *line) {
+    if (cursor_word(line, "program-cpu-ns")) return read_cpu_time(source, line);
     for (size_t i = 0; i < sizeof notes / sizeof *notes; i++) {
         if (!cursor_word(line, notes[i].word)) continue;
         source->ledger.totals.traits |= notes[i].trait;
         return cursor_done(line) || source_malformed(source, line, "the end of the line");
     }
-    return source_malformed(source, line, "scanned-stores, guessed-lifetimes or cut-short");
+    return source_malformed(source, line, "scanned-stores, guessed-lifetimes, cut-short or program-cpu-ns");
 }
 
 static bool start_map(text *file, trace_source *source) {
@@ -172,6 +193,8 @@ static bool read_event(text *file, trace_source *source, trace_event_kind kind, 
 
 static bool read_line(void *state, trace_source *source, cursor *line) {
     text *file = state;
+    if (*line->at == 'w' && file->past_header && cursor_word(line, "warning"))
+        return allows_origin(source) && source_add_warning(source, *line);
     const char *comment = memchr(line->at, '#', cursor_length(line));
     if (comment) {
         line->end = comment;
@@ -185,7 +208,7 @@ static bool read_line(void *state, trace_source *source, cursor *line) {
             return read_event(file, source, kind, line);
     if (cursor_word(line, "note")) return read_note(source, line);
     if (!cursor_word(line, "thread"))
-        return source_malformed(source, line, "alloc, store, free, root, drop, thread or note");
+        return source_malformed(source, line, "alloc, store, free, root, drop, thread, note or warning");
     uint64_t thread;
     if (!take_field(line, &thread) || !cursor_done(line))
         return source_malformed(source, line, "a thread's number");

@@ -7,8 +7,8 @@
 #include <stdio.h>
 
 /* Errors in writing are left in the stream. `thread` is that of the event before, or 0. */
-void trace_text_write_header(FILE *file);
+void trace_text_write_header(FILE *file, unsigned version);
 void trace_text_write_event(FILE *file, const trace_event *event, uint32_t thread);
-void trace_text_write_notes(FILE *file, trace_traits traits);
+void trace_text_write_notes(FILE *file, const trace_origin *origin);
 
 #endif

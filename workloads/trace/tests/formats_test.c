@@ -58,7 +58,7 @@ static void own_text(void **state) {
     expect(OWN "alloc 1 8", "gclab-text", "alloc 1 8;", UNENDED);
     expect(OWN, "gclab-text", "", "");
 
-    refuse("gclab-trace 2\nnew things\n", "in: line 1: gclab-text format version 2 is newer");
+    refuse("gclab-trace 3\nnew things\n", "in: line 1: gclab-text format version 3 is newer");
     refuse("gclab-trace\n", "line 1: expected 'gclab-trace 1'");
     refuse(OWN "alloc 1 16\nstore 1 2 1", "line 3: slot 2 is out of range");
     refuse(OWN "alloc 1 8\nalloc 2 8\nfree 2\n\nstore 1 0 2\n",
@@ -78,6 +78,23 @@ static void own_text(void **state) {
            "line 2: the line has a no-break space");
     refuse(OWN "\x1b[32malloc 1 8\n", "but found '\\x1b[32malloc 1 8'");
     refuse(OWN "allocate 1 8", "line 2: expected alloc, store");
+}
+
+static void own_text_with_an_origin(void **state) {
+    (void)state;
+    expect("gclab-trace 2\nwarning Thread #2  ran \x1b[1m\xff caf\xc3\xa9.\nalloc 1 8\nnote program-cpu-ns 5 "
+           "# ns\n",
+           "gclab-text", "alloc 1 8;note program-cpu-ns 5;warning Thread #2 ran ?[1m? caf\xc3\xa9.;", "");
+    refuse(OWN "note program-cpu-ns 5\n", "line 2: this line needs 'gclab-trace 2'");
+    refuse("gclab-trace 2\nnote program-cpu-ns 1.5\n", "expected a whole number of nanoseconds");
+
+    trace_origin origin = {0};
+    char sentence[TRACE_WARNING_BYTES];
+    memset(sentence, 'a', sizeof sentence);
+    assert_false(trace_origin_warn(&origin, sentence, sizeof sentence));
+    while (origin.warning_count < TRACE_MAX_WARNINGS)
+        assert_true(trace_origin_warn(&origin, sentence, sizeof sentence - 1));
+    assert_false(trace_origin_warn(&origin, "More.", 5));
 }
 
 static void own_text_with_ids_in_a_row(void **state) {
@@ -320,6 +337,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(own_text),
         cmocka_unit_test(own_text_with_ids_in_a_row),
+        cmocka_unit_test(own_text_with_an_origin),
         cmocka_unit_test(heaptrack),
         cmocka_unit_test(garcosim),
         cmocka_unit_test(valgrind),

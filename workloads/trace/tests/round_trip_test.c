@@ -63,13 +63,15 @@ static event_list random_trace(uint64_t seed, size_t length) {
 
 /* With a checkpoint after every `interval` events, unless that is 0. */
 static FILE *write_trace(const event_list *events, trace_form form, size_t interval, bool finish) {
+    static const trace_origin origin = {
+        .traits = TRACE_SCANNED_STORES, .program_cpu_ns = 12345, .warning_count = 1, .warnings = {"Beware."}};
     FILE *file = tmpfile();
     trace_writer *writer = trace_writer_open(file, "out", form, NULL);
     for (size_t i = 0; i < events->count; i++) {
         assert_true(trace_writer_put(writer, &events->items[i], NULL));
         if (interval && (i + 1) % interval == 0) assert_true(trace_writer_checkpoint(writer, NULL));
     }
-    if (finish) assert_true(trace_writer_finish(writer, TRACE_SCANNED_STORES, NULL));
+    if (finish) assert_true(trace_writer_finish(writer, &origin, NULL));
     trace_writer_close(writer);
     rewind(file);
     return file;
@@ -100,6 +102,8 @@ static uint64_t expect_events(FILE *file, const event_list *events, uint64_t see
     assert_null(trace_reader_warning(reader));
     const trace_totals totals = *trace_reader_totals(reader);
     assert_int_equal(totals.traits & TRACE_DECLARED_TRAITS, TRACE_SCANNED_STORES);
+    assert_int_equal(trace_reader_origin(reader)->program_cpu_ns, 12345);
+    assert_string_equal(trace_reader_origin(reader)->warnings[0], "Beware.");
     trace_reader_close(reader);
     return totals.digest;
 }
@@ -157,8 +161,8 @@ static void damage_is_refused_packed_or_not(void **state) {
     expect_damage_found(&plain);
 
     assert_non_null(strstr(read_bytes(plain.items, plain.count + 1).remark.message, "more after its end"));
-    plain.items[BINARY_MAGIC_BYTES] = BINARY_VERSION + 1;
-    assert_non_null(strstr(read_bytes(plain.items, plain.count).remark.message, "version 2 is newer"));
+    plain.items[BINARY_MAGIC_BYTES] = TRACE_VERSION + 1;
+    assert_non_null(strstr(read_bytes(plain.items, plain.count).remark.message, "version 3 is newer"));
     array_free(&plain);
     array_free(&packed);
     array_free(&events);

@@ -20,7 +20,7 @@ static void copy(trace_reader *reader, trace_form form, transcript *result) {
     result->totals = *trace_reader_totals(reader);
     if (trace_reader_warning(reader))
         gc_error_set(&result->remark, GC_ERROR_INPUT, "%s", trace_reader_warning(reader));
-    require(trace_writer_finish(writer, result->totals.traits, NULL));
+    require(trace_writer_finish(writer, trace_reader_origin(reader), NULL));
     trace_writer_close(writer);
     fclose(output);
 }
