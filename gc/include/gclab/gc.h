@@ -13,7 +13,7 @@
 
 /* Of the interface. The minor version rises when something is added. */
 #define GCLAB_VERSION_MAJOR 1
-#define GCLAB_VERSION_MINOR 0
+#define GCLAB_VERSION_MINOR 1
 
 #ifdef __cplusplus
 extern "C" {

@@ -78,6 +78,7 @@ typedef struct gc_options {
 
     /* In any build: touch memory beforehand and return none to the system, so that no page fault is timed. */
     bool keep_pages;
+    size_t spare_bytes; /* what keep_pages touches beyond the budget; an eighth of it, and 16 MiB at least */
 } gc_options;
 
 /* Totals since the heap was made, the same on any machine. Each may be GC_NOT_MEASURED. */
