@@ -34,7 +34,14 @@ endif
 top_include = include_directories('.')
 with_harness = get_option('harness').disable_auto_if(meson.is_subproject()).allowed()
 with_tests = get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
-cmocka_dep = with_tests and with_harness ? dependency('cmocka') : disabler()
+cmocka_dep = disabler()
+if with_tests and with_harness
+  cmocka_dep = dependency('cmocka', required: get_option('tests'))
+  with_tests = cmocka_dep.found()
+  if not with_tests
+    message('The tests are left out: they need cmocka.')
+  endif
+endif
 
 subdir('gc')
 
