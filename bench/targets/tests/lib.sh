@@ -11,7 +11,8 @@ judge() {
         known = figure ~ /^[0-9.e+-]+$/
         met = known && (way == "at-most" ? figure + 0 <= target + 0 : figure + 0 >= target + 0)
         sub("-", " ", way)
-        printf "%-66s %8s  %s %s%s\n", what, known ? sprintf("%.3g", figure) : "none", way, target, met ? "" : "  MISSED"
+        form = figure + 0 >= 999.5 || figure + 0 == 0 ? "%.0f" : figure + 0 < 0.001 ? "%.6f" : "%.3g"
+        printf "%-66s %8s  %s %s%s\n", what, known ? sprintf(form, figure) : "none", way, target, met ? "" : "  MISSED"
         exit !met
     }' || missed=1
 }
