@@ -28,6 +28,10 @@ struct workload_run {
     /* Called once by a run that succeeds, while it still holds what it keeps to the end. It ends the measured
      * region, and may collect. The workload then only drops its roots; it need not free. */
     void (*work_done)(workload_run *run);
+    /* Optional for the harness; a workload calls them through the functions of the same names below. */
+    void (*region_begins)(workload_run *run);
+    void (*clock_stops)(workload_run *run);
+    void (*clock_resumes)(workload_run *run);
 
     /* Set by the workload, from zero. A checked run that succeeds holds the first two against
      * gc_heap_allocated; after out of memory they may fall short. */
@@ -75,6 +79,23 @@ typedef struct workload {
 
 /* The built-in workloads, ending with null. */
 extern const workload *const workload_registry[];
+
+/* Ends a start-up: the harness forgets all that it has measured, and what `allocated_objects` and
+ * `allocated_bytes` have counted so far. Call it between requests, with the clock running. It never collects.
+ */
+GC_INLINE void workload_region_begins(workload_run *run) {
+    if (run->region_begins) run->region_begins(run);
+}
+
+/* Nothing between these two is measured. They do not nest, the heap may not be used between them, and a pair
+ * takes a few microseconds, of which about one counts as CPU time. */
+GC_INLINE void workload_clock_stops(workload_run *run) {
+    if (run->clock_stops) run->clock_stops(run);
+}
+
+GC_INLINE void workload_clock_resumes(workload_run *run) {
+    if (run->clock_resumes) run->clock_resumes(run);
+}
 
 /* gc_new, counted. */
 GC_INLINE __attribute__((warn_unused_result)) gc_value workload_new(workload_run *run, gc_root *root,

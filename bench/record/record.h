@@ -9,7 +9,7 @@
 
 #include <jansson.h>
 
-enum { RECORD_FORMAT_VERSION = 1, RECORD_MAX_EVENTS = 8 };
+enum { RECORD_FORMAT_VERSION = 2, RECORD_MAX_EVENTS = 8 };
 
 typedef enum run_pass { PASS_TIMING, PASS_COUNTERS, PASS_SIMULATED, PASS_FOOTPRINT } run_pass;
 
@@ -68,6 +68,15 @@ typedef struct trace_facts {
     json_t *description;   /* as `trace info --json` prints it */
 } trace_facts;
 
+/* Where a pinned worker ran. Of any other, only the model is known. */
+typedef struct processor_facts {
+    char *model;
+    uint64_t cpu;     /* as the kernel numbers them */
+    uint64_t core;    /* the lowest CPU of its core, so sibling threads have the same */
+    char *kind;       /* of core, where the machine has unlike ones: times of two kinds do not compare */
+    bool shared_core; /* another run had a thread of the same core when this one started or ended */
+} processor_facts;
+
 typedef struct run_record {
     char *collector, *workload;                     /* as named, in valid UTF-8 */
     json_t *collector_settings, *workload_settings; /* objects of every effective value */
@@ -77,6 +86,9 @@ typedef struct run_record {
     char *trace_digest; /* null unless the workload is a trace; `trace` is set only then */
     trace_facts trace;
     char *build_id, *machine_id;
+    processor_facts processor;
+    json_t *environment;     /* an object of the variables that were passed on purpose */
+    char *allocator_library; /* the file that an outside allocator or collector was loaded from */
     bool optimized; /* false where the worker had no optimisation or a sanitizer: its times mislead */
     bool checked;   /* --check or --stress: its times mislead too */
     uint64_t stress_interval;
@@ -102,6 +114,8 @@ typedef struct run_record {
     double requests_per_s, allocated_bytes_per_s;
     uint64_t page_faults, preemptions; /* in the measured region */
     pause_summary pauses;
+    uint64_t full_collections; /* of `collections`, those of the whole heap */
+    uint64_t full_pause_ns;    /* of one that was forced at peak live size, where the run itself made none */
 
     uint64_t collections, forced_collections;
     uint64_t traced_bytes, copied_bytes, swept_bytes, promoted_bytes;

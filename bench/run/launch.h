@@ -20,7 +20,11 @@ typedef struct run_request {
     uint64_t timeout_ns; /* 10 minutes; ten times that for a checked, footprint or simulated pass */
     bool check;
     uint64_t stress_interval;
-    bool recording_off; /* take no pauses or requests, to measure what recording costs */
+    bool recording_off;  /* take no pauses or requests, to measure what recording costs */
+    json_t *environment; /* from environment_parse: the variables that the worker gets on purpose */
+    /* Where a timing pass ends ok with no full collection, and the collector has such pauses, launch_finish
+     * runs a second worker for `full_pause_ns`. That takes at most about as long as the first. */
+    bool measure_full_pause;
 } run_request;
 
 /* Where frees are manual, only a PASS_FOOTPRINT measures the footprint and holds it to the budget. */

@@ -25,6 +25,7 @@ static void fill_identity(const run_request *request, run_record *record) {
     }
     record->build_id = text_copy(machine_build_id());
     record->machine_id = text_copy(machine_id());
+    record->environment = json_incref(request->environment);
     record->optimized = machine_build_is_optimized();
     record->checked = request->check || request->stress_interval;
     if (request->stress_interval) record->stress_interval = request->stress_interval;
@@ -46,6 +47,7 @@ static void fill_heap(heap_size heap, uint64_t peak_live_bytes, run_record *reco
 static void fill_work(const worker_result *result, run_record *record) {
     const gc_work *work = &result->work;
     record->requests = result->region.requests;
+    record->page_faults = result->region.page_faults;
     record->peak_footprint_bytes = work->peak_footprint_bytes;
     record->collections = work->collections;
     record->forced_collections = work->forced_collections;
@@ -68,7 +70,6 @@ static void fill_work(const worker_result *result, run_record *record) {
 static void fill_times(const region_totals *region, run_record *record) {
     record->wall_ns = ticks_to_ns(region->wall_ticks, region->ns_per_tick);
     record->cpu_ns = region->cpu_ns;
-    record->page_faults = region->page_faults;
     record->preemptions = region->preemptions;
     if (record->wall_ns == 0) return;
     const double seconds = (double)record->wall_ns / NS_PER_SECOND;

@@ -74,6 +74,10 @@ static uint64_t add_parts(FILE *file, cache_misses *mutator, cache_misses *colle
     char *line = NULL;
     for (size_t capacity = 0; getline(&line, &capacity, file) > 0;) {
         if (starts_with(line, "events:")) known_columns = starts_with(line, EVENTS_LINE);
+        if (starts_with(line, "desc: Trigger: Client Request: " SIMULATED_START)) {
+            *mutator = *collector = (cache_misses){0};
+            parts = 0;
+        }
         if (starts_with(line, "desc: Trigger: Client Request: " SIMULATED_MUTATOR)) account = mutator;
         if (starts_with(line, "desc: Trigger: Client Request: " SIMULATED_COLLECTOR)) account = collector;
         if (!starts_with(line, "totals:") || !account || !known_columns) continue;

@@ -10,6 +10,9 @@ typedef struct execution {
     worker_result *result;
     workload_run run;
     bool measuring;
+    /* As they stood when the region began. */
+    gc_work earlier_work;
+    gc_census earlier_allocated;
 } execution;
 
 #define FAIL_RUN(result, new_status, ...)                                                                    \
@@ -37,11 +40,45 @@ static void on_request_done(workload_run *run) {
     meter_request_done();
 }
 
+static void on_region_begins(workload_run *run) {
+    execution *self = run->harness;
+    self->earlier_work = gc_heap_work(run->heap);
+    self->earlier_allocated = (gc_census){run->allocated_objects, run->allocated_bytes};
+    meter_start();
+}
+
+static void on_clock_stops(workload_run *run) {
+    (void)run;
+    meter_clock_stops();
+}
+
+static void on_clock_resumes(workload_run *run) {
+    (void)run;
+    meter_clock_resumes();
+}
+
+static void subtract_count(uint64_t *count, uint64_t earlier) {
+    if (*count != GC_NOT_MEASURED) *count -= earlier;
+}
+
+/* The peaks stay those of the whole run: a start-up too must fit in the budget. */
+static gc_work work_since(gc_work work, const gc_work *earlier) {
+    subtract_count(&work.collections, earlier->collections);
+    subtract_count(&work.forced_collections, earlier->forced_collections);
+    subtract_count(&work.traced_bytes, earlier->traced_bytes);
+    subtract_count(&work.copied_bytes, earlier->copied_bytes);
+    subtract_count(&work.swept_bytes, earlier->swept_bytes);
+    subtract_count(&work.promoted_bytes, earlier->promoted_bytes);
+    subtract_count(&work.barrier_slow_paths, earlier->barrier_slow_paths);
+    subtract_count(&work.count_updates, earlier->count_updates);
+    return work;
+}
+
 static void end_region(execution *self) {
     if (!self->measuring) return;
     self->measuring = false;
     self->result->region = meter_stop();
-    self->result->work = gc_heap_work(self->run.heap);
+    self->result->work = work_since(gc_heap_work(self->run.heap), &self->earlier_work);
     self->result->peak_rss_bytes = meter_peak_rss_bytes();
 }
 
@@ -78,11 +115,11 @@ static void judge(execution *self, workload_outcome outcome) {
 #ifdef GCLAB_CHECKED
     const gc_census seen = gc_heap_allocated(self->run.heap);
     if (result->finished &&
-        (seen.objects != result->allocated_objects || seen.bytes != result->allocated_bytes))
+        (seen.objects != self->run.allocated_objects || seen.bytes != self->run.allocated_bytes))
         FAIL_RUN(result, RUN_WRONG_RESULT,
                  "the workload counted %" PRIu64 " objects of %" PRIu64 " bytes, but made %" PRIu64
                  " of %" PRIu64,
-                 result->allocated_objects, result->allocated_bytes, seen.objects, seen.bytes);
+                 self->run.allocated_objects, self->run.allocated_bytes, seen.objects, seen.bytes);
 #endif
 }
 
@@ -121,7 +158,10 @@ void execute(const worker_job *job, const workload *program, const workload_inpu
                               .check = job->check,
                               .harness = &self,
                               .request_done = on_request_done,
-                              .work_done = on_work_done};
+                              .work_done = on_work_done,
+                              .region_begins = on_region_begins,
+                              .clock_stops = on_clock_stops,
+                              .clock_resumes = on_clock_resumes};
     result->leaked_bytes = result->end_live_objects = GC_NOT_MEASURED;
     self.measuring = true;
     meter_start();
@@ -131,8 +171,8 @@ void execute(const worker_job *job, const workload *program, const workload_inpu
     result->ran = true;
     result->finished = outcome == WORKLOAD_OK;
     result->checksum = self.run.checksum;
-    result->allocated_objects = self.run.allocated_objects;
-    result->allocated_bytes = self.run.allocated_bytes;
+    result->allocated_objects = self.run.allocated_objects - self.earlier_allocated.objects;
+    result->allocated_bytes = self.run.allocated_bytes - self.earlier_allocated.bytes;
     judge(&self, outcome);
     /* After a wrong result there may be frames left, and the heap may be unsound. */
     if (result->status == RUN_WRONG_RESULT) return;

@@ -67,6 +67,7 @@ enum { JOB_RESULT_OFFSET = sizeof(worker_job), JOB_LOG_OFFSET = JOB_RESULT_OFFSE
 #define JOB_LAYOUT ((uint64_t)JOB_RESULT_OFFSET << 32 | JOB_LOG_OFFSET)
 
 /* What the parts of callgrind's output are called. */
+#define SIMULATED_START "start" /* it and all parts before it lie outside the region */
 #define SIMULATED_MUTATOR "mutator"
 #define SIMULATED_COLLECTOR "collector"
 

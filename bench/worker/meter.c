@@ -16,6 +16,7 @@
 #else
 #define CALLGRIND_START_INSTRUMENTATION
 #define CALLGRIND_STOP_INSTRUMENTATION
+#define CALLGRIND_TOGGLE_COLLECT
 #define CALLGRIND_DUMP_STATS_AT(name) (void)(name)
 #endif
 
@@ -30,12 +31,13 @@ typedef enum meter_mode { METER_IDLE, METER_TIMING, METER_COUNTERS, METER_SIMULA
 static struct {
     meter_mode mode, region_mode;
     tick_clock clock;
-    uint64_t origin_ticks, origin_cpu_ns, pause_start_ticks;
+    uint64_t origin_ticks, pause_start_ticks;
+    uint64_t resumed_cpu_ns;
     timeline_encoder encoder; /* given ticks in place of nanoseconds */
     uint8_t *log;
     off_t log_offset;
     int log_failure;
-    struct rusage start_usage;
+    struct rusage resumed_usage;
     counter_group counters;
     counter_values last_reading;
     region_totals totals;
@@ -43,10 +45,6 @@ static struct {
 
 static uint64_t region_ticks(void) {
     return ticks_when_settled(&meter.clock) - meter.origin_ticks;
-}
-
-static uint64_t region_cpu_ns(void) {
-    return clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - meter.origin_cpu_ns;
 }
 
 static void write_log(void) {
@@ -60,12 +58,11 @@ static void write_log(void) {
     meter.encoder.next = meter.log;
 }
 
-/* Both clocks stand still meanwhile, or the writing would show as a slow request. */
+/* The clock stands still meanwhile, or the writing would show as a slow request. */
 __attribute__((noinline, cold)) static void empty_log(void) {
-    const uint64_t stopped_ticks = region_ticks(), stopped_cpu_ns = region_cpu_ns();
+    meter_clock_stops();
     write_log();
-    meter.origin_cpu_ns += region_cpu_ns() - stopped_cpu_ns;
-    meter.origin_ticks += region_ticks() - stopped_ticks;
+    meter_clock_resumes();
 }
 
 static void keep_room_in_log(void) {
@@ -149,28 +146,48 @@ bool meter_prepare(const worker_job *job, gc_error *error) {
            GC_FAIL(error, GC_ERROR_SYSTEM, "cannot open the counters: %s", strerror(errno));
 }
 
+/* The finest measure is read first here and last on resuming, so that it sees least of the others. */
+void meter_clock_stops(void) {
+    if (meter.mode == METER_SIMULATED) CALLGRIND_TOGGLE_COLLECT;
+    if (meter.mode == METER_COUNTERS) charge_counters(&meter.totals.mutator);
+    meter.totals.wall_ticks = region_ticks();
+    meter.totals.cpu_ns += clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - meter.resumed_cpu_ns;
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    const struct rusage *before = &meter.resumed_usage;
+    meter.totals.page_faults +=
+        (uint64_t)(usage.ru_minflt + usage.ru_majflt - before->ru_minflt - before->ru_majflt);
+    meter.totals.preemptions += (uint64_t)(usage.ru_nivcsw - before->ru_nivcsw);
+}
+
+void meter_clock_resumes(void) {
+    getrusage(RUSAGE_SELF, &meter.resumed_usage);
+    meter.resumed_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    meter.origin_ticks = ticks_when_settled(&meter.clock) - meter.totals.wall_ticks;
+    if (meter.mode == METER_COUNTERS) counter_group_read(&meter.counters, &meter.last_reading);
+    if (meter.mode == METER_SIMULATED) CALLGRIND_TOGGLE_COLLECT;
+}
+
 void meter_start(void) {
+    if (meter.region_mode == METER_SIMULATED) {
+        CALLGRIND_START_INSTRUMENTATION;
+        CALLGRIND_TOGGLE_COLLECT;
+        CALLGRIND_DUMP_STATS_AT(SIMULATED_START);
+    }
     meter.totals = (region_totals){0};
+    meter.encoder = (timeline_encoder){.next = meter.log};
+    meter.log_offset = JOB_LOG_OFFSET;
     meter.mode = meter.region_mode;
-    getrusage(RUSAGE_SELF, &meter.start_usage);
-    counter_group_read(&meter.counters, &meter.last_reading);
-    meter.origin_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
-    meter.origin_ticks = ticks_when_settled(&meter.clock);
-    if (meter.mode == METER_SIMULATED) CALLGRIND_START_INSTRUMENTATION;
+    meter_clock_resumes();
 }
 
 region_totals meter_stop(void) {
-    meter.totals.wall_ticks = region_ticks();
-    meter.totals.cpu_ns = region_cpu_ns();
-    charge(&meter.totals.mutator, SIMULATED_MUTATOR);
-    if (meter.mode == METER_SIMULATED) CALLGRIND_STOP_INSTRUMENTATION;
+    meter_clock_stops();
+    if (meter.mode == METER_SIMULATED) {
+        CALLGRIND_DUMP_STATS_AT(SIMULATED_MUTATOR);
+        CALLGRIND_STOP_INSTRUMENTATION;
+    }
     meter.mode = METER_IDLE;
-    struct rusage usage;
-    getrusage(RUSAGE_SELF, &usage);
-    const struct rusage *start = &meter.start_usage;
-    meter.totals.page_faults =
-        (uint64_t)(usage.ru_minflt + usage.ru_majflt - start->ru_minflt - start->ru_majflt);
-    meter.totals.preemptions = (uint64_t)(usage.ru_nivcsw - start->ru_nivcsw);
     meter.totals.ns_per_tick = tick_clock_ns_per_tick(&meter.clock);
     return meter.totals;
 }
@@ -178,6 +195,8 @@ region_totals meter_stop(void) {
 bool meter_finish(gc_error *error) {
     counter_group_close(&meter.counters);
     write_log();
+    /* A start-up may have logged more than the region did. */
+    if (!meter.log_failure && ftruncate(STDIN_FILENO, meter.log_offset) != 0) meter.log_failure = errno;
     return !meter.log_failure ||
            GC_FAIL(error, GC_ERROR_SYSTEM, "cannot write a temporary file: %s", strerror(meter.log_failure));
 }

@@ -9,7 +9,11 @@
 /* Does ahead of time all that would cost time or page faults in the region. */
 bool meter_prepare(const worker_job *job, gc_error *error);
 
+/* Called again, it forgets all that it has measured. */
 void meter_start(void);
+/* Nothing between these two is measured, and no pause or request may lie there. */
+void meter_clock_stops(void);
+void meter_clock_resumes(void);
 /* Outside the region, these three have no effect on its totals or its log. */
 void meter_pause_begins(void);
 void meter_pause_ends(const gc_pause *pause);

@@ -192,7 +192,7 @@ static void other_damage_is_refused_with_its_line(void **state) {
         {SMALL_LINE "\n\nnonsense\n", "line 3: not one JSON record"},
         {SMALL_LINE "\n{nonsense}\n", "line 2: not one JSON record"},
         {SMALL_LINE SMALL_LINE, "line 1: not one JSON record"},
-        {SMALL_LINE "\n{\"format_version\":2}", "line 2: format version 2 is newer"},
+        {SMALL_LINE "\n{\"format_version\":3}", "line 2: format version 3 is newer"},
         {"[]\n", "line 1: not gclab's"},
         {"{\"format_version\":1}\n", "line 1: collector is missing"},
         {SMALL_RECORD ",\"cpu_ns\":-1}\n", "line 1: cpu_ns is not a whole number"},
