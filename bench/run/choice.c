@@ -44,16 +44,37 @@ static const char *settings_after(const char *colon) {
     return *colon ? colon + 1 : NULL;
 }
 
-bool collector_choose(const char *text, collector_choice *choice, gc_error *error) {
-    *choice = (collector_choice){0};
+bool choice_is_sweep(const char *settings) {
+    return settings && (strstr(settings, "..") || strpbrk(settings, "/|"));
+}
+
+static bool read_settings(const choice_outline *outline, gc_settings *values, gc_error *error) {
+    if (choice_is_sweep(outline->settings))
+        return GC_FAIL(error, GC_ERROR_INPUT,
+                       "%s: '%.200s' is a sweep; give each setting one value here, or use gclab compare",
+                       outline->owner, outline->settings);
+    return gc_settings_parse(outline->table, outline->owner, outline->settings, values, error);
+}
+
+static const gc_collector *identify_collector(const char *text, choice_outline *outline, gc_error *error) {
     const char *colon = strchrnul(text, ':');
     char *name = name_before(text, colon);
     const gc_collector *collector = catalog_collector(name, error);
     free(name);
+    if (collector) *outline = (choice_outline){collector->name, collector->settings, settings_after(colon)};
+    return collector;
+}
+
+bool collector_outline(const char *text, choice_outline *outline, gc_error *error) {
+    return identify_collector(text, outline, error) != NULL;
+}
+
+bool collector_choose(const char *text, collector_choice *choice, gc_error *error) {
+    *choice = (collector_choice){0};
+    choice_outline outline;
+    const gc_collector *collector = identify_collector(text, &outline, error);
     gc_settings values;
-    if (!collector ||
-        !gc_settings_parse(collector->settings, collector->name, settings_after(colon), &values, error))
-        return false;
+    if (!collector || !read_settings(&outline, &values, error)) return false;
     const char *build = catalog_build_for(collector, &values, error);
     if (!build) return false;
     *choice = (collector_choice){.named = text_as_utf8(text),
@@ -80,6 +101,10 @@ static const char *settings_of_path(const char *text) {
         if (key > 0 && colon[1 + key] == '=') found = colon;
     }
     return found;
+}
+
+size_t choice_stem_length(const char *named) {
+    return (size_t)(settings_of_path(named) - named);
 }
 
 static bool refuse_workload(const char *path, int cause, const text_list *built_in, gc_error *error) {
@@ -119,12 +144,27 @@ static bool identify(const char *text, const char **colon, workload_choice *choi
     return access(path, R_OK) == 0 || refuse_workload(path, errno, names, error);
 }
 
-bool workload_choose(const char *text, workload_choice *choice, gc_error *error) {
+static bool identify_workload(const char *text, workload_choice *choice, choice_outline *outline,
+                              gc_error *error) {
     *choice = (workload_choice){0};
     const char *colon = NULL;
-    if (!identify(text, &colon, choice, error) ||
-        !gc_settings_parse(choice->table, choice->name ? choice->name : "a trace", settings_after(colon),
-                           &choice->values, error)) {
+    if (!identify(text, &colon, choice, error)) return false;
+    *outline =
+        (choice_outline){choice->name ? choice->name : "a trace", choice->table, settings_after(colon)};
+    return true;
+}
+
+bool workload_outline(const char *text, choice_outline *outline, gc_error *error) {
+    workload_choice choice;
+    const bool known = identify_workload(text, &choice, outline, error);
+    workload_choice_free(&choice);
+    return known;
+}
+
+bool workload_choose(const char *text, workload_choice *choice, gc_error *error) {
+    choice_outline outline;
+    if (!identify_workload(text, choice, &outline, error) ||
+        !read_settings(&outline, &choice->values, error)) {
         workload_choice_free(choice);
         return false;
     }

@@ -36,6 +36,22 @@ void collector_choice_free(collector_choice *choice);
 bool workload_choose(const char *text, workload_choice *choice, gc_error *error);
 void workload_choice_free(workload_choice *choice);
 
+/* A name taken apart, with its settings not yet read. */
+typedef struct choice_outline {
+    const char *owner; /* what messages call it */
+    const gc_setting *table;
+    const char *settings; /* within the name, after the colon; or null */
+} choice_outline;
+
+bool collector_outline(const char *text, choice_outline *outline, gc_error *error);
+bool workload_outline(const char *text, choice_outline *outline, gc_error *error);
+
+/* Whether settings, or one value, have a range or a list. Only bench/sweep reads those. Null has none. */
+bool choice_is_sweep(const char *settings);
+
+/* Of a name in a record: how much of it stands before the settings. It looks at no file. */
+size_t choice_stem_length(const char *named);
+
 /* Splits "a:x=1,y=2,b" into "a:x=1,y=2" and "b": an item with '=' and no ':' belongs to the name before it.
  */
 text_list choice_split_list(const char *text);

@@ -7,6 +7,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
+bool file_fail(const char *action, const char *path, int cause, gc_error *error) {
+    const bool of_system = cause == ENOSPC || cause == EDQUOT || cause == EFBIG || cause == EIO;
+    return GC_FAIL(error, of_system ? GC_ERROR_SYSTEM : GC_ERROR_INPUT, "cannot %s '%s': %s%s", action, path,
+                   strerror(cause), cause == EFBIG ? " for the limit on a file's size (ulimit -f)" : "");
+}
+
 /* Returns 0 or an errno. */
 static int make_one(const char *path) {
     struct stat status;
@@ -24,6 +30,5 @@ bool folder_make(const char *path, gc_error *error) {
         cause = make_one(part);
         free(part);
     }
-    return cause == 0 ||
-           GC_FAIL(error, GC_ERROR_INPUT, "cannot make the folder '%s': %s", path, strerror(cause));
+    return cause == 0 || file_fail("make the folder", path, cause, error);
 }

@@ -3,7 +3,11 @@
 
 #include <gclab/error.h>
 
-/* Makes it, with any parents that are missing, unless it is there. A failure is GC_ERROR_INPUT. */
+/* Makes it, with any parents that are missing, unless it is there. */
 bool folder_make(const char *path, gc_error *error);
+
+/* Sets the error to "cannot ACTION PATH: CAUSE", and returns false. `cause` is an errno. A want of room is
+ * GC_ERROR_SYSTEM, as is a fault of the device; all else is the path's fault, and GC_ERROR_INPUT. */
+bool file_fail(const char *action, const char *path, int cause, gc_error *error);
 
 #endif

@@ -124,11 +124,21 @@ size_t process_wait_any(process *const *processes, size_t count) {
     }
 }
 
+/* The limit holds for files in memory too. */
+static bool reached_file_limit(size_t bytes) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && bytes >= limit.rlim_cur;
+}
+
 void process_finish(process *child, process_result *result) {
     process_wait_any(&child, 1);
     *result = child->result;
-    result->output = scratch_read(&child->output, NULL);
-    result->errors = scratch_read(&child->errors, NULL);
+    size_t output_bytes = 0;
+    result->output = scratch_read(&child->output, &output_bytes);
+    result->errors =
+        reached_file_limit(output_bytes)
+            ? text_format("%s: its output passed the limit on a file's size (ulimit -f)", strerror(EFBIG))
+            : scratch_read(&child->errors, NULL);
     process_free(child);
 }
 
@@ -144,6 +154,15 @@ void process_result_free(process_result *result) {
     free(result->output);
     free(result->errors);
     *result = (process_result){0};
+}
+
+static void do_nothing(int number) {
+    (void)number;
+}
+
+/* Not SIG_IGN, which would outlast exec. */
+void process_outlive_file_limit(void) {
+    if (signal(SIGXFSZ, do_nothing) == SIG_IGN) signal(SIGXFSZ, SIG_IGN);
 }
 
 bool process_exists(const char *program) {

@@ -10,7 +10,7 @@
 
 typedef struct process_spec {
     const char *const *argv;        /* ends with null; argv[0] is looked for on the PATH */
-    const char *const *environment; /* "NAME=value" to add, ending with null; or null */
+    const char *const *environment; /* "NAME=value" to add or "NAME" to remove, ending with null; or null */
     const char *directory;          /* to run in; or null */
     int input;                      /* the descriptor for its standard input; 0 gives /dev/null */
     uint64_t timeout_ns;            /* 0 for none */
@@ -36,6 +36,10 @@ void process_finish(process *child, process_result *result);
 /* Start and finish. False only where the program could not be started; `result` then needs no freeing. */
 bool process_run(const process_spec *spec, process_result *result, gc_error *error);
 void process_result_free(process_result *result);
+
+/* From now on a write past `ulimit -f` fails with EFBIG, and does not end this process. The programs that it
+ * starts treat SIGXFSZ as they would have. */
+void process_outlive_file_limit(void);
 
 /* Whether `program` is on the PATH. */
 bool process_exists(const char *program);
