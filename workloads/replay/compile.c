@@ -27,6 +27,13 @@ static bool read_and_describe(history *past, const char *path, uint64_t object_l
     trace->cut_short = (totals->traits & TRACE_CUT_SHORT) != 0;
     facts->digest = totals->digest;
     facts->is_prefix = past->is_prefix;
+    trace->origin = *trace_reader_origin(reader);
+    facts->measured_allocations = past->object_count;
+    facts->whole_allocations = past->is_prefix ? 0 : past->object_count;
+    if (past->is_prefix)
+        snprintf(facts->left_out, sizeof facts->left_out,
+                 "The measured region leaves out all that follows allocation %" PRIu32 ".",
+                 past->object_count);
 
     if (done && trace->deaths_computed) done = replay_history_compute_deaths(past, reader, error);
     trace_reader_close(reader);

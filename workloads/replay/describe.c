@@ -30,7 +30,10 @@ static void note_birth(survey *s, trace_object object, uint64_t bytes_per_point)
     histogram_add(&out->sizes, size, size);
 
     s->live_bytes += size;
-    if (s->live_bytes > out->peak_live_bytes) out->peak_live_bytes = s->live_bytes;
+    if (s->live_bytes > out->peak_live_bytes || out->peak_allocation == 0) {
+        out->peak_live_bytes = s->live_bytes;
+        out->peak_allocation = out->allocations;
+    }
     if (s->live_bytes > s->recent_peak_bytes) s->recent_peak_bytes = s->live_bytes;
     const bool starts_interval =
         out->allocated_bytes / bytes_per_point > s->clock_after[object - 1] / bytes_per_point;

@@ -3,8 +3,7 @@
 #ifndef WORKLOADS_REPLAY_DESCRIPTION_H
 #define WORKLOADS_REPLAY_DESCRIPTION_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "workloads/trace/event.h"
 
 enum {
     TRACE_HISTOGRAM_BUCKETS = 65,
@@ -27,6 +26,7 @@ typedef struct trace_live_point {
 typedef struct trace_description {
     char format[32];
     char warning[1024]; /* one line, or empty */
+    trace_origin origin;
     bool has_pointers;
     bool deaths_computed;   /* by reachability, as the file has roots and no frees */
     bool lifetimes_guessed; /* the file does not say which of several like blocks was freed */
@@ -37,6 +37,7 @@ typedef struct trace_description {
     uint64_t frees; /* deaths, whether the file gave them or they were computed */
     uint64_t allocated_bytes;
     uint64_t peak_live_bytes;
+    uint64_t peak_allocation; /* the number of the first allocation that reaches the peak */
     uint64_t end_live_objects;
     uint64_t end_live_bytes;
 

@@ -40,6 +40,17 @@ static json_t *count_json(uint64_t count) {
     return json_integer((json_int_t)count);
 }
 
+static json_t *text_json(const char *text) {
+    return text[0] ? json_string(text) : json_null();
+}
+
+static json_t *warnings_json(const trace_origin *origin) {
+    json_t *sentences = json_array();
+    for (size_t i = 0; i < origin->warning_count; i++)
+        sentences = append(sentences, json_string(origin->warnings[i]));
+    return sentences;
+}
+
 json_t *replay_facts_json(const replay_facts *facts) {
     const trace_description *trace = &facts->trace;
     const struct {
@@ -48,7 +59,11 @@ json_t *replay_facts_json(const replay_facts *facts) {
     } members[] = {
         {"format", json_string(trace->format)},
         {"digest", json_sprintf("%016" PRIx64, facts->digest)},
-        {"warning", trace->warning[0] ? json_string(trace->warning) : json_null()},
+        {"warning", text_json(trace->warning)},
+        {"capture_warnings", warnings_json(&trace->origin)},
+        {"program_cpu_ns",
+         trace->origin.program_cpu_ns > 0 ? count_json(trace->origin.program_cpu_ns) : json_null()},
+        {"left_out", text_json(facts->left_out)},
         {"has_pointers", json_boolean(trace->has_pointers)},
         {"deaths_computed", json_boolean(trace->deaths_computed)},
         {"lifetimes_guessed", json_boolean(trace->lifetimes_guessed)},
@@ -56,6 +71,11 @@ json_t *replay_facts_json(const replay_facts *facts) {
         {"cut_short", json_boolean(trace->cut_short)},
         {"is_prefix", json_boolean(facts->is_prefix)},
         {"allocations", count_json(trace->allocations)},
+        {"measured_allocations", count_json(facts->measured_allocations)},
+        {"whole_allocations", facts->is_prefix && facts->whole_allocations == 0
+                                  ? json_null()
+                                  : count_json(facts->whole_allocations)},
+        {"peak_allocation", count_json(trace->peak_allocation)},
         {"frees", count_json(trace->frees)},
         {"allocated_bytes", count_json(trace->allocated_bytes)},
         {"peak_live_bytes", count_json(trace->peak_live_bytes)},

@@ -17,6 +17,11 @@ typedef struct replay_facts {
     uint64_t added_stores; /* nulls that the compiler wrote so that objects die where the trace says */
     double rooted_share;   /* of live objects, the share in registers, averaged over the allocations */
     bool is_prefix;        /* the setting `objects` left the rest of the trace out, also from `trace` */
+
+    uint64_t whole_allocations; /* of the file; 0 in a prefix if the file was not read to its end */
+    uint64_t measured_allocations;
+    uint64_t peak_request; /* the measured request, from 1, at whose end most is live; 0 if there is none */
+    char left_out[512];    /* a sentence on what is outside the measured region, or empty */
 } replay_facts;
 
 typedef struct replay_program replay_program;

@@ -36,6 +36,8 @@ typedef struct encoder {
     uint64_t request_work;
     uint64_t checksum_weight; /* what the reads that follow will multiply this one by */
     uint64_t live_objects, held_objects;
+    uint64_t live_bytes, most_live_bytes, requests, requests_after_peak;
+    const uint64_t *next_batch_bytes;
     double rooted_share_sum;
 } encoder;
 
@@ -153,6 +155,7 @@ static void encode_birth(encoder *e, trace_object object) {
     const uint8_t root = define(e, object);
     emit(e, REPLAY_NEW, root, layout_number(e, layout));
     vacate(e, root);
+    e->live_bytes -= gc_layout_standard_bytes(layout);
     e->request_work += gc_layout_bytes(layout) / PAYLOAD_BYTES_PER_WORK;
     e->rooted_share_sum += (double)(e->held_objects + 1) / (double)e->live_objects--;
 }
@@ -208,6 +211,7 @@ static void encode_step(encoder *e, step s) {
     case STEP_FREES:
         emit(e, REPLAY_FREE, 0, s.object);
         e->live_objects += s.object;
+        e->live_bytes += *--e->next_batch_bytes;
         break;
     case STEP_POLL:
         emit(e, REPLAY_POLL, 0, 0);
@@ -240,6 +244,11 @@ static void encode_steps(encoder *e, step_list *plan) {
         if (e->request_work >= REQUEST_WORK) {
             put(e, REPLAY_REQUEST);
             e->request_work = 0;
+            if (e->live_bytes >= e->most_live_bytes) {
+                e->most_live_bytes = e->live_bytes;
+                e->requests_after_peak = e->requests;
+            }
+            e->requests++;
         }
         const size_t at = plan->count - done;
         if (at >= STEP_LOOKAHEAD)
@@ -264,6 +273,8 @@ bool replay_plan_encode(const history *past, step_list *plan, replay_program *pr
         .header = header,
         .seats = calloc(past->object_count + 1, sizeof *e.seats),
         .checksum_weight = 1,
+        .live_bytes = header->facts.end_live_bytes,
+        .next_batch_bytes = program->batch_bytes ? program->batch_bytes + header->batch_count : NULL,
         .live_objects = past->object_count - header->free_count,
     };
     e.out_of_memory = !e.seats;
@@ -271,6 +282,7 @@ bool replay_plan_encode(const history *past, step_list *plan, replay_program *pr
 
     replay_facts *facts = &header->facts;
     facts->expected_checksum += e.checksum_weight;
+    facts->peak_request = e.requests - e.requests_after_peak;
     facts->registers += header->heap_registers;
     facts->rooted_share = past->object_count > 0 ? e.rooted_share_sum / past->object_count : 1;
     const uint64_t chunks = replay_chunk_count(header);
