@@ -22,7 +22,7 @@ gc_parts = static_library(
   'core/heap.c', 'core/pause.c',
   'parts/budget.c', 'parts/cell_heap.c', 'parts/cell_space.c', 'parts/compactor.c',
   'parts/large_space.c', 'parts/line_space.c', 'parts/marker.c', 'parts/overflow.c',
-  'parts/os.c', 'parts/pacer.c', 'parts/reversal.c',
+  'parts/os.c', 'parts/pacer.c', 'parts/page_mover.c', 'parts/residency.c', 'parts/reversal.c',
   c_args: gc_library_args + ['-DGCLAB_CHECKED'],
   include_directories: [gc_include, top_include],
 )
@@ -45,7 +45,7 @@ foreach entry : gc_collectors
     'gclab-' + name,
     'checked/operations.c', 'collectors' / collector.underscorify() + '.c', entry.get('sources', []),
     objects: gc_parts.extract_all_objects(recursive: false),
-    c_args: gc_library_args + flags,
+    c_args: gc_library_args + flags + entry.get('private_flags', []),
     include_directories: [gc_include, top_include],
     dependencies: outside,
     install: true,

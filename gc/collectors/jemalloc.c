@@ -24,7 +24,7 @@ uint64_t gc_manual_process_footprint(void) {
 
 static bool start(gc_heap *heap) {
     /* The rest of the budget is for jemalloc's tables, which it takes from elsewhere. */
-    const size_t bytes = heap->options.heap_bytes - heap->options.heap_bytes / 64;
+    const size_t bytes = heap->options.heap_bytes - heap->options.heap_bytes / 64 + heap->pages.spare_bytes;
     void *pages = mallocx(bytes, MALLOCX_TCACHE_NONE);
     if (!pages) return false;
     gc_os_touch(pages, bytes);

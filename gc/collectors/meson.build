@@ -1,10 +1,49 @@
 jemalloc_dep = dependency('jemalloc', required: get_option('jemalloc'))
-libgc_dep = dependency('bdw-gc', version: '>=8.2', required: get_option('boehm'))
-mimalloc_dep = cc.find_library('mimalloc', has_headers: 'mimalloc.h', required: get_option('mimalloc'))
+libgc_dep = dependency('bdw-gc', required: get_option('boehm'))
+mimalloc_dep = dependency('mimalloc', method: 'pkg-config', required: get_option('mimalloc').disabled() ? get_option('mimalloc') : false)
+if not mimalloc_dep.found()
+  mimalloc_dep = cc.find_library('mimalloc', has_headers: 'mimalloc.h', required: get_option('mimalloc'))
+endif
+
+# mimalloc's version numbers have changed their form, and do not say what its interface has.
+mimalloc_flags = []
+foreach symbol : mimalloc_dep.found() ? ['mi_option_purge_delay', 'mi_theap_set_default'] : []
+  if cc.has_header_symbol('mimalloc.h', symbol, dependencies: mimalloc_dep)
+    mimalloc_flags += '-DHAVE_' + symbol.to_upper()
+  endif
+endforeach
+
+# A library is of use if its collector compiles against it and links with it.
+library_probe = '''
+#include "gc/collectors/@0@.c"
+int main(void) { return !gc_linked_plan.start; }
+'''
+gc_folder = meson.project_source_root() / 'gc'
+probe_args = ['-D_GNU_SOURCE', '-Werror=implicit-function-declaration', gc_folder / 'core/pause.c', gc_folder / 'parts/os.c']
+manual_args = ['-DGCLAB_FAST_PATHS=manual', gc_folder / 'parts/manual.c']
+foreach name, outside : {
+  'jemalloc': {'variable': 'jemalloc_dep', 'args': manual_args},
+  'boehm': {'variable': 'libgc_dep', 'args': '-DGCLAB_FAST_PATHS=libgc'},
+  'mimalloc': {'variable': 'mimalloc_dep', 'args': [manual_args, '-DGCLAB_MIMALLOC', mimalloc_flags]},
+}
+  library = get_variable(outside['variable'])
+  if library.found() and not cc.links(
+    library_probe.format(name),
+    name: 'the collector ' + name,
+    args: [probe_args, outside['args']],
+    include_directories: [gc_include, top_include],
+    dependencies: library,
+  )
+    lack = 'its library here is too old or lacks what it needs; meson-logs/meson-log.txt says what'
+    get_option(name).require(false, error_message: lack)
+    message('The collector @0@ is left out: @1@.'.format(name, lack))
+    set_variable(outside['variable'], dependency('', required: false))
+  endif
+endforeach
 
 # A collector NAME is NAME.c here, with the fast paths of <gclab/inline/FAST_PATHS.h>. `sources` are parts that
 # need those fast paths. A second build of a collector has a `name` of its own and says whose it is in
-# `collector`. `flags` go to the library and its users alike.
+# `collector`. `flags` go to the library and its users alike, and `private_flags` to the library alone.
 gc_collectors = [
   {'name': 'jemalloc', 'fast_paths': 'manual', 'sources': ['parts/manual.c'], 'library': jemalloc_dep},
   {'name': 'refcount', 'fast_paths': 'counted', 'sources': ['parts/counting.c']},
@@ -22,7 +61,7 @@ gc_collectors = [
   {'name': 'boehm', 'fast_paths': 'libgc', 'library': libgc_dep},
   {
     'name': 'mimalloc', 'fast_paths': 'manual', 'sources': ['parts/manual.c'], 'flags': ['-DGCLAB_MIMALLOC'],
-    'library': mimalloc_dep,
+    'private_flags': mimalloc_flags, 'library': mimalloc_dep,
   },
   {'name': 'nogc', 'fast_paths': 'plain_bump'},
   {'name': 'markcompact', 'fast_paths': 'plain_bump'},

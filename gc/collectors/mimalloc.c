@@ -8,6 +8,31 @@ enum { TOUCHED_PIECE_BYTES = 512 * 1024 };
 /* A segment's header has about 100 bytes for each 64 KiB of it. */
 enum { METADATA_SHARE = 512 };
 
+/* mimalloc takes address space in aligned blocks of up to this much. */
+enum { ARENA_ALIGNMENT = 64 * 1024 * 1024 };
+
+/* Version 3.2 split each heap from the part of it that a thread allocates in. */
+#ifdef HAVE_MI_THEAP_SET_DEFAULT
+static mi_heap_t *default_heap(void) {
+    void *block = mi_malloc(1);
+    mi_heap_t *heap = mi_heap_of(block);
+    mi_free(block);
+    return heap;
+}
+
+static void set_default_heap(mi_heap_t *heap) {
+    mi_theap_set_default(mi_heap_theap(heap));
+}
+#else
+static mi_heap_t *default_heap(void) {
+    return mi_heap_get_default();
+}
+
+static void set_default_heap(mi_heap_t *heap) {
+    mi_heap_set_default(heap);
+}
+#endif
+
 static bool add_page(const mi_heap_t *heap, const mi_heap_area_t *page, void *block, size_t block_bytes,
                      void *total) {
     (void)heap, (void)block, (void)block_bytes;
@@ -18,12 +43,12 @@ static bool add_page(const mi_heap_t *heap, const mi_heap_area_t *page, void *bl
 /* What its pages have been cut into blocks so far, used or not. */
 uint64_t gc_manual_process_footprint(void) {
     uint64_t total = 0;
-    mi_heap_visit_blocks(mi_heap_get_default(), false, add_page, &total);
+    mi_heap_visit_blocks(default_heap(), false, add_page, &total);
     return total;
 }
 
 /* The pieces are chained through their first words. */
-static bool touch(size_t bytes) {
+static bool touch_in_pieces(size_t bytes) {
     void **pieces = NULL;
     size_t taken = 0;
     for (void **piece; taken < bytes && (piece = mi_malloc(TOUCHED_PIECE_BYTES));
@@ -41,10 +66,36 @@ static bool touch(size_t bytes) {
     return taken >= bytes;
 }
 
+/* Outside an arena, mimalloc maps each huge object afresh. An arena cannot be taken back, so later heaps share it. */
+static bool move_to_touched_arena(size_t bytes) {
+    static size_t touched_bytes;
+    if (bytes <= touched_bytes) return true;
+    const size_t least_bytes = gc_round_up(bytes, ARENA_ALIGNMENT) + ARENA_ALIGNMENT;
+    size_t mapping_bytes = 8 * least_bytes;
+    char *mapping = gc_os_reserve_most(&mapping_bytes, least_bytes);
+    if (!mapping) return false;
+    const size_t lead = gc_round_up((uintptr_t)mapping, ARENA_ALIGNMENT) - (uintptr_t)mapping;
+    gc_os_touch(mapping + lead, bytes);
+    mi_arena_id_t arena;
+    if (!mi_manage_os_memory_ex(mapping + lead, mapping_bytes - lead, true, true, true, -1, true, &arena)) {
+        gc_os_release(mapping, mapping_bytes);
+        return false;
+    }
+    mi_heap_t *heap = mi_heap_new_in_arena(arena);
+    if (!heap) return false;
+    set_default_heap(heap);
+    touched_bytes = bytes;
+    return true;
+}
+
 static bool start(gc_heap *heap) {
-    /* Freed pages stay resident, as every other heap's do. */
+#ifdef HAVE_MI_OPTION_PURGE_DELAY
+    mi_option_set(mi_option_purge_delay, -1);
+#else
     mi_option_disable(mi_option_allow_decommit);
-    if (!touch(heap->options.heap_bytes)) return false;
+#endif
+    const size_t bytes = heap->options.heap_bytes + heap->pages.spare_bytes;
+    if (!(heap->pages.keeps ? move_to_touched_arena(bytes) : touch_in_pieces(bytes))) return false;
     gc_manual_start(heap);
     return true;
 }

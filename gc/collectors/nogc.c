@@ -1,5 +1,5 @@
 /* Bump allocation that never reclaims: what allocation alone costs. The budget only says how much memory is
- * touched beforehand. Past that the program pays for page faults, until the machine has no more. */
+ * touched beforehand. Past that the program pays for page faults, until memory or address space runs out. */
 #include "gc/core/plan.h"
 #include "gc/parts/os.h"
 #include "gc/parts/scan.h"
@@ -41,11 +41,10 @@ static gc_object *allocate_large(gc_heap *heap, gc_layout layout) {
 
 static bool start(gc_heap *heap) {
     nogc *self = (nogc *)heap;
-    self->capacity =
-        gc_max(heap->options.heap_bytes, gc_os_memory_bytes() / 4 * 3) / GC_PAGE_BYTES * GC_PAGE_BYTES;
-    self->start = gc_os_reserve(self->capacity);
+    self->capacity = gc_max(heap->options.heap_bytes, gc_os_memory_bytes() / 4 * 3);
+    self->start = gc_os_reserve_most(&self->capacity, heap->options.heap_bytes);
     if (!self->start) return false;
-    gc_os_touch(self->start, gc_min(heap->options.heap_bytes, self->capacity));
+    gc_os_touch(self->start, heap->options.heap_bytes);
     gc_os_prefer_huge_pages(self->start, self->capacity);
     self->large_start = mapping_end(self);
     self->mutator.bump = (gc_bump){self->start, self->start};

@@ -43,7 +43,7 @@ static bool start(gc_heap *heap, gc_error *error) {
         return GC_FAIL(error, GC_ERROR_MEMORY, "%s cannot start in a heap of %zu bytes", name, bytes);
     if (is_one_heap_too_many())
         return GC_FAIL(error, GC_ERROR_INPUT, "%s allows one heap in a process", name);
-    if (!plan->outside_allocator && !gc_budget_open(&heap->budget, bytes, plan->heap_struct_bytes))
+    if (!plan->outside_allocator && !gc_budget_open(&heap->budget, bytes, plan->heap_struct_bytes, heap->pages))
         return GC_FAIL(error, GC_ERROR_MEMORY, "%s: cannot reserve address space for a heap of %zu bytes",
                        name, bytes);
     const bool has_large_space =
@@ -80,6 +80,7 @@ gc_heap *gc_heap_open(const gc_options *options, bool checked, gc_error *error) 
     heap->options.settings = NULL;
     if (!given.heap_bytes) heap->options.heap_bytes = DEFAULT_HEAP_BYTES;
     heap->settings = settings;
+    heap->pages = gc_page_policy_for(&heap->options);
     heap->mutator = (gc_mutator_base *)((char *)heap + plan->mutator_offset);
     heap->mutator->heap = heap;
     if (start(heap, error)) return heap;

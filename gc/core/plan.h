@@ -52,6 +52,7 @@ struct gc_heap {
     gc_settings settings;
     gc_mutator_base *mutator;
     bool attached;
+    gc_page_policy pages;
     gc_budget budget;
     gc_large_space large;
     gc_work work;

@@ -2,14 +2,7 @@
 
 #include "gc/parts/os.h"
 
-#include <string.h>
-
-enum {
-    REGION_MULTIPLE = 5,
-    SIDE_ALIGNMENT = 64,
-    /* Larger makes fewer system calls, and more faults on pages that were wanted after all. */
-    DISCARD_PAGES = 64,
-};
+enum { SIDE_ALIGNMENT = 64 };
 
 static void charge(gc_budget *budget, size_t bytes) {
     budget->used_bytes += bytes;
@@ -20,27 +13,33 @@ static char *next_huge_page(char *address) {
     return address + (gc_round_up((uintptr_t)address, GC_HUGE_PAGE_BYTES) - (uintptr_t)address);
 }
 
-bool gc_budget_open(gc_budget *budget, size_t limit_bytes, size_t charged_bytes) {
+bool gc_budget_open(gc_budget *budget, size_t limit_bytes, size_t charged_bytes, gc_page_policy policy) {
     *budget = (gc_budget){.limit_bytes = limit_bytes, .side_bytes = charged_bytes};
     charge(budget, charged_bytes);
     const size_t alignment_bytes = (size_t)(2 * GC_MAX_REGIONS + 2) * GC_HUGE_PAGE_BYTES;
-    budget->mapping_bytes = (1 + REGION_MULTIPLE) * limit_bytes + alignment_bytes;
-    budget->mapping = gc_os_reserve(budget->mapping_bytes);
+    budget->mapping_bytes = 6 * limit_bytes + alignment_bytes;
+    budget->mapping =
+        gc_os_reserve_most(&budget->mapping_bytes, 3 * limit_bytes + limit_bytes / 4 + alignment_bytes);
     if (!budget->mapping) return false;
-    budget->next_side = next_huge_page(budget->mapping);
-    budget->next_region = next_huge_page(budget->next_side + limit_bytes);
-    return true;
+    budget->next_region = next_huge_page(budget->mapping);
+    budget->last_side = next_huge_page(budget->mapping + budget->mapping_bytes - GC_HUGE_PAGE_BYTES);
+    return gc_residency_open(budget, policy);
 }
 
 void gc_budget_close(gc_budget *budget) {
+    gc_residency_close(budget);
     gc_os_release(budget->mapping, budget->mapping_bytes);
+}
+
+static size_t unassigned_bytes(const gc_budget *budget) {
+    return (size_t)(budget->last_side - budget->next_region);
 }
 
 void *gc_budget_take_side(gc_budget *budget, size_t bytes) {
     bytes = gc_round_up(bytes, SIDE_ALIGNMENT);
-    if (bytes > gc_excess(budget->limit_bytes, budget->used_bytes)) return NULL;
-    char *table = budget->next_side;
-    budget->next_side += bytes;
+    if (bytes > gc_excess(budget->limit_bytes, budget->used_bytes) || bytes > unassigned_bytes(budget))
+        return NULL;
+    char *table = budget->last_side -= bytes;
     budget->side_bytes += bytes;
     charge(budget, bytes);
     gc_os_touch(table, bytes);
@@ -49,71 +48,42 @@ void *gc_budget_take_side(gc_budget *budget, size_t bytes) {
 
 gc_region *gc_budget_add_region(gc_budget *budget, size_t bytes) {
     const size_t pages = bytes / GC_PAGE_BYTES;
-    char *end = next_huge_page(budget->next_region + (pages + 1) * GC_PAGE_BYTES);
-    if (budget->region_count == GC_MAX_REGIONS || end > budget->mapping + budget->mapping_bytes) return NULL;
+    const size_t spanned_bytes = gc_round_up((pages + 1) * GC_PAGE_BYTES, GC_HUGE_PAGE_BYTES);
+    if (budget->region_count == GC_MAX_REGIONS || spanned_bytes > unassigned_bytes(budget)) return NULL;
     gc_region *region = &budget->regions[budget->region_count];
     *region = (gc_region){.budget = budget, .start = budget->next_region, .pages = pages};
+    budget->next_region += spanned_bytes;
     region->claimed = gc_budget_take_side(budget, gc_bitmap_bytes(pages));
     region->resident = gc_budget_take_side(budget, gc_bitmap_bytes(pages));
     if (!region->claimed || !region->resident) return NULL;
-    budget->next_region = end;
     budget->region_count++;
     return region;
 }
 
-void gc_region_touch(gc_region *region, size_t bytes) {
-    const size_t pages = gc_min(bytes / GC_PAGE_BYTES, region->pages);
-    gc_os_touch(region->start, pages * GC_PAGE_BYTES);
-    region->resident_pages += gc_bitmap_fill(region->resident, 0, pages, true);
-}
-
-static size_t idle_pages(const gc_region *region) {
-    return region->resident_pages - region->claimed_pages;
-}
-
-/* Spaces fill their regions from the bottom, so the highest idle pages are the last to be missed. */
-static void discard_highest_idle(gc_region *region) {
-    size_t word = (region->pages - 1) / GC_BITS_PER_WORD;
-    while (!(region->resident[word] & ~region->claimed[word])) word--;
-    const uint64_t idle = region->resident[word] & ~region->claimed[word];
-    const size_t end = (word + 1) * GC_BITS_PER_WORD - (unsigned)__builtin_clzll(idle);
-    size_t first = end - 1;
-    while (first > 0 && end - first < DISCARD_PAGES && gc_bitmap_test(region->resident, first - 1) &&
-           !gc_bitmap_test(region->claimed, first - 1))
-        first--;
-    gc_os_discard(region->start + first * GC_PAGE_BYTES, (end - first) * GC_PAGE_BYTES);
-    region->resident_pages -= gc_bitmap_fill(region->resident, first, end, false);
-}
-
-static void limit_resident(gc_budget *budget, gc_region *growing) {
-    for (;;) {
-        size_t resident_bytes = budget->side_bytes;
-        gc_region *idlest = NULL;
-        for (gc_region *each = budget->regions; each < budget->regions + budget->region_count; each++) {
-            resident_bytes += each->resident_pages * GC_PAGE_BYTES;
-            if (each != growing && idle_pages(each) > (idlest ? idle_pages(idlest) : 0)) idlest = each;
-        }
-        if (resident_bytes <= budget->limit_bytes + GC_RESIDENT_SLACK_BYTES) return;
-        discard_highest_idle(idlest ? idlest : growing);
+size_t gc_region_find_idle_end(gc_region *region) {
+    for (size_t word = gc_divide_up(region->idle_end, GC_BITS_PER_WORD); word > 0; word--) {
+        const uint64_t idle = gc_region_idle_word(region, word - 1);
+        if (idle) return region->idle_end = word * GC_BITS_PER_WORD - (unsigned)__builtin_clzll(idle);
     }
+    return region->idle_end = 0;
 }
 
-/* Pages that are not resident are zero already, and are left to fault in when they are used. */
-static void zero_resident(gc_region *region, size_t first, size_t end) {
-    while ((first = gc_bitmap_find(region->resident, first, end, true)) < end) {
-        const size_t run_end = gc_bitmap_find(region->resident, first, end, false);
-        memset(region->start + first * GC_PAGE_BYTES, 0, (run_end - first) * GC_PAGE_BYTES);
-        first = run_end;
+gc_region *gc_region_find_donor(gc_region *growing) {
+    gc_budget *budget = growing->budget;
+    gc_region *idlest = growing;
+    size_t most_pages = 0;
+    for (gc_region *each = budget->regions; each < budget->regions + budget->region_count; each++) {
+        const size_t pages = each == growing ? 0 : each->resident_pages - each->claimed_pages;
+        if (pages > most_pages) idlest = each, most_pages = pages;
     }
+    return idlest;
 }
 
-static void claim_pages(gc_region *region, size_t first, size_t end) {
+static void claim_pages(gc_region *region, size_t first, size_t end, bool zeroed) {
     const size_t claimed = gc_bitmap_fill(region->claimed, first, end, true);
     region->claimed_pages += claimed;
     charge(region->budget, claimed * GC_PAGE_BYTES);
-    const size_t new_resident = gc_bitmap_fill(region->resident, first, end, true);
-    region->resident_pages += new_resident;
-    if (new_resident) limit_resident(region->budget, region);
+    gc_region_make_resident(region, first, end, zeroed);
 }
 
 bool gc_region_claim(gc_region *region, const char *start, size_t bytes) {
@@ -125,7 +95,7 @@ bool gc_region_claim(gc_region *region, const char *start, size_t bytes) {
     size_t wanted = free_end - first;
     for (size_t page = free_end; page < end; page++) wanted += !gc_bitmap_test(region->claimed, page);
     if (wanted * GC_PAGE_BYTES > gc_budget_available(region->budget)) return false;
-    claim_pages(region, first, end);
+    claim_pages(region, first, end, false);
     return true;
 }
 
@@ -147,15 +117,15 @@ char *gc_region_take(gc_region *region, size_t bytes, bool zeroed) {
     size_t first = region->first_run[hinted - 1] = find_run(region, region->first_run[hinted - 1], hinted);
     if (pages > hinted) first = find_run(region, first, pages);
     if (first + pages > region->pages) return NULL;
-    if (zeroed) zero_resident(region, first, first + pages);
-    claim_pages(region, first, first + pages);
+    claim_pages(region, first, first + pages, zeroed);
     return region->start + first * GC_PAGE_BYTES;
 }
 
 void gc_region_release(gc_region *region, const char *start, size_t bytes) {
     const size_t first = (size_t)(start - region->start) / GC_PAGE_BYTES;
-    const size_t released =
-        gc_bitmap_fill(region->claimed, first, first + gc_divide_up(bytes, GC_PAGE_BYTES), false);
+    const size_t end = first + gc_divide_up(bytes, GC_PAGE_BYTES);
+    const size_t released = gc_bitmap_fill(region->claimed, first, end, false);
+    if (released) region->idle_end = gc_max(region->idle_end, end);
     region->claimed_pages -= released;
     region->budget->used_bytes -= released * GC_PAGE_BYTES;
     /* A new run may begin in free pages just below the released ones. */

@@ -1,12 +1,12 @@
 /* The heap budget. Side tables take their share for good; spaces claim and release pages of their regions.
  *
  * Regions are only address space, and together span more than the budget, so no space is hemmed in by where
- * another's objects lie. Released pages stay resident, to be reused without a fault, until the resident
- * total would pass the budget by GC_RESIDENT_SLACK_BYTES. */
+ * another's objects lie. residency.h says which of their pages have memory behind them. */
 #ifndef GC_PARTS_BUDGET_H
 #define GC_PARTS_BUDGET_H
 
 #include "gc/parts/bitmap.h"
+#include "gc/parts/residency.h"
 
 enum {
     GC_PAGE_BYTES = 4096,
@@ -15,22 +15,19 @@ enum {
     /* How much a bump space claims at a time. Less keeps the footprint exact and leaves more to large
      * objects; more takes fewer slow paths. */
     GC_GROWTH_BYTES = 64 * 1024,
-    /* Absorbs the wobble between spaces from one collection to the next, which would cost page faults. */
-    GC_RESIDENT_SLACK_BYTES = 4 * 1024 * 1024,
 };
 
-typedef struct gc_budget gc_budget;
-
-typedef struct gc_region {
+struct gc_region {
     gc_budget *budget;
     char *start;
     size_t pages;
     uint64_t *claimed, *resident; /* a bit for each page */
     size_t claimed_pages, resident_pages;
+    size_t idle_end; /* every page from here on is claimed or not resident */
     /* No run of i + 1 free pages starts below entry i, so a search need not pass the same small holes again.
      */
     size_t first_run[GC_HINTED_PAGES];
-} gc_region;
+};
 
 struct gc_budget {
     size_t limit_bytes, used_bytes, peak_bytes;
@@ -38,13 +35,15 @@ struct gc_budget {
     size_t reserve_bytes; /* the part of used_bytes that its collector keeps empty, to copy into */
     char *mapping;
     size_t mapping_bytes;
-    char *next_side, *next_region;
+    char *next_region, *last_side; /* regions fill the mapping from its start, side tables from its end */
     gc_region regions[GC_MAX_REGIONS];
     size_t region_count;
+    gc_residency residency;
 };
 
-/* `charged_bytes` are spent already. Regions may add up to five times the limit. */
-bool gc_budget_open(gc_budget *budget, size_t limit_bytes, size_t charged_bytes);
+/* `charged_bytes` are spent already. Regions may add up to five times the limit; or three times, where
+ * address space is short. */
+bool gc_budget_open(gc_budget *budget, size_t limit_bytes, size_t charged_bytes, gc_page_policy policy);
 void gc_budget_close(gc_budget *budget);
 
 GC_INLINE size_t gc_budget_available(const gc_budget *budget) {
@@ -65,8 +64,15 @@ GC_INLINE size_t gc_region_claimed_bytes(const gc_region *region) {
     return region->claimed_pages * GC_PAGE_BYTES;
 }
 
-/* Faults in the first `bytes` of a region, before any measurement. */
-void gc_region_touch(gc_region *region, size_t bytes);
+/* The pages that are resident and not claimed, of those in one word of the bitmaps. */
+GC_INLINE uint64_t gc_region_idle_word(const gc_region *region, size_t word) {
+    return region->resident[word] & ~region->claimed[word];
+}
+
+/* Just past the highest idle page, or 0. */
+size_t gc_region_find_idle_end(gc_region *region);
+/* The other region with the most idle pages; or `growing` itself, if they have none. */
+gc_region *gc_region_find_donor(gc_region *growing);
 
 /* Claims the pages that a range touches. False, with nothing changed, if they would pass the budget. */
 bool gc_region_claim(gc_region *region, const char *start, size_t bytes);

@@ -14,7 +14,7 @@ bool gc_large_space_open(gc_large_space *space, gc_budget *budget, bool generati
         .generational = generational,
         .spoil = spoil,
     };
-    gc_region_touch(region, gc_min(budget->limit_bytes, GC_RESIDENT_SLACK_BYTES));
+    gc_region_touch(region, gc_budget_spare_bytes(budget));
     return space->first_pages != NULL;
 }
 

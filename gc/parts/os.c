@@ -11,13 +11,32 @@ static size_t page_bytes(void) {
     return (size_t)sysconf(_SC_PAGESIZE);
 }
 
-void *gc_os_reserve(size_t bytes) {
+static void *map(void *address, size_t bytes, int flags) {
     void *start =
-        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
     if (start == MAP_FAILED) return NULL;
     /* Where huge pages are the default, touching one byte would make far more resident than is budgeted. */
     madvise(start, bytes, MADV_NOHUGEPAGE);
     return start;
+}
+
+void *gc_os_reserve(size_t bytes) {
+    return map(NULL, bytes, 0);
+}
+
+void *gc_os_reserve_most(size_t *bytes, size_t least_bytes) {
+    enum { LEFT_BYTES = 64 * 1024 * 1024 };
+    const size_t page = page_bytes();
+    for (; *bytes > least_bytes; *bytes -= gc_divide_up(*bytes, 16)) {
+        const size_t taken = gc_round_up(*bytes, page);
+        char *start = gc_os_reserve(taken + LEFT_BYTES);
+        if (!start) continue;
+        gc_os_release(start + taken, LEFT_BYTES);
+        *bytes = taken;
+        return start;
+    }
+    *bytes = gc_round_up(least_bytes, page);
+    return gc_os_reserve(*bytes);
 }
 
 void gc_os_release(void *start, size_t bytes) {
@@ -52,6 +71,14 @@ void gc_os_discard(void *start, size_t bytes) {
     advise_within(start, bytes, MADV_DONTNEED, &first, &end);
     memset(start, 0, (size_t)(first - (char *)start));
     memset(end, 0, (size_t)((char *)start + bytes - end));
+}
+
+bool gc_os_move(void *from, void *to, size_t bytes) {
+    if (((uintptr_t)from | (uintptr_t)to | bytes) % page_bytes() != 0) return false;
+    if (mremap(from, bytes, bytes, MREMAP_MAYMOVE | MREMAP_FIXED | MREMAP_DONTUNMAP, to) == to) return true;
+    /* The kernel may have unmapped it before it failed. */
+    map(to, bytes, MAP_FIXED);
+    return false;
 }
 
 size_t gc_os_memory_bytes(void) {
