@@ -34,15 +34,15 @@ static void remove_on_signal(const char *path) {
 
 /* The copy is in the oldest version that can hold it, so that as many releases as possible read it. */
 static bool copy_trace(trace_reader *reader, FILE *file, const char *name, trace_form form, gc_error *error) {
-    trace_event event;
-    trace_step step = trace_reader_next(reader, &event, error);
+    trace_batch batch;
+    trace_step step = trace_reader_take(reader, &batch, error);
     if (step == TRACE_STEP_FAILED) return false;
     trace_writer *writer = trace_reader_may_have_full_origin(reader)
                                ? trace_writer_open(file, name, form, error)
                                : trace_writer_open_first_version(file, name, form, error);
     if (!writer) return false;
-    while (step == TRACE_STEP_EVENT && trace_writer_put(writer, &event, error))
-        step = trace_reader_next(reader, &event, error);
+    while (step == TRACE_STEP_EVENT && trace_writer_put_all(writer, batch.events, batch.count, error))
+        step = trace_reader_take(reader, &batch, error);
     const bool copied =
         step == TRACE_STEP_END && trace_writer_finish(writer, trace_reader_origin(reader), error);
     trace_writer_close(writer);

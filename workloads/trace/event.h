@@ -10,6 +10,10 @@
 typedef uint32_t trace_object;
 enum { TRACE_NULL = 0 };
 
+/* An index for tables of what is live. It is an object's from its allocation to its free, and then passes to
+ * another. Cells count from 1, and never past the most objects that were live at once; null has cell 0. */
+typedef uint32_t trace_cell;
+
 enum { TRACE_WORD_BYTES = 8 };
 
 /* Of gclab's own format, in both forms. */
@@ -39,7 +43,9 @@ typedef struct trace_event {
     uint64_t size;  /* the program's own figure; may be zero */
     uint64_t slots; /* size / TRACE_WORD_BYTES unless the file says otherwise, when it may be more */
     uint64_t slot;
-    uint64_t place; /* for trace_reader_blame; writers and digests ignore it */
+    /* A reader fills these in; writers and digests ignore them. */
+    uint64_t place; /* for trace_reader_blame */
+    trace_cell object_cell, target_cell;
 } trace_event;
 
 /* Frees decide when objects die, and roots are then ignored. With roots and no frees, an object dies when no

@@ -9,6 +9,7 @@
 
 enum {
     TRACE_MAX_LINE_BYTES = 16 << 20,
+    TRACE_BATCH_EVENTS = 256,   /* few enough to stay in the processor's nearest cache */
     TRACE_HEAD_BYTES = 1 << 20, /* how much of a file may be needed to tell its format */
 };
 
@@ -40,6 +41,7 @@ typedef struct trace_source {
     trace_queue queue; /* events not yet checked or handed out */
     bool withholding;  /* the queue is to stay as it is while more lines are read */
     bool ended;
+    bool skimming; /* for trace_peek */
     trace_object newest;
     trace_ledger ledger; /* of the events that have left the queue */
     uint64_t oddities[ODD_COUNT];
@@ -81,6 +83,9 @@ bool source_lookup(trace_source *source, const int_map *objects, uint64_t id, tr
 bool source_id_is_cut(const trace_source *source, const int_map *objects, uint64_t id, unsigned base);
 
 bool source_set_thread(trace_source *source, uint64_t thread);
+
+/* Refuses a file in which a second one begins at this place. */
+bool source_joined(trace_source *source);
 
 /* For a line that makes no sense from `rest` on. It fails, unless the file was merely cut there. */
 bool source_malformed(trace_source *source, const cursor *rest, const char *expected);

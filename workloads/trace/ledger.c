@@ -2,26 +2,58 @@
 
 #include <inttypes.h>
 
-static const uint32_t NO_ROOTS = UINT32_MAX;
+/* How many events ahead an old object's entry is asked for, so that it is in the cache in time. */
+enum { LOOK_AHEAD = 12 };
+
+static const uint32_t NO_ROOTS = UINT32_MAX, WIDE = UINT32_MAX;
+
+static trace_cell cell_of(uint64_t entry) {
+    return (trace_cell)entry;
+}
+
+static bool is_young(const trace_ledger *ledger, trace_object object) {
+    return ledger->totals.allocations - object < LEDGER_YOUNG_OBJECTS;
+}
+
+/* 0 unless the object is live. */
+static inline uint64_t entry_of(const trace_ledger *ledger, trace_object object) {
+    if (is_young(ledger, object)) return ledger->young[object % LEDGER_YOUNG_OBJECTS];
+    const uint64_t *entry = int_map_find(&ledger->old, object);
+    return entry ? *entry : 0;
+}
+
+static uint64_t slots_of(const trace_ledger *ledger, trace_object object, uint64_t entry) {
+    return entry >> 32 == WIDE ? *int_map_find(&ledger->wide, object) : entry >> 32;
+}
+
+bool trace_ledger_is_live(const trace_ledger *ledger, trace_object object) {
+    return entry_of(ledger, object) != 0;
+}
 
 bool trace_ledger_has_root(const trace_ledger *ledger, trace_object object) {
-    return trace_ledger_is_live(ledger, object) &&
-           (object > ledger->extra_roots.count || ledger->extra_roots.items[object - 1] != NO_ROOTS);
+    const trace_cell cell = cell_of(entry_of(ledger, object));
+    return cell != 0 && (cell >= ledger->extra_roots.count || ledger->extra_roots.items[cell] != NO_ROOTS);
 }
 
 static bool past_limit(uint64_t limit, const char *of_what, gc_error *error) {
     return GC_FAIL(error, GC_ERROR_INPUT, "past the limit of %" PRIu64 " %s", limit, of_what);
 }
 
-static bool check_live(const trace_ledger *ledger, trace_object object, const char *role, gc_error *error) {
-    if (trace_ledger_is_live(ledger, object)) return true;
-    if (object == TRACE_NULL || object > ledger->slots.count)
+static bool out_of_memory(gc_error *error) {
+    return GC_FAIL(error, GC_ERROR_MEMORY, "out of memory");
+}
+
+static bool not_live(const trace_ledger *ledger, trace_object object, const char *role, gc_error *error) {
+    if (object == TRACE_NULL || object > ledger->totals.allocations)
         return GC_FAIL(error, GC_ERROR_INPUT, "%s was never allocated", role);
     return GC_FAIL(error, GC_ERROR_INPUT, "use after death: %s was freed before", role);
 }
 
-static bool enter_allocation(trace_ledger *ledger, const trace_event *event, gc_error *error) {
-    trace_totals *totals = &ledger->totals;
+typedef struct event_cells {
+    trace_cell object, target;
+} event_cells;
+
+static bool check_allocation(const trace_totals *totals, const trace_event *event, gc_error *error) {
     if (totals->allocations == TRACE_MAX_OBJECTS) return past_limit(TRACE_MAX_OBJECTS, "objects", error);
     if (event->size > TRACE_MAX_OBJECT_BYTES)
         return GC_FAIL(error, GC_ERROR_INPUT,
@@ -30,42 +62,68 @@ static bool enter_allocation(trace_ledger *ledger, const trace_event *event, gc_
     if (event->slots > TRACE_MAX_SLOTS) return past_limit(TRACE_MAX_SLOTS, "slots in an object", error);
     if (totals->allocated_bytes + event->size > TRACE_MAX_TOTAL_BYTES)
         return past_limit(TRACE_MAX_TOTAL_BYTES, "bytes allocated in all", error);
-    if (event->object != totals->allocations + 1)
-        return GC_FAIL(error, GC_ERROR_INPUT, "object %" PRIu32 " is allocated out of turn", event->object);
-    if (!array_push(&ledger->slots, event->slots)) return GC_FAIL(error, GC_ERROR_MEMORY, "out of memory");
-    totals->allocations++;
-    totals->allocated_bytes += event->size;
+    return event->object == totals->allocations + 1 ||
+           GC_FAIL(error, GC_ERROR_INPUT, "object %" PRIu32 " is allocated out of turn", event->object);
+}
+
+static bool enter_allocation(trace_ledger *ledger, const trace_event *event, event_cells *cells,
+                             gc_error *error) {
+    if (!check_allocation(&ledger->totals, event, error)) return false;
+    const trace_object object = event->object;
+    if (ledger->young[(object + LOOK_AHEAD) % LEDGER_YOUNG_OBJECTS])
+        int_map_prefetch(&ledger->old, object + LOOK_AHEAD - LEDGER_YOUNG_OBJECTS);
+    uint64_t *entry = &ledger->young[object % LEDGER_YOUNG_OBJECTS];
+    if (*entry && !int_map_put(&ledger->old, object - LEDGER_YOUNG_OBJECTS, *entry))
+        return out_of_memory(error);
+    if (event->slots >= WIDE && !int_map_put(&ledger->wide, object, event->slots))
+        return out_of_memory(error);
+    cells->object = ledger->spare_cells.count ? array_pop(&ledger->spare_cells) : ++ledger->last_cell;
+    *entry = (event->slots < WIDE ? event->slots : WIDE) << 32 | cells->object;
+    ledger->totals.allocations++;
+    ledger->totals.allocated_bytes += event->size;
     return true;
 }
 
-static bool enter_store(trace_ledger *ledger, const trace_event *event, gc_error *error) {
-    if (!check_live(ledger, event->object, "the object stored into", error)) return false;
-    const uint64_t slots = ledger->slots.items[event->object - 1];
+static bool enter_store(trace_ledger *ledger, const trace_event *event, event_cells *cells, gc_error *error) {
+    const uint64_t entry = entry_of(ledger, event->object);
+    if (!entry) return not_live(ledger, event->object, "the object stored into", error);
+    cells->object = cell_of(entry);
+    const uint64_t slots = slots_of(ledger, event->object, entry);
     if (event->slot >= slots)
         return GC_FAIL(error, GC_ERROR_INPUT,
                        "slot %" PRIu64 " is out of range: the object has %" PRIu64 " slot%s, numbered from 0",
                        event->slot, slots, slots == 1 ? "" : "s");
     if (event->target != TRACE_NULL) {
-        if (!check_live(ledger, event->target, "the store's target", error)) return false;
+        cells->target = cell_of(entry_of(ledger, event->target));
+        if (!cells->target) return not_live(ledger, event->target, "the store's target", error);
         ledger->totals.traits |= TRACE_HAS_POINTERS;
     }
     ledger->totals.stores++;
     return true;
 }
 
-static bool enter_free(trace_ledger *ledger, const trace_event *event, gc_error *error) {
-    if (!check_live(ledger, event->object, "the object to free", error)) return false;
-    ledger->slots.items[event->object - 1] = LEDGER_FREED;
+static bool enter_free(trace_ledger *ledger, const trace_event *event, event_cells *cells, gc_error *error) {
+    uint64_t entry = 0;
+    if (is_young(ledger, event->object)) {
+        entry = ledger->young[event->object % LEDGER_YOUNG_OBJECTS];
+        ledger->young[event->object % LEDGER_YOUNG_OBJECTS] = 0;
+    } else {
+        int_map_remove(&ledger->old, event->object, &entry);
+    }
+    if (!entry) return not_live(ledger, event->object, "the object to free", error);
+    if (entry >> 32 == WIDE) int_map_remove(&ledger->wide, event->object, NULL);
+    cells->object = cell_of(entry);
+    if (cells->object < ledger->extra_roots.count) ledger->extra_roots.items[cells->object] = 0;
     ledger->totals.frees++;
     ledger->totals.traits |= TRACE_HAS_FREES;
-    return true;
+    return array_push(&ledger->spare_cells, cells->object) || out_of_memory(error);
 }
 
-static bool enter_root(trace_ledger *ledger, const trace_event *event, gc_error *error) {
-    if (!check_live(ledger, event->object, "the root's object", error)) return false;
-    if (!array_resize(&ledger->extra_roots, ledger->slots.count))
-        return GC_FAIL(error, GC_ERROR_MEMORY, "out of memory");
-    uint32_t *extra = &ledger->extra_roots.items[event->object - 1];
+static bool enter_root(trace_ledger *ledger, const trace_event *event, event_cells *cells, gc_error *error) {
+    cells->object = cell_of(entry_of(ledger, event->object));
+    if (!cells->object) return not_live(ledger, event->object, "the root's object", error);
+    if (!array_resize(&ledger->extra_roots, (size_t)ledger->last_cell + 1)) return out_of_memory(error);
+    uint32_t *extra = &ledger->extra_roots.items[cells->object];
     if (event->kind == TRACE_ROOT_DROP && *extra == NO_ROOTS)
         return GC_FAIL(error, GC_ERROR_INPUT, "the object has no root left to drop");
     *extra = event->kind == TRACE_ROOT_ADD ? *extra + 1 : *extra - 1;
@@ -73,18 +131,13 @@ static bool enter_root(trace_ledger *ledger, const trace_event *event, gc_error 
     return true;
 }
 
-static bool enter(trace_ledger *ledger, const trace_event *event, gc_error *error) {
-    switch (event->kind) {
-    case TRACE_ALLOCATE:
-        return enter_allocation(ledger, event, error);
-    case TRACE_STORE:
-        return enter_store(ledger, event, error);
-    case TRACE_FREE:
-        return enter_free(ledger, event, error);
-    case TRACE_ROOT_ADD:
-    case TRACE_ROOT_DROP:
-        return enter_root(ledger, event, error);
-    }
+static bool enter(trace_ledger *ledger, const trace_event *event, event_cells *cells, gc_error *error) {
+    if (ledger->totals.events == TRACE_MAX_EVENTS) return past_limit(TRACE_MAX_EVENTS, "events", error);
+    if (event->kind == TRACE_STORE) return enter_store(ledger, event, cells, error);
+    if (event->kind == TRACE_ALLOCATE) return enter_allocation(ledger, event, cells, error);
+    if (event->kind == TRACE_FREE) return enter_free(ledger, event, cells, error);
+    if (event->kind == TRACE_ROOT_ADD || event->kind == TRACE_ROOT_DROP)
+        return enter_root(ledger, event, cells, error);
     return GC_FAIL(error, GC_ERROR_INPUT, "unknown kind of event %d", (int)event->kind);
 }
 
@@ -102,15 +155,35 @@ static uint64_t digest_event(uint64_t digest, const trace_event *event) {
     return digest;
 }
 
-bool trace_ledger_enter(trace_ledger *ledger, const trace_event *event, gc_error *error) {
-    if (ledger->totals.events == TRACE_MAX_EVENTS) return past_limit(TRACE_MAX_EVENTS, "events", error);
-    if (!enter(ledger, event, error)) return false;
-    ledger->totals.events++;
-    ledger->totals.digest = digest_event(ledger->totals.digest, event);
-    return true;
+static void prefetch(const trace_ledger *ledger, trace_object object) {
+    if (object != TRACE_NULL && object + (uint64_t)LEDGER_YOUNG_OBJECTS <= ledger->totals.allocations)
+        int_map_prefetch(&ledger->old, object);
+}
+
+size_t trace_ledger_enter(trace_ledger *ledger, const trace_event *events, size_t count,
+                          trace_event *with_cells, gc_error *error) {
+    /* A smaller map is in the cache already. */
+    const size_t prefetched = ledger->old.count > LEDGER_YOUNG_OBJECTS ? count : 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i + LOOK_AHEAD < prefetched) {
+            prefetch(ledger, events[i + LOOK_AHEAD].object);
+            prefetch(ledger, events[i + LOOK_AHEAD].target);
+        }
+        event_cells cells = {0};
+        if (!enter(ledger, &events[i], &cells, error)) return i;
+        ledger->totals.events++;
+        ledger->totals.digest = digest_event(ledger->totals.digest, &events[i]);
+        if (with_cells) {
+            with_cells[i].object_cell = cells.object;
+            with_cells[i].target_cell = cells.target;
+        }
+    }
+    return count;
 }
 
 void trace_ledger_free(trace_ledger *ledger) {
-    array_free(&ledger->slots);
+    int_map_free(&ledger->old);
+    int_map_free(&ledger->wide);
+    array_free(&ledger->spare_cells);
     array_free(&ledger->extra_roots);
 }

@@ -6,8 +6,12 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <sys/stat.h>
 
-enum { STEPS_PER_PROGRESS_UPDATE = 1024 };
+enum { STEPS_PER_PROGRESS_UPDATE = 256 };
+
+/* A file is refused early if it would pass a limit so many times over, at the rate of so long a beginning. */
+enum { FORECAST_MARGIN = 2, FORECAST_EVENTS = 1 << 20 };
 
 struct trace_reader {
     char *name;
@@ -16,9 +20,10 @@ struct trace_reader {
     trace_source source;
     size_t handed_out; /* of the queue */
     uint64_t steps;
+    uint64_t object_limit; /* 0 for none */
     progress progress;
-    bool failed;
-    char warning[1024];
+    bool faulted, failed; /* the source has an error; and it has been reported */
+    char warning[TRACE_READER_WARNING_BYTES];
 };
 
 static bool begin(trace_reader *reader) {
@@ -45,7 +50,7 @@ static trace_step fail(trace_reader *reader, uint64_t place, gc_error *error) {
         if (damaged) source->error = source->window.fault;
         trace_reader_blame(reader, damaged ? 0 : place, &source->error);
     }
-    reader->failed = true;
+    reader->faulted = reader->failed = true;
     if (error) *error = source->error;
     return TRACE_STEP_FAILED;
 }
@@ -120,17 +125,34 @@ static bool read_line(trace_reader *reader) {
     return true;
 }
 
-static bool refill(trace_reader *reader) {
+/* In an archive or the binary form the rate varies too much for this. */
+static bool check_forecast(trace_reader *reader) {
     trace_source *source = &reader->source;
-    source->queue.count = reader->handed_out = 0;
-    while (!source->ended && (source->queue.count == 0 || source->withholding)) {
-        if (++reader->steps % STEPS_PER_PROGRESS_UPDATE == 0)
-            progress_update(&reader->progress, (double)input_stream_position(source->window.stream));
-        if (!(reader->format->read_line ? read_line(reader)
-                                        : reader->format->read_more(reader->state, source)))
-            return false;
+    const input_stream *stream = source->window.stream;
+    const trace_totals *totals = &source->ledger.totals;
+    if (totals->events < FORECAST_EVENTS || reader->object_limit || !reader->format->read_line ||
+        input_stream_is_compressed(stream))
+        return true;
+    const double times = (double)input_stream_size(stream) / (double)input_stream_position(stream);
+    const double objects = times * (double)totals->allocations, events = times * (double)totals->events;
+    const bool too_many_objects = objects > (double)(FORECAST_MARGIN * TRACE_MAX_OBJECTS);
+    if (!too_many_objects && events <= (double)(FORECAST_MARGIN * TRACE_MAX_EVENTS)) return true;
+    source->place = 0;
+    return SOURCE_FAIL(
+        source,
+        "by its size of %" PRIu64 " bytes the file has about %.0f billion %s, past the limit of %" PRIu64
+        "; the setting objects=N takes its beginning",
+        input_stream_size(stream), (too_many_objects ? objects : events) / 1e9,
+        too_many_objects ? "objects" : "events", too_many_objects ? TRACE_MAX_OBJECTS : TRACE_MAX_EVENTS);
+}
+
+static bool read_on(trace_reader *reader) {
+    trace_source *source = &reader->source;
+    if (++reader->steps % STEPS_PER_PROGRESS_UPDATE == 0) {
+        progress_update(&reader->progress, (double)input_stream_position(source->window.stream));
+        if (!check_forecast(reader)) return false;
     }
-    return true;
+    return reader->format->read_line ? read_line(reader) : reader->format->read_more(reader->state, source);
 }
 
 static void compose_warning(trace_reader *reader) {
@@ -154,19 +176,95 @@ static void compose_warning(trace_reader *reader) {
     }
 }
 
-trace_step trace_reader_next(trace_reader *reader, trace_event *event, gc_error *error) {
+/* Enters up to `most` of the queue's events in the ledger. False if the batch must end there. */
+static bool check_queued(trace_reader *reader, size_t most) {
     trace_source *source = &reader->source;
-    if (reader->failed || (reader->handed_out == source->queue.count && !refill(reader)))
-        return fail(reader, source->place, error);
-    if (source->queue.count == 0) {
-        progress_end(&reader->progress);
-        compose_warning(reader);
-        source->origin.traits = source->ledger.totals.traits & TRACE_DECLARED_TRAITS;
-        return TRACE_STEP_END;
+    trace_event *events = source->queue.items + reader->handed_out;
+    size_t count = source->queue.count - reader->handed_out;
+    if (count > most) count = most;
+    bool at_limit = false;
+    if (reader->object_limit && source->newest > reader->object_limit &&
+        source->ledger.totals.allocations <= reader->object_limit) {
+        for (size_t i = 0; i < count; i++) {
+            at_limit = events[i].kind == TRACE_ALLOCATE && events[i].object > reader->object_limit;
+            if (at_limit) count = i + 1;
+        }
     }
-    *event = source->queue.items[reader->handed_out++];
-    return trace_ledger_enter(&source->ledger, event, &source->error) ? TRACE_STEP_EVENT
-                                                                      : fail(reader, event->place, error);
+    const size_t entered = trace_ledger_enter(&source->ledger, events, count, events, &source->error);
+    reader->handed_out += entered;
+    if (entered < count) {
+        source->place = events[entered].place;
+        reader->faulted = true;
+    }
+    return !at_limit && !reader->faulted;
+}
+
+/* The events before a fault are handed out before it is reported. A format reads on only when the ledger has
+ * all that it queued, or while it withholds a queue that was empty when it began to. */
+static trace_step take(trace_reader *reader, size_t most, trace_batch *batch, gc_error *error) {
+    trace_source *source = &reader->source;
+    if (reader->handed_out == source->queue.count) source->queue.count = reader->handed_out = 0;
+    const size_t first = reader->handed_out;
+    while (!reader->faulted && reader->handed_out - first < most) {
+        const size_t taken = reader->handed_out - first;
+        if (reader->handed_out < source->queue.count && !source->withholding) {
+            if (!check_queued(reader, most - taken)) break;
+        } else if (source->ended || (taken > 0 && source->withholding)) {
+            break;
+        } else {
+            reader->faulted = !read_on(reader);
+        }
+    }
+    *batch = (trace_batch){.count = reader->handed_out - first};
+    if (batch->count > 0) {
+        batch->events = &source->queue.items[first];
+        return TRACE_STEP_EVENT;
+    }
+    if (reader->faulted) return fail(reader, source->place, error);
+    progress_end(&reader->progress);
+    compose_warning(reader);
+    source->origin.traits = source->ledger.totals.traits & TRACE_DECLARED_TRAITS;
+    return TRACE_STEP_END;
+}
+
+trace_step trace_reader_take(trace_reader *reader, trace_batch *batch, gc_error *error) {
+    return take(reader, TRACE_BATCH_EVENTS, batch, error);
+}
+
+trace_step trace_reader_next(trace_reader *reader, trace_event *event, gc_error *error) {
+    trace_batch batch;
+    const trace_step step = take(reader, 1, &batch, error);
+    if (step == TRACE_STEP_EVENT) *event = *batch.events;
+    return step;
+}
+
+void trace_reader_limit(trace_reader *reader, uint64_t objects) {
+    reader->object_limit = objects == UINT64_MAX ? 0 : objects;
+}
+
+void trace_reader_summarise(const trace_reader *reader, trace_summary *summary) {
+    *summary = (trace_summary){.totals = reader->source.ledger.totals, .origin = reader->source.origin};
+    snprintf(summary->format, sizeof summary->format, "%s", reader->source.format_name);
+    snprintf(summary->warning, sizeof summary->warning, "%s", reader->warning);
+}
+
+bool trace_peek(const char *path, trace_summary *summary, gc_error *error) {
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return GC_FAIL(error, GC_ERROR_INPUT, "%s: not a regular file", path);
+    trace_reader *reader = trace_reader_open(path, error);
+    if (!reader) return false;
+    trace_reader_show_progress(reader);
+    reader->source.skimming = true;
+    trace_batch none;
+    const bool peeked =
+        (reader->format->read_more || GC_FAIL(error, GC_ERROR_INPUT, "%s: not in the binary form", path)) &&
+        trace_reader_take(reader, &none, error) == TRACE_STEP_END &&
+        (!reader->source.oddities[ODD_UNFINISHED_FILE] ||
+         GC_FAIL(error, GC_ERROR_INPUT, "%s: the recording is unfinished", path));
+    if (peeked) trace_reader_summarise(reader, summary);
+    trace_reader_close(reader);
+    return peeked;
 }
 
 const char *trace_reader_format(const trace_reader *reader) {

@@ -69,6 +69,11 @@ bool source_set_thread(trace_source *source, uint64_t thread) {
     return true;
 }
 
+bool source_joined(trace_source *source) {
+    return SOURCE_FAIL(
+        source, "a second recording begins here, as if two files were joined; give them one at a time");
+}
+
 bool source_cut(trace_source *source) {
     source->oddities[ODD_CUT_LINE] = 1;
     source->ledger.totals.traits |= TRACE_CUT_SHORT;

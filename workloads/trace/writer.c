@@ -65,18 +65,24 @@ trace_writer *trace_writer_open_first_version(FILE *file, const char *name, trac
     return open_version(file, name, form, TRACE_FIRST_VERSION, error);
 }
 
-bool trace_writer_put(trace_writer *writer, const trace_event *event, gc_error *error) {
-    if (!trace_ledger_enter(&writer->ledger, event, error)) {
+bool trace_writer_put_all(trace_writer *writer, const trace_event *events, size_t count, gc_error *error) {
+    if (trace_ledger_enter(&writer->ledger, events, count, NULL, error) < count) {
         if (error)
             gc_error_set(error, error->kind, "event %" PRIu64 ": %s", writer->ledger.totals.events + 1,
                          error->message);
         return cannot_write(writer->name, error);
     }
     if (writer->binary)
-        return binary_writer_put(writer->binary, event, error) || cannot_write(writer->name, error);
-    trace_text_write_event(writer->file, event, writer->thread);
-    writer->thread = event->thread;
+        return binary_writer_put(writer->binary, events, count, error) || cannot_write(writer->name, error);
+    for (size_t i = 0; i < count; i++) {
+        trace_text_write_event(writer->file, &events[i], writer->thread);
+        writer->thread = events[i].thread;
+    }
     return check_stream(writer, error);
+}
+
+bool trace_writer_put(trace_writer *writer, const trace_event *event, gc_error *error) {
+    return trace_writer_put_all(writer, event, 1, error);
 }
 
 bool trace_writer_checkpoint(trace_writer *writer, gc_error *error) {

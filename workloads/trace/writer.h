@@ -25,6 +25,9 @@ trace_writer *trace_writer_open_first_version(FILE *file, const char *name, trac
 /* An allocation's `object` is one more than the last one's. */
 bool trace_writer_put(trace_writer *writer, const trace_event *event, gc_error *error);
 
+/* The same for several, which is quicker. */
+bool trace_writer_put_all(trace_writer *writer, const trace_event *events, size_t count, gc_error *error);
+
 /* Makes the events so far readable, as a trace that is TRACE_CUT_SHORT, should this process be killed. For a
  * binary form in a file that can seek; it costs a little compression. */
 bool trace_writer_checkpoint(trace_writer *writer, gc_error *error);

@@ -48,7 +48,7 @@ static inline binary_column binary_object_column(trace_event_kind kind) {
 /* As trace_writer, for events that are already checked. Messages give the cause alone. */
 typedef struct binary_writer binary_writer;
 binary_writer *binary_writer_open(FILE *file, unsigned version, int zstd_level, gc_error *error);
-bool binary_writer_put(binary_writer *writer, const trace_event *event, gc_error *error);
+bool binary_writer_put(binary_writer *writer, const trace_event *events, size_t count, gc_error *error);
 bool binary_writer_checkpoint(binary_writer *writer, gc_error *error);
 bool binary_writer_finish(binary_writer *writer, const trace_totals *totals, const trace_origin *origin,
                           gc_error *error);

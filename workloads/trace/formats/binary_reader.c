@@ -1,9 +1,6 @@
 #include "workloads/trace/format.h"
 #include "workloads/trace/formats/binary.h"
 
-/* Few enough that the queue stays in the cache. */
-enum { EVENTS_PER_STEP = 128 };
-
 typedef struct binary {
     bool past_header, unfinished;
     cursor columns[COLUMN_COUNT]; /* what is left of the block; they point into the window */
@@ -14,7 +11,7 @@ static bool recognises(cursor head) {
     return cursor_take(&head, BINARY_MAGIC);
 }
 
-static bool take_number(cursor *bytes, uint64_t *number) {
+static bool take_long_number(cursor *bytes, uint64_t *number) {
     *number = 0;
     for (unsigned shift = 0; bytes->at < bytes->end; shift += 7) {
         const uint8_t byte = (uint8_t)*bytes->at++;
@@ -26,6 +23,12 @@ static bool take_number(cursor *bytes, uint64_t *number) {
         if (byte < 0x80) return true;
     }
     return false;
+}
+
+static inline bool take_number(cursor *bytes, uint64_t *number) {
+    if (bytes->at == bytes->end || (uint8_t)*bytes->at >= 0x80) return take_long_number(bytes, number);
+    *number = (uint8_t)*bytes->at++;
+    return true;
 }
 
 static bool corrupt(trace_source *source, const char *how) {
@@ -81,16 +84,23 @@ static bool read_origin(const binary *file, trace_source *source) {
     return true;
 }
 
+static bool another_file_begins(trace_source *source) {
+    return trace_window_want(&source->window, BINARY_MAGIC_BYTES) &&
+           memcmp(source->window.unread.at, BINARY_MAGIC, BINARY_MAGIC_BYTES) == 0;
+}
+
 static bool read_trailer(const binary *file, trace_source *source) {
     trace_totals *totals = &source->ledger.totals;
     uint64_t traits, events, digest;
     if (!read_number(source, &traits) || !read_number(source, &events) || !read_number(source, &digest))
         return end_early(file, source);
+    if (source->skimming) totals->digest = digest;
     if (events != totals->events || digest != totals->digest)
         return corrupt(source, "its checksum does not match its events");
     if (traits & ~(uint64_t)TRACE_DECLARED_TRAITS) return corrupt(source, "it has an unknown note");
     if (source->own_version >= TRACE_VERSION_WITH_ORIGIN && !read_origin(file, source)) return false;
     if (source->ended) return true;
+    if (another_file_begins(source)) return source_joined(source);
     if (trace_window_want(&source->window, 1)) return corrupt(source, "there is more after its end");
     if (source->window.failed) return end_early(file, source);
     totals->traits |= (trace_traits)traits;
@@ -101,9 +111,11 @@ static bool read_trailer(const binary *file, trace_source *source) {
 static bool read_block(binary *file, trace_source *source) {
     uint64_t lengths[COLUMN_COUNT];
     size_t bytes = 0;
-    for (size_t i = 0; i < COLUMN_COUNT; i++) {
+    for (size_t i = 0; i < COLUMN_COUNT; i++)
         if (file->columns[i].at != file->columns[i].end)
             return corrupt(source, "a block has values left over");
+    if (another_file_begins(source)) return source_joined(source);
+    for (size_t i = 0; i < COLUMN_COUNT; i++) {
         if (!read_number(source, &lengths[i])) return end_early(file, source);
         if (lengths[COLUMN_CODES] == 0) return read_trailer(file, source);
         if (lengths[i] > (i == COLUMN_CODES ? BINARY_BLOCK_EVENTS : BINARY_COLUMN_BYTES))
@@ -112,6 +124,11 @@ static bool read_block(binary *file, trace_source *source) {
     }
     if (!trace_window_want(&source->window, bytes)) return end_early(file, source);
     cursor *unread = &source->window.unread;
+    if (source->skimming) {
+        source->ledger.totals.events += lengths[COLUMN_CODES];
+        unread->at += bytes;
+        return true;
+    }
     for (size_t i = 0; i < COLUMN_COUNT; i++) {
         file->columns[i] = (cursor){.at = unread->at, .end = unread->at + lengths[i]};
         unread->at += lengths[i];
@@ -119,7 +136,7 @@ static bool read_block(binary *file, trace_source *source) {
     return true;
 }
 
-static bool take_value(binary *file, binary_column which, bool far, uint64_t *value) {
+static inline bool take_value(binary *file, binary_column which, bool far, uint64_t *value) {
     if (!take_number(&file->columns[which], value)) return false;
     if (!far) return true;
     file->last_far[which] += *value & 1 ? ~(*value >> 1) : *value >> 1;
@@ -127,8 +144,8 @@ static bool take_value(binary *file, binary_column which, bool far, uint64_t *va
     return true;
 }
 
-static bool take_object(binary *file, binary_column which, bool far, trace_object newest,
-                        trace_object *object) {
+static inline bool take_object(binary *file, binary_column which, bool far, trace_object newest,
+                               trace_object *object) {
     uint64_t value;
     if (!take_value(file, which, far, &value)) return false;
     const uint64_t number = far ? value : newest - value;
@@ -136,43 +153,65 @@ static bool take_object(binary *file, binary_column which, bool far, trace_objec
     return number != TRACE_NULL && number <= newest;
 }
 
-static bool read_event(binary *file, trace_source *source) {
-    cursor *columns = file->columns;
-    const unsigned code = (uint8_t)*columns[COLUMN_CODES].at++;
-    const trace_event_kind kind = code & CODE_KIND;
-    uint64_t number, slots;
-    source->place++;
-    if (kind > TRACE_ROOT_DROP) return corrupt(source, "an event is of no known kind");
-    if (code & CODE_NEW_THREAD) {
-        if (!take_number(&columns[COLUMN_THREADS], &number)) return corrupt(source, "an event has no thread");
-        if (!source_set_thread(source, number)) return false;
+/* Returns how the event is corrupt, or null. `event` comes with its thread and place, and otherwise zero. */
+static inline const char *decode(binary *file, unsigned code, trace_object *newest, trace_event *event) {
+    event->kind = code & CODE_KIND;
+    if (event->kind == TRACE_STORE) {
+        if (!take_object(file, COLUMN_OWNERS, code & CODE_FAR_OBJECT, *newest, &event->object))
+            return "an event names no object";
+        const bool whole =
+            take_value(file, COLUMN_SLOTS, code & CODE_FAR_SLOT, &event->slot) &&
+            (code & CODE_NULL_TARGET ||
+             take_object(file, COLUMN_TARGETS, code & CODE_FAR_TARGET, *newest, &event->target));
+        return whole ? NULL : "a store has no slot or no target";
     }
-    if (kind == TRACE_ALLOCATE) {
-        const bool sized = take_number(&columns[COLUMN_SIZES], &number);
-        slots = number / TRACE_WORD_BYTES;
-        if (!sized || (code & CODE_OWN_SLOTS && !take_number(&columns[COLUMN_SIZES], &slots)))
-            return corrupt(source, "an allocation has no size");
-        return source_allocate(source, number, slots);
+    if (event->kind == TRACE_ALLOCATE) {
+        cursor *sizes = &file->columns[COLUMN_SIZES];
+        event->object = ++*newest;
+        if (!take_number(sizes, &event->size)) return "an allocation has no size";
+        event->slots = event->size / TRACE_WORD_BYTES;
+        return !(code & CODE_OWN_SLOTS) || take_number(sizes, &event->slots) ? NULL
+                                                                             : "an allocation has no size";
     }
-    trace_object object, target = TRACE_NULL;
-    if (!take_object(file, binary_object_column(kind), code & CODE_FAR_OBJECT, source->newest, &object))
-        return corrupt(source, "an event names no object");
-    if (kind != TRACE_STORE) return source_emit(source, kind, object);
-    if (!take_value(file, COLUMN_SLOTS, code & CODE_FAR_SLOT, &number) ||
-        !(code & CODE_NULL_TARGET ||
-          take_object(file, COLUMN_TARGETS, code & CODE_FAR_TARGET, source->newest, &target)))
-        return corrupt(source, "a store has no slot or no target");
-    return source_store(source, object, number, target);
+    if (event->kind > TRACE_ROOT_DROP) return "an event is of no known kind";
+    return take_object(file, binary_object_column(event->kind), code & CODE_FAR_OBJECT, *newest,
+                       &event->object)
+               ? NULL
+               : "an event names no object";
+}
+
+static bool read_thread(binary *file, trace_source *source) {
+    uint64_t thread;
+    return take_number(&file->columns[COLUMN_THREADS], &thread) ? source_set_thread(source, thread)
+                                                                : corrupt(source, "an event has no thread");
+}
+
+/* Fills the queue directly, as this is where the time of reading goes. */
+static bool read_events(binary *file, trace_source *source) {
+    cursor *codes = &file->columns[COLUMN_CODES];
+    const size_t count =
+        cursor_length(codes) < TRACE_BATCH_EVENTS ? cursor_length(codes) : TRACE_BATCH_EVENTS;
+    if (!array_reserve(&source->queue, source->queue.count + count)) return SOURCE_OUT_OF_MEMORY(source);
+    trace_event *event = &source->queue.items[source->queue.count];
+    trace_object newest = source->newest;
+    for (const char *at = codes->at, *end = at + count; at < end; at++, event++) {
+        const unsigned code = (uint8_t)*at;
+        source->place++;
+        if (code & CODE_NEW_THREAD && !read_thread(file, source)) return false;
+        *event = (trace_event){.thread = source->thread, .place = source->place};
+        const char *fault = decode(file, code, &newest, event);
+        if (fault) return corrupt(source, fault);
+    }
+    codes->at += count;
+    source->newest = newest;
+    source->queue.count += count;
+    return true;
 }
 
 static bool read_more(void *state, trace_source *source) {
     binary *file = state;
     if (!file->past_header) return read_header(file, source);
-    const cursor *codes = &file->columns[COLUMN_CODES];
-    if (codes->at == codes->end) return read_block(file, source);
-    for (size_t i = 0; i < EVENTS_PER_STEP && codes->at < codes->end; i++)
-        if (!read_event(file, source)) return false;
-    return true;
+    return cursor_length(&file->columns[COLUMN_CODES]) ? read_events(file, source) : read_block(file, source);
 }
 
 const trace_format trace_format_binary = {

@@ -90,20 +90,21 @@ static uint64_t folded_step(const column *values, uint64_t value) {
 }
 
 /* Puts `near` if `is_near`, and otherwise the step to `value`. Returns the bit for the event's code. */
-static unsigned put_value(column *values, uint64_t value, uint64_t near, bool is_near, unsigned far_bit) {
+static inline unsigned put_value(column *values, uint64_t value, uint64_t near, bool is_near,
+                                 unsigned far_bit) {
     put_number(&values->end, is_near ? near : folded_step(values, value));
     if (is_near) return 0;
     values->last_far = value;
     return far_bit;
 }
 
-static unsigned put_object(binary_writer *writer, binary_column which, trace_object object,
-                           unsigned far_bit) {
+static inline unsigned put_object(binary_writer *writer, binary_column which, trace_object object,
+                                  unsigned far_bit) {
     const uint64_t age = writer->newest - object;
     return put_value(&writer->columns[which], object, age, age < NEAR_AGE, far_bit);
 }
 
-bool binary_writer_put(binary_writer *writer, const trace_event *event, gc_error *error) {
+static void put_event(binary_writer *writer, const trace_event *event) {
     column *columns = writer->columns;
     unsigned code = event->kind;
     if (event->thread != writer->thread) {
@@ -129,7 +130,16 @@ bool binary_writer_put(binary_writer *writer, const trace_event *event, gc_error
                     : put_object(writer, COLUMN_TARGETS, event->target, CODE_FAR_TARGET);
     }
     *columns[COLUMN_CODES].end++ = (uint8_t)code;
-    return column_length(&columns[COLUMN_CODES]) < BINARY_BLOCK_EVENTS || write_block(writer, error);
+}
+
+bool binary_writer_put(binary_writer *writer, const trace_event *events, size_t count, gc_error *error) {
+    for (size_t i = 0; i < count; i++) {
+        put_event(writer, &events[i]);
+        if (column_length(&writer->columns[COLUMN_CODES]) == BINARY_BLOCK_EVENTS &&
+            !write_block(writer, error))
+            return false;
+    }
+    return true;
 }
 
 bool binary_writer_checkpoint(binary_writer *writer, gc_error *error) {

@@ -8,14 +8,20 @@ enum { KNOWN_FILE_VERSION = 3 };
 
 typedef struct block_class {
     uint64_t size;
-    trace_object newest_live;
+    uint32_t newest_live; /* an index in `members`, or 0 */
 } block_class;
+
+typedef struct class_member {
+    trace_object object;
+    uint32_t older; /* the live one of its class before it; or, once it is freed, the next spare */
+} class_member;
 
 typedef struct heaptrack {
     int_map blocks;
     ARRAY(block_class) classes;
-    ARRAY(trace_object) next_older; /* by object: the live one of its class before it */
-    bool in_command_line;           /* which is written as it is, line ends and all */
+    ARRAY(class_member) members; /* from 1 */
+    uint32_t spare_member;
+    bool in_command_line; /* which is written as it is, line ends and all */
 } heaptrack;
 
 /* How many numbers make up the rest of the line; 0 if it is anything else. */
@@ -31,25 +37,38 @@ static bool recognises(cursor head) {
     return cursor_line(&head, &line) && cursor_letter(&line) == 'v' && take_numbers(&line, numbers) > 0;
 }
 
-static bool change_class(heaptrack *file, trace_source *source, char record, uint64_t index) {
-    if (index >= file->classes.count)
-        return SOURCE_FAIL(source, "allocation class %" PRIx64 " is not defined", index);
-    block_class *class = &file->classes.items[index];
-    const trace_object newest = class->newest_live;
-    if (record == '+') {
-        if (!source_allocate(source, class->size, class->size / TRACE_WORD_BYTES)) return false;
-        if (!array_resize(&file->next_older, (size_t)source->newest + 1)) return SOURCE_OUT_OF_MEMORY(source);
-        file->next_older.items[source->newest] = newest;
-        class->newest_live = source->newest;
-        return true;
+static bool add_member(heaptrack *file, trace_source *source, block_class *class) {
+    if (!source_allocate(source, class->size, class->size / TRACE_WORD_BYTES)) return false;
+    if (file->spare_member == 0) {
+        if (!array_resize(&file->members, file->members.count ? file->members.count + 1 : 2))
+            return SOURCE_OUT_OF_MEMORY(source);
+        file->spare_member = (uint32_t)(file->members.count - 1);
     }
-    if (newest == TRACE_NULL) {
+    const uint32_t index = file->spare_member;
+    file->spare_member = file->members.items[index].older;
+    file->members.items[index] = (class_member){.object = source->newest, .older = class->newest_live};
+    class->newest_live = index;
+    return true;
+}
+
+static bool free_member(heaptrack *file, trace_source *source, block_class *class) {
+    const uint32_t index = class->newest_live;
+    if (index == 0) {
         source->oddities[ODD_UNKNOWN_FREE]++;
         return true;
     }
-    class->newest_live = file->next_older.items[newest];
-    if (class->newest_live != TRACE_NULL) source->ledger.totals.traits |= TRACE_GUESSED_LIFETIMES;
-    return source_emit(source, TRACE_FREE, newest);
+    class_member *member = &file->members.items[index];
+    class->newest_live = member->older;
+    member->older = file->spare_member;
+    file->spare_member = index;
+    if (class->newest_live != 0) source->ledger.totals.traits |= TRACE_GUESSED_LIFETIMES;
+    return source_emit(source, TRACE_FREE, member->object);
+}
+
+static bool change_class(heaptrack *file, trace_source *source, char record, uint64_t index) {
+    if (index >= file->classes.count)
+        return SOURCE_FAIL(source, "allocation class %" PRIx64 " is not defined", index);
+    return (record == '+' ? add_member : free_member)(file, source, &file->classes.items[index]);
 }
 
 static bool malformed(const heaptrack *file, trace_source *source, const cursor *line, const char *expected) {
@@ -108,7 +127,7 @@ static void release(void *state) {
     heaptrack *file = state;
     int_map_free(&file->blocks);
     array_free(&file->classes);
-    array_free(&file->next_older);
+    array_free(&file->members);
 }
 
 const trace_format trace_format_heaptrack = {

@@ -46,12 +46,22 @@ void trace_text_write_notes(FILE *file, const trace_origin *origin) {
     for (size_t i = 0; i < origin->warning_count; i++) fprintf(file, "warning %s\n", origin->warnings[i]);
 }
 
+/* So many of the last freed ids are remembered, so that their use can be called a use after death. */
+enum { REMEMBERED_FREES = 1 << 16 };
+
+typedef struct freed_id {
+    uint64_t id;
+    trace_object object;
+} freed_id;
+
 typedef struct text {
-    int_map objects; /* id -> the last object that had it, so that a use after death can be called that */
     /* While ids count up by one, as most writers' do, they need no map, whose every probe misses the cache.
      */
     uint64_t first_id;
-    bool mapped;
+    trace_object counted;
+    int_map objects; /* id -> the last object that had it, for the objects that came after the counted ones */
+    freed_id freed[REMEMBERED_FREES];
+    uint64_t freed_count;
     bool past_header;
 } text;
 
@@ -121,35 +131,62 @@ static bool read_note(trace_source *source, cursor *line) {
     return source_malformed(source, line, "scanned-stores, guessed-lifetimes, cut-short or program-cpu-ns");
 }
 
-static bool start_map(text *file, trace_source *source) {
-    for (trace_object before = 0; !file->mapped && before < source->newest; before++)
-        if (!int_map_put(&file->objects, file->first_id + before, before + 1))
-            return SOURCE_OUT_OF_MEMORY(source);
-    file->mapped = true;
-    return true;
+static trace_object counted_object(const text *file, uint64_t id) {
+    return id - file->first_id < file->counted ? (trace_object)(id - file->first_id + 1) : TRACE_NULL;
 }
 
-static bool is_counted(const text *file, const trace_source *source, uint64_t id) {
-    return !file->mapped && id - file->first_id < source->newest;
+static trace_object object_of(const text *file, uint64_t id) {
+    const uint64_t *mapped = file->objects.count ? int_map_find(&file->objects, id) : NULL;
+    return mapped ? (trace_object)*mapped : counted_object(file, id);
 }
 
 static bool look_up(const text *file, trace_source *source, uint64_t id, trace_object *object) {
-    if (!is_counted(file, source, id)) return source_lookup(source, &file->objects, id, object);
-    *object = (trace_object)(id - file->first_id + 1);
-    return true;
+    *object = object_of(file, id);
+    return *object != TRACE_NULL || SOURCE_FAIL(source, "object %" PRIu64 " was never allocated%s", id,
+                                                file->freed_count > REMEMBERED_FREES
+                                                    ? ", or this is a use after death, long after its free"
+                                                    : "");
 }
 
 static bool allocate(text *file, trace_source *source, uint64_t id, uint64_t size, uint64_t slots) {
     if (id == 0) return SOURCE_FAIL(source, "0 stands for null, so no object can have that id");
     if (source->newest == 0) file->first_id = id;
-    if (!file->mapped && id - file->first_id == source->newest) return source_allocate(source, size, slots);
-    if (!start_map(file, source)) return false;
-    uint64_t *object = int_map_insert(&file->objects, id);
-    if (!object) return SOURCE_OUT_OF_MEMORY(source);
-    if (trace_ledger_is_live(&source->ledger, (trace_object)*object))
+    if (file->counted == source->newest && id - file->first_id == file->counted) {
+        file->counted++;
+        return source_allocate(source, size, slots);
+    }
+    uint64_t *mapped = int_map_insert(&file->objects, id);
+    if (!mapped) return SOURCE_OUT_OF_MEMORY(source);
+    const trace_object last = *mapped ? (trace_object)*mapped : counted_object(file, id);
+    if (last != TRACE_NULL && trace_ledger_is_live(&source->ledger, last))
         return SOURCE_FAIL(source, "object %" PRIu64 " is allocated twice, with no free between", id);
-    *object = source->newest + 1;
+    *mapped = source->newest + 1;
     return source_allocate(source, size, slots);
+}
+
+static bool free_id(text *file, trace_source *source, uint64_t id) {
+    const trace_object object = object_of(file, id);
+    if (object == TRACE_NULL) {
+        source->oddities[ODD_UNKNOWN_FREE] += id != 0;
+        return true;
+    }
+    if (object > file->counted) {
+        freed_id *oldest = &file->freed[file->freed_count++ % REMEMBERED_FREES];
+        if (oldest->id != 0 && object_of(file, oldest->id) == oldest->object)
+            int_map_remove(&file->objects, oldest->id, NULL);
+        *oldest = (freed_id){id, object};
+    }
+    return source_emit(source, TRACE_FREE, object);
+}
+
+/* As source_id_is_cut, for the counted ids too. */
+static bool id_is_cut(const text *file, const trace_source *source, uint64_t id, unsigned base) {
+    if (id == 0 || trace_ledger_has_root(&source->ledger, object_of(file, id))) return false;
+    uint64_t low = file->first_id / base;
+    for (uint64_t high = (file->first_id + file->counted - 1) / base; file->counted && high >= id;
+         high /= base, low /= base)
+        if (low <= id) return true;
+    return source_id_is_cut(source, &file->objects, id, base);
 }
 
 /* Of the number that ends `fields`. */
@@ -175,15 +212,11 @@ static bool read_event(text *file, trace_source *source, trace_event_kind kind, 
 
     if (kind == TRACE_ALLOCATE) return allocate(file, source, id, second, third);
     const uint64_t last_id = kind == TRACE_STORE ? third : id;
-    if (source->line_unended && !start_map(file, source)) return false;
     /* A last "0" that may not be null is the start of "0x". */
-    if (source->line_unended && ((kind != TRACE_STORE && id == 0) ||
-                                 source_id_is_cut(source, &file->objects, last_id, last_base(fields))))
+    if (source->line_unended &&
+        ((kind != TRACE_STORE && id == 0) || id_is_cut(file, source, last_id, last_base(fields))))
         return source_cut(source);
-    if (kind == TRACE_FREE && !is_counted(file, source, id) && !int_map_find(&file->objects, id)) {
-        source->oddities[ODD_UNKNOWN_FREE] += id != 0;
-        return true;
-    }
+    if (kind == TRACE_FREE) return free_id(file, source, id);
     trace_object object, target = TRACE_NULL;
     if (!look_up(file, source, id, &object)) return false;
     if (kind != TRACE_STORE) return source_emit(source, kind, object);
@@ -207,6 +240,7 @@ static bool read_line(void *state, trace_source *source, cursor *line) {
         if (*line->at == *verbs[kind] && cursor_word(line, verbs[kind]))
             return read_event(file, source, kind, line);
     if (cursor_word(line, "note")) return read_note(source, line);
+    if (cursor_contains(line, TEXT_MAGIC " ")) return source_joined(source);
     if (!cursor_word(line, "thread"))
         return source_malformed(source, line, "alloc, store, free, root, drop, thread, note or warning");
     uint64_t thread;

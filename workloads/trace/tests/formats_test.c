@@ -328,7 +328,7 @@ static void limits_on_totals(void **state) {
         const trace_event event = {
             .kind = TRACE_ALLOCATE, .object = (trace_object)full[i].allocations + 1, .size = 1};
         gc_error error;
-        assert_false(trace_ledger_enter(&ledger, &event, &error));
+        assert_int_equal(trace_ledger_enter(&ledger, &event, 1, NULL, &error), 0);
         assert_non_null(strstr(error.message, "past the limit"));
     }
 }

@@ -124,6 +124,40 @@ static void every_form_gives_the_events_back(void **state) {
     }
 }
 
+/* Long enough that objects grow old in the ledger. */
+static void batches_give_live_objects_cells_of_their_own(void **state) {
+    (void)state;
+    event_list events = random_trace(5, 200000);
+    trace_reader *reader = trace_reader_adopt(write_trace(&events, TRACE_FORM_BINARY, 0, true), "in", NULL);
+    const trace_object limit = 1000;
+    trace_reader_limit(reader, limit);
+    ARRAY(trace_object) owners = {0};
+    assert_true(array_resize(&owners, events.count));
+    size_t seen = 0, live = 0, peak = 0;
+    for (trace_batch batch; trace_reader_take(reader, &batch, NULL) == TRACE_STEP_EVENT;) {
+        for (const trace_event *event = batch.events; event < batch.events + batch.count; event++) {
+            assert_true(same_event(event, &events.items[seen++]));
+            if (event->kind == TRACE_ALLOCATE) {
+                if (++live > peak) peak = live;
+                assert_in_range(event->object_cell, 1, peak);
+                assert_int_equal(owners.items[event->object_cell], TRACE_NULL);
+                owners.items[event->object_cell] = event->object;
+                if (event->object == limit + 1) assert_int_equal(trace_reader_totals(reader)->events, seen);
+            }
+            assert_int_equal(owners.items[event->object_cell], event->object);
+            assert_int_equal(owners.items[event->target_cell], event->target);
+            if (event->kind == TRACE_FREE) {
+                owners.items[event->object_cell] = TRACE_NULL;
+                live--;
+            }
+        }
+    }
+    assert_int_equal(seen, events.count);
+    trace_reader_close(reader);
+    array_free(&owners);
+    array_free(&events);
+}
+
 static transcript read_bytes(const char *bytes, size_t length) {
     transcript seen = transcribe(bytes, length, TRACE_FORM_TEXT);
     free(seen.bytes);
@@ -201,6 +235,7 @@ static void the_writer_refuses_what_a_reader_would(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_form_gives_the_events_back),
+        cmocka_unit_test(batches_give_live_objects_cells_of_their_own),
         cmocka_unit_test(damage_is_refused_packed_or_not),
         cmocka_unit_test(a_killed_writer_leaves_its_whole_blocks),
         cmocka_unit_test(the_writer_refuses_what_a_reader_would),
