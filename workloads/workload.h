@@ -30,6 +30,7 @@ struct workload_run {
     void (*work_done)(workload_run *run);
     /* Optional for the harness; a workload calls them through the functions of the same names below. */
     void (*region_begins)(workload_run *run);
+    void (*region_ends)(workload_run *run);
     void (*clock_stops)(workload_run *run);
     void (*clock_resumes)(workload_run *run);
 
@@ -85,6 +86,11 @@ extern const workload *const workload_registry[];
  */
 GC_INLINE void workload_region_begins(workload_run *run) {
     if (run->region_begins) run->region_begins(run);
+}
+
+/* Ends the measured region before a teardown. `work_done` must still follow. It never collects. */
+GC_INLINE void workload_region_ends(workload_run *run) {
+    if (run->region_ends) run->region_ends(run);
 }
 
 /* Nothing between these two is measured. They do not nest, the heap may not be used between them, and a pair

@@ -9,7 +9,7 @@ typedef struct execution {
     const workload *program;
     worker_result *result;
     workload_run run;
-    bool measuring;
+    bool measuring, called_work_done;
     /* As they stood when the region began. */
     gc_work earlier_work;
     gc_census earlier_allocated;
@@ -80,6 +80,12 @@ static void end_region(execution *self) {
     self->result->region = meter_stop();
     self->result->work = work_since(gc_heap_work(self->run.heap), &self->earlier_work);
     self->result->peak_rss_bytes = meter_peak_rss_bytes();
+    self->result->allocated_objects = self->run.allocated_objects - self->earlier_allocated.objects;
+    self->result->allocated_bytes = self->run.allocated_bytes - self->earlier_allocated.bytes;
+}
+
+static void on_region_ends(workload_run *run) {
+    end_region(run->harness);
 }
 
 /* What a counting collector holds beyond the reachable bytes is in or behind dead cycles. */
@@ -92,6 +98,7 @@ static void count_leaks(execution *self, uint64_t reachable_bytes) {
 
 static void on_work_done(workload_run *run) {
     execution *self = run->harness;
+    self->called_work_done = true;
     end_region(self);
     count_leaks(self, run->end_live_bytes);
     if (!run->check || !run->input->program) return;
@@ -102,7 +109,6 @@ static void on_work_done(workload_run *run) {
 
 static void judge(execution *self, workload_outcome outcome) {
     worker_result *result = self->result;
-    const bool called_work_done = !self->measuring;
     end_region(self);
     if (outcome == WORKLOAD_OUT_OF_MEMORY)
         FAIL_RUN(result, RUN_OUT_OF_MEMORY, "the heap was full after %" PRIu64 " requests",
@@ -111,7 +117,7 @@ static void judge(execution *self, workload_outcome outcome) {
     if (outcome == WORKLOAD_WRONG_RESULT)
         FAIL_RUN(result, RUN_WRONG_RESULT, "%s",
                  fault[0] ? fault : "the workload read back something else than it had written");
-    if (!called_work_done) FAIL_RUN(result, RUN_WRONG_RESULT, "the workload never called work_done");
+    if (!self->called_work_done) FAIL_RUN(result, RUN_WRONG_RESULT, "the workload never called work_done");
 #ifdef GCLAB_CHECKED
     const gc_census seen = gc_heap_allocated(self->run.heap);
     if (result->finished &&
@@ -160,6 +166,7 @@ void execute(const worker_job *job, const workload *program, const workload_inpu
                               .request_done = on_request_done,
                               .work_done = on_work_done,
                               .region_begins = on_region_begins,
+                              .region_ends = on_region_ends,
                               .clock_stops = on_clock_stops,
                               .clock_resumes = on_clock_resumes};
     result->leaked_bytes = result->end_live_objects = GC_NOT_MEASURED;
@@ -171,8 +178,6 @@ void execute(const worker_job *job, const workload *program, const workload_inpu
     result->ran = true;
     result->finished = outcome == WORKLOAD_OK;
     result->checksum = self.run.checksum;
-    result->allocated_objects = self.run.allocated_objects - self.earlier_allocated.objects;
-    result->allocated_bytes = self.run.allocated_bytes - self.earlier_allocated.bytes;
     judge(&self, outcome);
     /* After a wrong result there may be frames left, and the heap may be unsound. */
     if (result->status == RUN_WRONG_RESULT) return;
