@@ -62,6 +62,7 @@ static void take_figures(summary_cell *cell, const summary_run *runs, size_t cou
             cell->counted = record;
         if (record->pass != PASS_TIMING) continue;
         cell->peak_rss_bytes = fmax(cell->peak_rss_bytes, summary_figure(record->peak_rss_bytes));
+        cell->page_faults = fmax(cell->page_faults, summary_figure(record->page_faults));
         cell->max_pause_ns =
             fmax(cell->max_pause_ns, record->pauses.count == 0 ? 0 : summary_figure(record->pauses.max_ns));
     }
@@ -87,13 +88,16 @@ summary_cell figures_make_cell(const summary_run *runs, size_t count) {
         .requests_per_s = unknown,
         .allocated_bytes_per_s = unknown,
         .overhead = unknown,
+        .cpu_ratio = unknown,
         .mark_cons = NAN,
+        .page_faults = NAN,
         .peak_footprint_bytes = NAN,
         .peak_rss_bytes = NAN,
         .leaked_bytes = NAN,
         .max_pause_ns = NAN,
         .filtered_max_pause_ns = NAN,
-        .filtered_max_pause_high_ns = NAN,
+        .filtered_max_pause = unknown,
+        .full_pause_ns = NAN,
         .raw = timeline_figures_unknown(),
         .filtered = timeline_figures_unknown(),
     };

@@ -92,10 +92,11 @@ static void take_standing(const overview *view, standing *each) {
         overheads[i] = cell->overhead;
         const double pause_ns = summary_cell_longest_pause(cell);
         if (i == 0 || pause_ns > each->pause_ns) {
+            each->pause = summary_cell_pause_estimate(cell);
             each->pause_ns = pause_ns;
             each->pause_is_raw = isnan(cell->filtered_max_pause_ns);
         }
-        each->pause_high_ns = fmax(each->pause_high_ns, fmax(pause_ns, cell->filtered_max_pause_high_ns));
+        each->pause_high_ns = fmax(each->pause_high_ns, fmax(pause_ns, cell->filtered_max_pause.high));
         while (!summary_cell_is_timed(tightest)) tightest++;
         heap_logs += log((double)tightest->heap_bytes);
         multiple_logs += log(tightest->heap_multiple);
@@ -141,9 +142,24 @@ void overview_free(overview *view) {
     text_list_free(&view->collectors_left_out);
 }
 
+estimate overview_ratio(const overview *view, const standing *each, const standing *against) {
+    estimate *ratios = memory_zeroed(view->workload_count + 1, sizeof *ratios);
+    for (size_t i = 0; i < view->workload_count; i++)
+        ratios[i] = summary_cpu_ratio(reference_cell(view->workloads[i], each->collector),
+                                      reference_cell(view->workloads[i], against->collector));
+    const estimate mean = estimate_geometric_mean(ratios, view->workload_count);
+    free(ratios);
+    return mean;
+}
+
+bool overview_pauses_alike(const standing *a, const standing *b) {
+    return a->pause.value == b->pause.value ||
+           estimate_verdict(estimate_ratio(a->pause, b->pause), 1) == VERDICT_WITHIN_NOISE;
+}
+
 estimate overview_time_ratio(const overview *view, const standing *each) {
     if (each == view->standings) return estimate_of((const double[]){1}, 1);
-    return estimate_ratio(each->cpu_ns, view->standings->cpu_ns);
+    return overview_ratio(view, each, view->standings);
 }
 
 static bool answers_to(const summary_cell *cell, double multiple) {

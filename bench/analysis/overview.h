@@ -9,7 +9,7 @@ typedef struct standing {
     const summary_collector *collector;
     estimate cpu_ns;
     estimate overhead;
-    /* The longest pause on any of the workloads, filtered where it can be, and how far to trust it. */
+    estimate pause; /* the longest on any of the workloads; filtered, and with an interval, where it can be */
     double pause_ns, pause_high_ns;
     bool pause_is_raw;
     double least_heap_bytes, least_multiple; /* of the tightest heap tried in which it finishes */
@@ -27,6 +27,12 @@ typedef struct overview {
  */
 overview overview_of(const summary *results, const summary_workload *workloads, size_t count);
 void overview_free(overview *view);
+
+/* One's time over another's: the mean over the workloads of ratios that are paired by round. */
+estimate overview_ratio(const overview *view, const standing *each, const standing *against);
+
+/* Whether the interval of the ratio of their longest pauses holds 1. Raw pauses must be equal. */
+bool overview_pauses_alike(const standing *a, const standing *b);
 
 /* Its time over that of the fastest ranked collector, whose own is 1 with no interval. */
 estimate overview_time_ratio(const overview *view, const standing *each);

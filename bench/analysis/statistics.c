@@ -3,8 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double CONFIDENCE = 0.95;
-
 /* The continued fraction of the incomplete beta function (DLMF 8.17.22), summed from its tail. It has long
  * converged at this depth for x below the distribution's mean. */
 static double beta_fraction(double a, double b, double x) {
@@ -52,6 +50,10 @@ estimate estimate_unknown(void) {
     return (estimate){NAN, NAN, NAN, NAN, NAN};
 }
 
+estimate estimate_exact(double value) {
+    return (estimate){value, value, value, 0, 1};
+}
+
 bool estimate_is_known(estimate figure) {
     return !isnan(figure.value);
 }
@@ -71,7 +73,7 @@ estimate estimate_with_confidence(estimate figure, double confidence) {
 
 static estimate with_interval(double value, double log_variance, double degrees) {
     const estimate figure = {.value = value, .log_variance = log_variance, .degrees = degrees};
-    return estimate_with_confidence(figure, CONFIDENCE);
+    return estimate_with_confidence(figure, ESTIMATE_CONFIDENCE);
 }
 
 estimate estimate_of(const double *samples, size_t count) {
@@ -105,6 +107,12 @@ estimate estimate_ratio(estimate numerator, estimate denominator) {
     return combine(numerator.value / denominator.value, (estimate[]){numerator, denominator}, 2, 1);
 }
 
+estimate estimate_product(const estimate *figures, size_t count) {
+    double product = 1;
+    for (size_t i = 0; i < count; i++) product *= figures[i].value;
+    return combine(product, figures, count, 1);
+}
+
 estimate estimate_geometric_mean(const estimate *figures, size_t count) {
     if (count == 0) return estimate_unknown();
     double logs = 0;
@@ -122,6 +130,22 @@ estimate estimate_scaled(estimate figure, double factor) {
 estimate estimate_inverse(estimate figure, double numerator) {
     return (estimate){numerator / figure.value, numerator / figure.high, numerator / figure.low,
                       figure.log_variance, figure.degrees};
+}
+
+estimate estimate_power(estimate figure, double power) {
+    return with_interval(pow(figure.value, power), figure.log_variance * power * power, figure.degrees);
+}
+
+/* How much the least of a sample varies shows in how far the next few lie above it. Its standard deviation
+ * is about 0.7 of their mean distance, for normal noise and for one-sided noise, and each distance is a
+ * degree of freedom. From four lengths on the longest is left out, so that one interruption costs nothing. */
+estimate estimate_of_least(const double *shortest, size_t count) {
+    static const double DEVIATION_PER_DISTANCE = 0.7;
+    if (count < 2 || !(shortest[0] > 0)) return (estimate){shortest[0], NAN, NAN, NAN, NAN};
+    const size_t used = count <= 3 ? count : count > ESTIMATE_SHORTEST ? ESTIMATE_SHORTEST : count - 1;
+    double distance = 0;
+    for (size_t i = 1; i < used; i++) distance += log(shortest[i] / shortest[0]) / (double)(used - 1);
+    return with_interval(shortest[0], pow(DEVIATION_PER_DISTANCE * distance, 2), (double)(used - 1));
 }
 
 verdict estimate_verdict(estimate ratio, double threshold) {

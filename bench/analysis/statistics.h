@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#define ESTIMATE_CONFIDENCE 0.95
+
 typedef struct estimate {
     double value;        /* NAN where nothing was measured */
     double low, high;    /* NAN also where there was one sample */
@@ -18,16 +20,24 @@ typedef struct estimate {
 /* Unknown if there are no samples, or one is not positive. */
 estimate estimate_of(const double *samples, size_t count);
 estimate estimate_unknown(void);
+estimate estimate_exact(double value);
 bool estimate_is_known(estimate figure);
 bool estimate_has_interval(estimate figure);
 
-/* The arguments of these two come from separate runs. */
+/* The arguments of these three come from separate runs. */
 estimate estimate_ratio(estimate numerator, estimate denominator);
+estimate estimate_product(const estimate *figures, size_t count);
 estimate estimate_geometric_mean(const estimate *figures, size_t count);
 
 /* A figure times, or a constant over it, where the constant is exact. */
 estimate estimate_scaled(estimate figure, double factor);
 estimate estimate_inverse(estimate figure, double numerator);
+estimate estimate_power(estimate figure, double power);
+
+/* The least of `count` lengths, of which `shortest` has the first few in rising order, up to
+ * ESTIMATE_SHORTEST. The interval is for what the least of that many typically is. */
+enum { ESTIMATE_SHORTEST = 5 };
+estimate estimate_of_least(const double *shortest, size_t count);
 
 typedef enum verdict {
     VERDICT_UNTESTED, /* the ratio has no interval */

@@ -1,6 +1,7 @@
 /* Sorts records into workloads, series and cells. */
 #include "bench/analysis/summary.h"
 
+#include "bench/analysis/baseline.h"
 #include "bench/analysis/figures.h"
 #include "bench/analysis/timelines.h"
 #include "bench/record/machine.h"
@@ -10,6 +11,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 typedef struct placed_run {
     summary_run run;
@@ -211,30 +213,66 @@ static void add_machine(summary *results, const char *directory) {
     if (machine) json_array_append_new(results->machines, machine);
 }
 
+/* The folder's records are those from `results->run_count` on. */
+static void add_intent(summary *results, const char *directory, folder_intent *intent) {
+    const run_record *records = results->records.records + results->run_count;
+    const size_t count = results->records.count - results->run_count;
+    gc_error error;
+    if (!intent_read(directory, records, count, intent, &error)) {
+        char *reason = text_as_utf8(error.message);
+        text_list_add(&results->warnings, "A plan is unreadable, so missing runs would go unseen: %s",
+                      reason);
+        free(reason);
+    }
+    char *missing = intent_missing_runs(intent, directory, records, count);
+    if (missing) text_list_add(&results->missing, "%s", missing);
+    free(missing);
+}
+
+static void suggest_resuming(const char *directory, gc_error *error) {
+    folder_intent intent;
+    gc_error unread;
+    if (intent_read(directory, NULL, 0, &intent, &unread) && intent.json) {
+        char *command = intent_resume_command(directory);
+        gc_error_set(error, GC_ERROR_INPUT, "%s has a plan but no records yet; to make them, run: %s",
+                     directory, command);
+        free(command);
+    }
+    intent_free(&intent);
+}
+
 /* Null on failure. */
 static placed_run *read_runs(const char *const *directories, size_t count, summary *results,
                              gc_error *error) {
     placed_run *runs = memory_zeroed(1, sizeof *runs);
     for (size_t i = 0; i < count; i++) {
+        char *path = text_format("%s/" RUNS_FILE_NAME, directories[i]);
+        struct stat file;
+        const bool is_empty = stat(path, &file) != 0 || file.st_size == 0;
+        free(path);
         bool read = runs_file_read(directories[i], &results->records, error);
         if (read && results->records.count == results->run_count)
             read = GC_FAIL(error, GC_ERROR_INPUT, "%s/" RUNS_FILE_NAME " has no records", directories[i]);
         if (!read) {
+            if (is_empty) suggest_resuming(directories[i], error);
             free(runs);
             return NULL;
         }
         text_list_add(&results->directories, "%s", directories[i]);
         add_machine(results, directories[i]);
+        add_intent(results, directories[i], &results->intents[i]);
         runs = memory_resized(runs, results->records.count, sizeof *runs);
         for (; results->run_count < results->records.count; results->run_count++)
-            runs[results->run_count].run.directory = results->directories.items[i];
+            runs[results->run_count].run =
+                (summary_run){.directory = results->directories.items[i], .intent = &results->intents[i]};
     }
     for (size_t i = 0; i < results->run_count; i++) runs[i].run.record = &results->records.records[i];
     return runs;
 }
 
-bool summary_load(const char *const *directories, size_t count, summary *results, gc_error *error) {
-    *results = (summary){.machines = memory_require(json_array())};
+bool summary_load_records(const char *const *directories, size_t count, summary *results, gc_error *error) {
+    *results = (summary){.machines = memory_require(json_array()),
+                         .intents = memory_zeroed(count, sizeof *results->intents)};
     placed_run *runs = read_runs(directories, count, results, error);
     if (!runs) {
         summary_free(results);
@@ -244,9 +282,18 @@ bool summary_load(const char *const *directories, size_t count, summary *results
     gather_workloads(results, runs);
     gather_cells(results, runs);
     free(runs);
-    FOR_EACH_WORKLOAD (workload, results) figures_relate_cells(workload);
-    read_side_files(results);
+    FOR_EACH_WORKLOAD (workload, results) {
+        baseline_relate_cells(results, workload);
+        figures_relate_cells(workload);
+    }
     figures_add_warnings(results);
+    baseline_add_warnings(results);
+    return true;
+}
+
+bool summary_load(const char *const *directories, size_t count, summary *results, gc_error *error) {
+    if (!summary_load_records(directories, count, results, error)) return false;
+    read_side_files(results);
     return true;
 }
 
@@ -265,6 +312,9 @@ void summary_free(summary *results) {
     free(results->workloads);
     free(results->collectors);
     text_list_free(&results->warnings);
+    text_list_free(&results->missing);
+    FOR_EACH_IN (intent, results->intents, results->directories.count) intent_free(intent);
+    free(results->intents);
     text_list_free(&results->directories);
     json_decref(results->machines);
     record_list_free(&results->records);
@@ -289,6 +339,11 @@ bool summary_cell_is_timed(const summary_cell *cell) {
 
 double summary_cell_longest_pause(const summary_cell *cell) {
     return isnan(cell->filtered_max_pause_ns) ? cell->max_pause_ns : cell->filtered_max_pause_ns;
+}
+
+estimate summary_cell_pause_estimate(const summary_cell *cell) {
+    if (estimate_is_known(cell->filtered_max_pause)) return cell->filtered_max_pause;
+    return (estimate){cell->max_pause_ns, NAN, NAN, NAN, NAN};
 }
 
 const timeline_figures *summary_cell_timeline(const summary_cell *cell) {

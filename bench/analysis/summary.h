@@ -4,6 +4,7 @@
 #define BENCH_ANALYSIS_SUMMARY_H
 
 #include "bench/analysis/cost_model.h"
+#include "bench/analysis/intent.h"
 #include "bench/analysis/statistics.h"
 #include "bench/record/runs_file.h"
 #include "bench/support/text.h"
@@ -44,6 +45,7 @@ typedef struct summary_collector {
 typedef struct summary_run {
     const run_record *record;
     const char *directory;
+    const folder_intent *intent;
 } summary_run;
 
 typedef struct summary_cell {
@@ -67,12 +69,23 @@ typedef struct summary_cell {
     estimate requests_per_s, allocated_bytes_per_s;
     estimate overhead; /* lower-bound: CPU time over the workload's `base_ns` */
     double mark_cons;
+    double page_faults; /* in the measured region: the most over the repeats */
+
+    /* The baseline's cell at this heap or, where it has no time there, at the next larger heap at which it
+     * has one, or else at its largest. Null unless this cell is timed. */
+    const struct summary_cell *base;
+    estimate cpu_ratio; /* over `base`; exactly 1 for the baseline itself */
+    /* Where a precision was asked for, and else 0. A baseline has them only where it is the only collector.
+     */
+    bool falls_short;
+    double precision_reached; /* 0.03 for 3% */
+    size_t rounds_wanted;     /* by the end of its present stage; see stages.h */
     double peak_footprint_bytes, peak_rss_bytes, leaked_bytes;
 
     double max_pause_ns;          /* over all repeats; 0 where there was no pause */
     double filtered_max_pause_ns; /* NAN with one repeat, or where the repeats' pauses do not match */
-    /* The same from each pause's second shortest repeat: how far to trust the figure above. */
-    double filtered_max_pause_high_ns;
+    estimate filtered_max_pause;  /* the same with its interval, which is 0 to 0 where there was no pause */
+    double full_pause_ns;         /* of a full collection at peak live size: the least over the repeats */
     timeline_figures raw; /* quantiles over all repeats; the rest is of the repeat with the median time */
     timeline_figures filtered;
     struct run_picture *picture; /* only at the workload's reference heap; see picture.h */
@@ -96,6 +109,7 @@ typedef struct summary_workload {
     const run_record *first; /* has the settings, the ids, the peak live size and the trace's facts */
     summary_series *series;  /* in the order of the summary's collectors */
     size_t series_count;
+    const summary_series *baseline; /* null if no collector has a time */
 
     uint64_t reference_heap_bytes; /* where collectors are set side by side: about 3x */
     double reference_multiple;
@@ -111,10 +125,12 @@ typedef struct summary {
     size_t workload_count;
     size_t run_count;
     text_list warnings; /* sentences on what not to trust, the noise warning among them; not yet printed */
+    text_list missing;  /* a sentence for each folder that lacks planned runs; not among the warnings */
     json_t *machines;   /* an array of the folders' different machine.json */
 
     record_list records;
     text_list directories;
+    folder_intent *intents; /* one for each directory */
 } summary;
 
 #define FOR_EACH_IN(item, items, count)                                                                      \
@@ -126,6 +142,8 @@ typedef struct summary {
 /* Reads each folder's runs.jsonl and side files. A folder with no record is refused; a side file that is
  * missing or damaged gives a warning. On failure there is nothing to free. */
 bool summary_load(const char *const *directories, size_t count, summary *results, gc_error *error);
+/* The same without reading side files, and so with no figure that comes from them. */
+bool summary_load_records(const char *const *directories, size_t count, summary *results, gc_error *error);
 void summary_free(summary *results);
 
 /* Null where there is none. */
@@ -138,8 +156,14 @@ double summary_figure(uint64_t measured);
 /* Whether it is ok and was timed. `cell` may be null. */
 bool summary_cell_is_timed(const summary_cell *cell);
 
+/* CPU time over that of another cell of the same workload. It is paired by round where the two share two or
+ * more, and unknown unless both are timed. Either may be null. */
+estimate summary_cpu_ratio(const summary_cell *cell, const summary_cell *base);
+
 /* The filtered maximum pause where there is one, and else the raw one. */
 double summary_cell_longest_pause(const summary_cell *cell);
+/* The same with its interval, which the raw one lacks. */
+estimate summary_cell_pause_estimate(const summary_cell *cell);
 
 /* The filtered figures where there are any, and else the raw ones. */
 const timeline_figures *summary_cell_timeline(const summary_cell *cell);

@@ -14,8 +14,7 @@ const int64_t window_lengths_ns[WINDOWS] = {1000000, 2000000, 10000000, 10000000
 /* A run as lengths, which can be set against another repeat's one by one. */
 typedef struct pause_lengths {
     uint64_t gap_before_ns, length_ns;
-    uint64_t second_shortest_ns; /* of the repeats folded in */
-    size_t request;              /* in which it falls */
+    size_t request; /* in which it falls */
 } pause_lengths;
 
 typedef struct request_lengths {
@@ -28,6 +27,11 @@ typedef struct run_lengths {
     request_lengths *requests;
     uint64_t last_gap_ns;
 } run_lengths;
+
+/* One pause's shortest lengths over the repeats so far, in rising order. */
+typedef struct shortest_lengths {
+    double ns[ESTIMATE_SHORTEST];
+} shortest_lengths;
 
 typedef struct tallies {
     distribution pauses, served, queued;
@@ -52,8 +56,7 @@ static void take_lengths(run_lengths *run) {
     uint64_t now = 0;
     for (size_t i = 0; i < line->pause_count; i++) {
         const timeline_pause *pause = &line->pauses[i];
-        run->pauses[i] =
-            (pause_lengths){excess(pause->start_ns, now), pause->length_ns, UINT64_MAX, SIZE_MAX};
+        run->pauses[i] = (pause_lengths){excess(pause->start_ns, now), pause->length_ns, SIZE_MAX};
         now = pause->start_ns + pause->length_ns;
     }
     run->last_gap_ns = excess(line->wall_ns, now);
@@ -104,12 +107,31 @@ static void fold_pauses(run_lengths *filtered, const run_lengths *run) {
     for (size_t i = 0; i < run->line.pause_count; i++) {
         pause_lengths *kept = &filtered->pauses[i];
         const pause_lengths *seen = &run->pauses[i];
-        kept->second_shortest_ns =
-            least(kept->second_shortest_ns, greatest(kept->length_ns, seen->length_ns));
         kept->length_ns = least(kept->length_ns, seen->length_ns);
         kept->gap_before_ns = least(kept->gap_before_ns, seen->gap_before_ns);
     }
     filtered->last_gap_ns = least(filtered->last_gap_ns, run->last_gap_ns);
+}
+
+/* `earlier` repeats are in already. */
+static void keep_shortest(shortest_lengths *pauses, const run_lengths *run, size_t earlier) {
+    for (size_t i = 0; i < run->line.pause_count; i++) {
+        double ns = (double)run->pauses[i].length_ns;
+        for (size_t place = 0; place <= earlier && place < ESTIMATE_SHORTEST; place++) {
+            const double kept = pauses[i].ns[place];
+            if (place < earlier && kept <= ns) continue;
+            pauses[i].ns[place] = ns;
+            ns = kept;
+        }
+    }
+}
+
+static estimate longest_of(const shortest_lengths *pauses, size_t count, size_t repeats) {
+    if (count == 0) return (estimate){0, 0, 0, NAN, NAN};
+    const shortest_lengths *longest = pauses;
+    for (size_t i = 1; i < count; i++)
+        if (pauses[i].ns[0] > longest->ns[0]) longest = &pauses[i];
+    return estimate_of_least(longest->ns, repeats);
 }
 
 static void fold_requests(run_lengths *filtered, const run_lengths *run) {
@@ -195,11 +217,7 @@ static void take_filtered(summary_cell *cell, const run_lengths *filtered, uint6
     tally(totals, filtered, arrival_period_ns);
     take_quantiles(&cell->filtered, totals);
     take_shape(&cell->filtered, filtered, picture, true);
-    uint64_t high_ns = 0;
-    for (size_t i = 0; i < filtered->line.pause_count; i++)
-        high_ns = greatest(high_ns, filtered->pauses[i].second_shortest_ns);
     cell->filtered_max_pause_ns = (double)totals->pauses.max_ns;
-    cell->filtered_max_pause_high_ns = (double)high_ns;
     free(totals);
 }
 
@@ -233,6 +251,7 @@ bool timelines_analyse(summary_cell *cell, double arrival_period_ns, bool with_p
     run_picture *picture = NULL, **wanted_picture = with_picture ? &picture : NULL;
     tallies *totals = memory_zeroed(1, sizeof *totals);
     run_lengths filtered = {0};
+    shortest_lengths *shortest = NULL;
     bool read = true, same_pauses = cell->repeat_count > 1, same_requests = true;
     for (size_t i = 0; i < cell->repeat_count; i++) {
         run_lengths run = {0};
@@ -242,11 +261,14 @@ bool timelines_analyse(summary_cell *cell, double arrival_period_ns, bool with_p
         if (i == median) take_shape(&raw, &run, wanted_picture, false);
         if (i == 0) {
             filtered = run;
+            shortest = memory_zeroed(run.line.pause_count + 1, sizeof *shortest);
+            keep_shortest(shortest, &run, 0);
             continue;
         }
         same_pauses = same_pauses && pauses_match(&filtered, &run);
         same_requests = same_requests && same_pauses && requests_match(&filtered, &run);
         if (same_pauses) fold_pauses(&filtered, &run);
+        if (same_pauses) keep_shortest(shortest, &run, i);
         if (same_requests) fold_requests(&filtered, &run);
         run_lengths_free(&run);
     }
@@ -259,11 +281,13 @@ bool timelines_analyse(summary_cell *cell, double arrival_period_ns, bool with_p
             free(picture);
             picture = NULL;
             take_filtered(cell, &filtered, period_ns, wanted_picture);
+            cell->filtered_max_pause = longest_of(shortest, filtered.line.pause_count, cell->repeat_count);
         }
         cell->picture = picture;
     } else {
         free(picture);
     }
+    free(shortest);
     run_lengths_free(&filtered);
     free(totals);
     return read;

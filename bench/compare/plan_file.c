@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PLAN_FORMAT_VERSION = 1 };
-
 /* A file's name need not be UTF-8, as a JSON string must. Such a name is kept as an array of its bytes. */
 static json_t *name_to_json(const char *name) {
     json_t *json = json_string(name);
@@ -49,13 +47,13 @@ static json_t *experiment_to_json(const experiment *design) {
     json_t *workloads = design->workloads ? memory_require(json_array()) : NULL;
     for (const char *const *each = design->workloads; each && *each; each++)
         json_array_append_new(workloads, name_to_json(*each));
-    return memory_require(
-        json_pack("{si so* so* so* so* so* so* so* so* so* so*}", "format_version", PLAN_FORMAT_VERSION,
-                  "profile", list_to_json(design->profile), "workloads", workloads, "collectors",
-                  list_to_json(design->collectors), "heaps", list_to_json(design->heaps), "repeats",
-                  count_to_json(design->repeats), "seed", count_to_json(design->seed), "cache",
-                  list_to_json(design->cache), "events", list_to_json(design->events), "timeout_ns",
-                  count_to_json(design->timeout_ns), "shard", list_to_json(design->shard)));
+    return memory_require(json_pack("{si so* so* so* so* so* so* so* so* so* so*}", "format_version", 1,
+                                    "profile", list_to_json(design->profile), "workloads", workloads,
+                                    "collectors", list_to_json(design->collectors), "heaps",
+                                    list_to_json(design->heaps), "repeats", count_to_json(design->repeats),
+                                    "seed", count_to_json(design->seed), "cache", list_to_json(design->cache),
+                                    "events", list_to_json(design->events), "timeout_ns",
+                                    count_to_json(design->timeout_ns), "shard", list_to_json(design->shard)));
 }
 
 static bool experiment_from_json(plan_file *saved, gc_error *error) {
@@ -96,9 +94,9 @@ bool plan_file_write(const experiment *design, const char *directory, gc_error *
 bool plan_file_read(const char *directory, plan_file *saved, gc_error *error) {
     char *path = text_format("%s/" PLAN_FILE_NAME, directory);
     *saved = (plan_file){.json = json_read_file(path, error)};
-    const bool valid = saved->json && ((json_check_version(saved->json, PLAN_FORMAT_VERSION, error) &&
-                                        experiment_from_json(saved, error)) ||
-                                       GC_FAIL(error, GC_ERROR_INPUT, "%s: %s", path, error->message));
+    const bool valid =
+        saved->json && ((json_check_version(saved->json, 1, error) && experiment_from_json(saved, error)) ||
+                        GC_FAIL(error, GC_ERROR_INPUT, "%s: %s", path, error->message));
     free(path);
     return valid;
 }

@@ -2,12 +2,11 @@
 #ifndef BENCH_COMPARE_PLAN_FILE_H
 #define BENCH_COMPARE_PLAN_FILE_H
 
+#include "bench/analysis/intent.h"
 #include "bench/compare/experiment.h"
 #include "bench/support/text.h"
 
 #include <jansson.h>
-
-#define PLAN_FILE_NAME "plan.json"
 
 typedef struct plan_file {
     experiment design; /* points into the other members */

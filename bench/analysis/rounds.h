@@ -1,0 +1,28 @@
+/* Figures of several cells, taken round by round. The runs of a workload's round stand close together, so
+ * what the machine was doing at the time cancels out of their ratio, and counts once in their mean. */
+#ifndef BENCH_ANALYSIS_ROUNDS_H
+#define BENCH_ANALYSIS_ROUNDS_H
+
+#include "bench/analysis/summary.h"
+
+typedef struct round_term {
+    const summary_cell *cell;
+    double power; /* 1 and -1 make a ratio; 1/n each, a geometric mean */
+} round_term;
+
+/* Where a run_record has the figure, which is a uint64_t. */
+typedef struct record_figure {
+    size_t offset;
+} record_figure;
+
+#define RECORD_FIGURE(member) ((record_figure){offsetof(run_record, member)})
+
+/* The product of the terms in each round that all have, in order. `samples` has room for the repeats of the
+ * first term's cell. Returns how many there are. The cells are of one workload, and timed. */
+size_t rounds_samples(const round_term *terms, size_t count, record_figure figure, double *samples);
+
+/* From those samples; or, where there are fewer than two, from each cell's own repeats as if they were
+ * independent. Unknown unless every cell is timed. */
+estimate rounds_estimate(const round_term *terms, size_t count, record_figure figure);
+
+#endif
