@@ -62,15 +62,15 @@ static const summary_run *run_with_aim(const summary_cell *cell) {
 }
 
 /* A baseline with no other collector beside it has no ratio to narrow, so its own time is narrowed. */
-static void judge_precision(summary_cell *cell) {
+static void judge_precision(summary_workload *workload, summary_cell *cell) {
     const summary_run *aimed = run_with_aim(cell);
     if (!aimed) return;
     const round_term terms[] = {{cell, 1}, {cell->base, -1}};
     const size_t count = cell == cell->base ? 1 : 2;
     double *samples = memory_zeroed(cell->repeat_count, sizeof *samples);
-    const size_t shared = rounds_samples(terms, count, RECORD_FIGURE(cpu_ns), samples);
-    const double precision = aimed->intent->precision;
-    const estimate figure = rounds_estimate(terms, count, RECORD_FIGURE(cpu_ns));
+    const size_t shared = rounds_samples(terms, count, run_cpu_ns, samples);
+    const double precision = workload->precision = aimed->intent->precision;
+    const estimate figure = rounds_estimate(terms, count, run_cpu_ns);
     cell->rounds_wanted = stages_rounds_wanted(samples, shared, aimed->intent->repeats, precision);
     cell->falls_short = !stages_is_precise(figure, precision);
     cell->precision_reached = figure.high / figure.value - 1;
@@ -85,7 +85,7 @@ void baseline_relate_cells(const summary *results, summary_workload *workload) {
             if (!summary_cell_is_timed(cell)) continue;
             cell->base = nearest_timed(workload->baseline, cell->heap_bytes);
             cell->cpu_ratio = summary_cpu_ratio(cell, cell->base);
-            if (alone || series != workload->baseline) judge_precision(cell);
+            if (alone || series != workload->baseline) judge_precision(workload, cell);
         }
 }
 

@@ -63,6 +63,7 @@ static void take_figures(summary_cell *cell, const summary_run *runs, size_t cou
         if (record->pass != PASS_TIMING) continue;
         cell->peak_rss_bytes = fmax(cell->peak_rss_bytes, summary_figure(record->peak_rss_bytes));
         cell->page_faults = fmax(cell->page_faults, summary_figure(record->page_faults));
+        cell->full_pause_ns = fmin(cell->full_pause_ns, summary_figure(record->full_pause_ns));
         cell->max_pause_ns =
             fmax(cell->max_pause_ns, record->pauses.count == 0 ? 0 : summary_figure(record->pauses.max_ns));
     }

@@ -6,8 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-static double figure_of(const summary_run *run, record_figure figure) {
-    return summary_figure(*(const uint64_t *)((const char *)run->record + figure.offset));
+double run_cpu_ns(const summary_run *run) {
+    return summary_figure(run->record->cpu_ns);
 }
 
 /* A cell's repeats are sorted by round. Folders that are merged each have a round of that number. */
@@ -27,7 +27,7 @@ static bool has_round_twice(const summary_cell *cell) {
     return false;
 }
 
-size_t rounds_samples(const round_term *terms, size_t count, record_figure figure, double *samples) {
+size_t rounds_samples(const round_term *terms, size_t count, run_figure *figure, double *samples) {
     for (size_t i = 0; i < count; i++)
         if (has_round_twice(terms[i].cell)) return 0;
     size_t *places = memory_zeroed(count, sizeof *places), found = 0;
@@ -36,7 +36,7 @@ size_t rounds_samples(const round_term *terms, size_t count, record_figure figur
         double product = 1;
         for (size_t i = 0; partner && i < count; i++) {
             partner = find_partner(terms[i].cell, run, &places[i]);
-            const double value = partner ? figure_of(partner, figure) : NAN;
+            const double value = partner ? figure(partner) : NAN;
             product *= value > 0 ? pow(value, terms[i].power) : NAN;
         }
         if (partner) samples[found++] = product;
@@ -51,12 +51,12 @@ static estimate estimate_for(const summary_cell *cell, const double *samples, si
     return estimate_of(samples, count);
 }
 
-static estimate unpaired(const round_term *terms, size_t count, record_figure figure) {
+static estimate unpaired(const round_term *terms, size_t count, run_figure *figure) {
     estimate *parts = memory_zeroed(count, sizeof *parts);
     for (size_t i = 0; i < count; i++) {
         const summary_cell *cell = terms[i].cell;
         double *samples = memory_zeroed(cell->repeat_count, sizeof *samples);
-        for (size_t j = 0; j < cell->repeat_count; j++) samples[j] = figure_of(&cell->repeats[j], figure);
+        for (size_t j = 0; j < cell->repeat_count; j++) samples[j] = figure(&cell->repeats[j]);
         parts[i] = estimate_power(estimate_for(cell, samples, cell->repeat_count), terms[i].power);
         free(samples);
     }
@@ -65,7 +65,7 @@ static estimate unpaired(const round_term *terms, size_t count, record_figure fi
     return product;
 }
 
-estimate rounds_estimate(const round_term *terms, size_t count, record_figure figure) {
+estimate rounds_estimate(const round_term *terms, size_t count, run_figure *figure) {
     for (size_t i = 0; i < count; i++)
         if (!summary_cell_is_timed(terms[i].cell)) return estimate_unknown();
     double *samples = memory_zeroed(terms->cell->repeat_count, sizeof *samples);
@@ -76,7 +76,11 @@ estimate rounds_estimate(const round_term *terms, size_t count, record_figure fi
     return result;
 }
 
+estimate rounds_ratio(const summary_cell *cell, const summary_cell *base, run_figure *figure) {
+    return rounds_estimate((const round_term[]){{cell, 1}, {base, -1}}, 2, figure);
+}
+
 estimate summary_cpu_ratio(const summary_cell *cell, const summary_cell *base) {
     if (cell == base && summary_cell_is_timed(cell)) return estimate_exact(1);
-    return rounds_estimate((const round_term[]){{cell, 1}, {base, -1}}, 2, RECORD_FIGURE(cpu_ns));
+    return rounds_ratio(cell, base, run_cpu_ns);
 }

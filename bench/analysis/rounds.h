@@ -10,19 +10,19 @@ typedef struct round_term {
     double power; /* 1 and -1 make a ratio; 1/n each, a geometric mean */
 } round_term;
 
-/* Where a run_record has the figure, which is a uint64_t. */
-typedef struct record_figure {
-    size_t offset;
-} record_figure;
+typedef double run_figure(const summary_run *run);
 
-#define RECORD_FIGURE(member) ((record_figure){offsetof(run_record, member)})
+run_figure run_cpu_ns;
 
 /* The product of the terms in each round that all have, in order. `samples` has room for the repeats of the
  * first term's cell. Returns how many there are. The cells are of one workload, and timed. */
-size_t rounds_samples(const round_term *terms, size_t count, record_figure figure, double *samples);
+size_t rounds_samples(const round_term *terms, size_t count, run_figure *figure, double *samples);
 
 /* From those samples; or, where there are fewer than two, from each cell's own repeats as if they were
  * independent. Unknown unless every cell is timed. */
-estimate rounds_estimate(const round_term *terms, size_t count, record_figure figure);
+estimate rounds_estimate(const round_term *terms, size_t count, run_figure *figure);
+
+/* The same of one cell over another. */
+estimate rounds_ratio(const summary_cell *cell, const summary_cell *base, run_figure *figure);
 
 #endif

@@ -32,6 +32,7 @@ static const char *difference_between(const run_record *a, const run_record *b) 
     if (!text_same(a->build_id, b->build_id)) return "build";
     if (a->workload_version != b->workload_version) return "version";
     if (!text_same(a->trace_digest, b->trace_digest)) return "trace";
+    if (!same_json(a->environment, b->environment)) return "environment";
     if (a->seed != b->seed) return "seed";
     if (!same_json(a->workload_settings, b->workload_settings)) return "settings";
     if (a->checked != b->checked || a->stress_interval != b->stress_interval) return "checks";
@@ -86,7 +87,8 @@ static void gather_collectors(summary *results) {
 /* A simulation runs at a reduced size, so its settings and digest are not its workload's. */
 static bool belongs_to(const run_record *run, const run_record *first) {
     if (run->pass != PASS_SIMULATED) return !difference_between(run, first);
-    return text_same(run->machine_id, first->machine_id) && text_same(run->build_id, first->build_id);
+    return text_same(run->machine_id, first->machine_id) && text_same(run->build_id, first->build_id) &&
+           same_json(run->environment, first->environment);
 }
 
 static void label_namesakes(summary_workload *namesakes, size_t count) {
