@@ -1,0 +1,95 @@
+#include "bench/analysis/long_run.h"
+
+#include "bench/record/timeline.h"
+#include "bench/support/memory.h"
+#include "bench/support/units.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Two in each quarter of the run are the fewest that can show a level and not a chance. */
+enum { FEWEST_FOR_A_TREND = 8 };
+
+static bool has_collections(const gc_abilities *abilities) {
+    if (abilities->needs_frees || abilities->outside_budget) return false;
+    return !abilities->counts_references || abilities->reclaims_cycles;
+}
+
+static shortfall shortfall_of(const summary_cell *cell) {
+    const gc_abilities *abilities = &cell->collector->abilities;
+    if (!has_collections(abilities)) return SHORTFALL_NONE;
+    if (cell->first->collections == 0) {
+        /* Immediate counting has reclaimed all along. */
+        const bool counted = abilities->counts_references && !abilities->generational;
+        return counted ? SHORTFALL_NO_FULL_COLLECTION : SHORTFALL_NO_COLLECTION;
+    }
+    const bool only_minor =
+        abilities->generational && cell->raw.known && !(cell->raw.causes[GC_CAUSE_FULL].count > 0);
+    return only_minor || !isnan(cell->full_pause_ns) ? SHORTFALL_NO_FULL_COLLECTION : SHORTFALL_NONE;
+}
+
+unseen_pause long_run_unseen_pause(const summary_series *series, const summary_cell *cell) {
+    unseen_pause unseen = {shortfall_of(cell), cell->full_pause_ns, NULL};
+    if (unseen.lacks == SHORTFALL_NONE || !isnan(unseen.pause_ns)) return unseen;
+    /* The largest such heap is the most like this one; a cycle that was forced is a tight heap's own. */
+    FOR_EACH_CELL (other, series)
+        if (summary_cell_is_timed(other) && shortfall_of(other) == SHORTFALL_NONE &&
+            !(summary_figure(other->first->forced_collections) > 0))
+            unseen.stand_in = other;
+    if (unseen.stand_in) unseen.pause_ns = summary_cell_longest_pause(unseen.stand_in);
+    return unseen;
+}
+
+static uint64_t least_of(const uint64_t *values, size_t from, size_t to) {
+    uint64_t least = UINT64_MAX;
+    for (size_t i = from; i < to; i++)
+        if (values[i] < least) least = values[i];
+    return least;
+}
+
+/* Whether what minor collections leave has stopped growing by the second half of the run. The least of each
+ * quarter is taken, since young survivors come and go. */
+static bool old_space_is_level(const timeline *line) {
+    uint64_t *left = memory_zeroed(line->pause_count + 1, sizeof *left);
+    size_t count = 0;
+    for (const timeline_pause *pause = line->pauses; pause < line->pauses + line->pause_count; pause++)
+        if (pause->ends_collection && pause->used_bytes_after != GC_NOT_MEASURED)
+            left[count++] = pause->used_bytes_after;
+    const size_t half = count / 2, last_quarter = count - count / 4;
+    const bool level = count >= FEWEST_FOR_A_TREND &&
+                       least_of(left, last_quarter, count) <= least_of(left, half, last_quarter);
+    free(left);
+    return level;
+}
+
+static bool old_space_grows(const summary_cell *cell) {
+    const summary_run *run = cell->repeats;
+    if (!run->record->pauses.file) return true;
+    char *path = text_format("%s/%s", run->directory, run->record->pauses.file);
+    timeline line;
+    const bool level = timeline_read(path, &line, NULL) && line.pause_count > 0 && old_space_is_level(&line);
+    timeline_free(&line);
+    free(path);
+    return !level;
+}
+
+bool long_run_comes_to_full(const summary_cell *cell) {
+    const gc_abilities *abilities = &cell->collector->abilities;
+    const run_record *run = cell->first;
+    if (abilities->counts_references && run->trace_digest)
+        return json_number_value(json_object_get(run->trace.description, "cyclic_garbage_share")) > 0;
+    if (abilities->generational) return old_space_grows(cell);
+    /* A built-in workload that drops cycles makes a backup trace in any heap that is worth measuring. */
+    return !abilities->counts_references;
+}
+
+char *long_run_describe(unseen_pause unseen) {
+    const char *lack =
+        unseen.lacks == SHORTFALL_NO_COLLECTION ? "it never collected" : "no full collection happened";
+    if (isnan(unseen.pause_ns)) return text_format("%s, so the pause of one is not known", lack);
+    const units_text pause = units_duration((uint64_t)unseen.pause_ns);
+    if (unseen.stand_in)
+        return text_format("%s; in a heap of %s it pauses for %s", lack,
+                           units_bytes(unseen.stand_in->heap_bytes).text, pause.text);
+    return text_format("%s; a full collection at the peak of live data takes %s", lack, pause.text);
+}
