@@ -39,8 +39,7 @@ bool folder_is_free(const char *directory, gc_error *error) {
     return true;
 }
 
-/* Named by the time, and a number if another comparison has taken that. */
-static char *make_dated_folder(gc_error *error) {
+char *folder_make_dated(gc_error *error) {
     if (!folder_make(DEFAULT_PARENT, error)) return NULL;
     const time_t now = time(NULL);
     char stem[64];
@@ -76,7 +75,7 @@ static bool furnish(const results_folder *folder, gc_error *error) {
 }
 
 bool folder_begin(results_folder *folder, const char *directory, const experiment *design, gc_error *error) {
-    *folder = (results_folder){.path = directory ? text_copy(directory) : make_dated_folder(error),
+    *folder = (results_folder){.path = directory ? text_copy(directory) : folder_make_dated(error),
                                .descriptor = -1};
     /* The plan comes first: a folder that has it can be resumed, and one that lacks it is still free. */
     return folder->path && folder_make(folder->path, error) && lock(folder, error) &&

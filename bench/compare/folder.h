@@ -14,6 +14,10 @@ bool folder_has(const char *directory, const char *name);
 /* Refuses a folder in which a comparison would overwrite something. It need not exist. */
 bool folder_is_free(const char *directory, gc_error *error);
 
+/* Makes a new one under results/, named by the time and, if that is taken, a number. The caller frees the
+ * path, which is null on failure. */
+char *folder_make_dated(gc_error *error);
+
 /* Makes it if need be, and describes the experiment and the machine there. A null `directory` means a new one
  * under results/. After these two the caller closes `folder` in every case. */
 bool folder_begin(results_folder *folder, const char *directory, const experiment *design, gc_error *error);
