@@ -1,6 +1,7 @@
 /* The gclab command: picks a subcommand. */
 #include "bench/command.h"
 #include "bench/commands.h"
+#include "bench/support/process.h"
 
 #include <gclab/error.h>
 
@@ -65,6 +66,7 @@ static int dispatch(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+    process_outlive_file_limit();
     const int status = dispatch(argc - 1, argv + 1);
     if (fflush(stdout) == 0 && !ferror(stdout)) return status;
     fprintf(stderr, "gclab: cannot write to standard output: %s\n", strerror(errno));

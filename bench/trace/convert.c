@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const int fatal_signals[] = {SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+static const int fatal_signals[] = {SIGHUP, SIGINT, SIGTERM};
 enum { FATAL_SIGNAL_COUNT = sizeof fatal_signals / sizeof *fatal_signals };
 
 /* A copy, as the atomic file frees its own. */

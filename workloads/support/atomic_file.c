@@ -53,7 +53,8 @@ static bool open_stream(atomic_file *file, const char *path) {
 bool atomic_file_open(atomic_file *file, const char *path, gc_error *error) {
     *file = (atomic_file){0};
     if (open_stream(file, path)) return true;
-    gc_error_set(error, GC_ERROR_INPUT, "cannot write %s: %s", path, strerror(errno));
+    gc_error_set(error, errno == ENOSPC || errno == EDQUOT ? GC_ERROR_SYSTEM : GC_ERROR_INPUT,
+                 "cannot write %s: %s", path, strerror(errno));
     atomic_file_discard(file);
     return false;
 }

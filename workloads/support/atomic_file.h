@@ -13,7 +13,7 @@ typedef struct atomic_file {
     char *partial_path; /* PATH.partial-PID, where the stream goes meanwhile; null for a device or a pipe */
 } atomic_file;
 
-/* A path that cannot be written is GC_ERROR_INPUT. */
+/* A path that cannot be written is GC_ERROR_INPUT, unless the disk is full. */
 bool atomic_file_open(atomic_file *file, const char *path, gc_error *error);
 
 /* Closes the file, whether or not it succeeds. */

@@ -8,7 +8,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
-enum { STORED_BYTES = 64 * 1024, GZIP_ONLY = 16 };
+enum { STORED_BYTES = 64 * 1024, GZIP_ONLY = 16, MAGIC_BYTES = 4 };
 
 typedef enum packing { PLAIN, GZIP, ZSTD } packing;
 static const char *const packing_names[] = {"plain", "gzip", "zstd"};
@@ -106,6 +106,12 @@ static const char *step_zstd(input_stream *stream, ZSTD_outBuffer *out) {
     return ZSTD_isError(result) ? ZSTD_getErrorName(result) : NULL;
 }
 
+static bool is_foreign(const input_stream *stream) {
+    const size_t unread = stream->unread.size - stream->unread.pos;
+    return stream->packing != PLAIN && !stream->inside_frame && unread >= MAGIC_BYTES &&
+           packing_of(stream->stored + stream->unread.pos, unread) != stream->packing;
+}
+
 static bool fill(input_stream *stream, ZSTD_outBuffer *out, gc_error *error) {
     const char *name = packing_names[stream->packing];
     while (out->pos < out->size) {
@@ -113,7 +119,8 @@ static bool fill(input_stream *stream, ZSTD_outBuffer *out, gc_error *error) {
         const bool drained = stream->unread.size == 0;
         if (drained && !stream->inside_frame) break;
         const size_t before = out->pos;
-        const char *fault = stream->packing == GZIP   ? step_gzip(stream, out)
+        const char *fault = is_foreign(stream) ? "something else follows its end, as if two files were joined"
+                            : stream->packing == GZIP ? step_gzip(stream, out)
                             : stream->packing == ZSTD ? step_zstd(stream, out)
                                                       : step_plain(stream, out);
         if (fault)

@@ -54,6 +54,24 @@ static inline bool cursor_word(cursor *text, const char *word) {
     return true;
 }
 
+/* Takes the words of `phrase`, with any blanks between them. */
+static inline bool cursor_phrase(cursor *text, const char *phrase) {
+    cursor rest = *text;
+    cursor_skip_blanks(&rest);
+    for (; *phrase; phrase++) {
+        if (*phrase == ' ')
+            cursor_skip_blanks(&rest);
+        else if (rest.at == rest.end || *rest.at++ != *phrase)
+            return false;
+    }
+    *text = rest;
+    return true;
+}
+
+static inline cursor cursor_nearby(const cursor *text, size_t bytes) {
+    return (cursor){.at = text->at, .end = cursor_length(text) > bytes ? text->at + bytes : text->end};
+}
+
 /* Takes a word of one character, or returns 0. */
 static inline char cursor_letter(cursor *text) {
     if (cursor_done(text) || (cursor_length(text) > 1 && !cursor_is_blank(text->at[1]))) return 0;

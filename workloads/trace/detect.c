@@ -3,6 +3,8 @@
 
 #include <ctype.h>
 
+enum { FIRST_HEAPTRACK = 0x10000 };
+
 extern const trace_format trace_format_binary, trace_format_text, trace_format_valgrind,
     trace_format_heaptrack, trace_format_mtrace, trace_format_garcosim, trace_format_rep;
 
@@ -37,6 +39,10 @@ static bool is_text(cursor line) {
     return true;
 }
 
+static bool is_archive(cursor start) {
+    return cursor_take(&start, "\x1f\x8b") || cursor_take(&start, "\x28\xb5\x2f\xfd");
+}
+
 /* What the file is, if we know it and cannot use it. */
 static const char *known_kind(cursor head, cursor first) {
     if (is_json_with(head, "\"snapshot\""))
@@ -52,12 +58,21 @@ static const char *known_kind(cursor head, cursor first) {
     if (is_elephant_tracks(head)) return "an Elephant Tracks trace";
     if (cursor_take(&first, "\xff\xfe") || cursor_take(&first, "\xfe\xff"))
         return "UTF-16 text; save it as UTF-8";
-    if (cursor_take(&first, "\x1f\x8b") || cursor_take(&first, "\x28\xb5\x2f\xfd"))
-        return "an archive inside an archive; unpack it first";
+    if (is_archive(first)) return "an archive inside an archive; unpack it first";
     if (cursor_contains(&first, "\r") && is_text(first))
         return "text whose lines end in CR alone; save it with LF or CRLF";
     if (cursor_word(&first, "alloc")) return "text that lacks the first line 'gclab-trace 1'";
     return NULL;
+}
+
+bool trace_format_begins(cursor line) {
+    uint64_t version;
+    cursor rest = line;
+    if (cursor_letter(&rest) == 'v')
+        return cursor_hex(&rest, &version) && version >= FIRST_HEAPTRACK &&
+               trace_format_heaptrack.recognises(line);
+    return is_archive(line) || cursor_take(&line, "\x89gclab") || cursor_word(&line, "gclab-trace") ||
+           cursor_phrase(&line, "= Start");
 }
 
 const trace_format *trace_format_detect(cursor head, gc_error *error) {

@@ -9,7 +9,8 @@
 
 enum {
     TRACE_MAX_LINE_BYTES = 16 << 20,
-    TRACE_BATCH_EVENTS = 256,   /* few enough to stay in the processor's nearest cache */
+    TRACE_BATCH_EVENTS = 256, /* few enough to stay in the processor's nearest cache */
+    TRACE_SHOWN_DISAGREEMENTS = 5,
     TRACE_HEAD_BYTES = 1 << 20, /* how much of a file may be needed to tell its format */
 };
 
@@ -19,11 +20,21 @@ typedef enum trace_oddity {
     ODD_MISSED_FREE,
     ODD_UNKNOWN_ROOT,
     ODD_NEVER_ROOTED,
+    ODD_LOST_CALL,
+    ODD_LOST_RESULT,
+    ODD_UNKNOWN_CALL,
+    ODD_FOREIGN_LINE,
     ODD_CUT_LINE,
     ODD_UNENDED_LINE,
     ODD_UNFINISHED_FILE,
     ODD_COUNT,
 } trace_oddity;
+
+/* A total that the file states and its lines do not bear out. */
+typedef struct trace_disagreement {
+    const char *of_what;
+    uint64_t stated, found;
+} trace_disagreement;
 
 typedef ARRAY(trace_event) trace_queue;
 
@@ -45,6 +56,8 @@ typedef struct trace_source {
     trace_object newest;
     trace_ledger ledger; /* of the events that have left the queue */
     uint64_t oddities[ODD_COUNT];
+    uint64_t disagreement_count;
+    trace_disagreement disagreements[TRACE_SHOWN_DISAGREEMENTS];
 } trace_source;
 
 /* `state` is `state_bytes` of the format's own, zero at first. The functions are false on failure. */
@@ -63,6 +76,9 @@ typedef struct trace_format {
 /* `head` is the start of the file, after any byte-order mark. Null if the format is none that we read. */
 const trace_format *trace_format_detect(cursor head, gc_error *error);
 
+/* Whether `line` is unmistakably the first of an archive or a trace, but for a valgrind log. */
+bool trace_format_begins(cursor line);
+
 #define SOURCE_FAIL(source, ...) GC_FAIL(&(source)->error, GC_ERROR_INPUT, __VA_ARGS__)
 #define SOURCE_OUT_OF_MEMORY(source) GC_FAIL(&(source)->error, GC_ERROR_MEMORY, "out of memory")
 
@@ -71,9 +87,17 @@ bool source_allocate(trace_source *source, uint64_t size, uint64_t slots);
 bool source_store(trace_source *source, trace_object object, uint64_t slot, trace_object target);
 bool source_emit(trace_source *source, trace_event_kind kind, trace_object object);
 
-/* For a log of a C allocator. `blocks` maps what the file calls each live block to its object. */
-bool source_malloc(trace_source *source, int_map *blocks, uint64_t address, uint64_t size);
-bool source_free(trace_source *source, int_map *blocks, uint64_t address);
+/* The live blocks in a log of a C allocator, by what the file calls them. All zeros is an empty one. */
+typedef struct block_table {
+    int_map by_address; /* the low half of the size, above the object */
+    int_map high_sizes; /* the high half, where it is not 0 */
+    uint64_t live_bytes;
+} block_table;
+
+void block_table_free(block_table *blocks);
+
+bool source_malloc(trace_source *source, block_table *blocks, uint64_t address, uint64_t size);
+bool source_free(trace_source *source, block_table *blocks, uint64_t address);
 
 /* The object that a file's `id` names in `objects`. Fails if there is none. */
 bool source_lookup(trace_source *source, const int_map *objects, uint64_t id, trace_object *object);
@@ -83,6 +107,12 @@ bool source_lookup(trace_source *source, const int_map *objects, uint64_t id, tr
 bool source_id_is_cut(const trace_source *source, const int_map *objects, uint64_t id, unsigned base);
 
 bool source_set_thread(trace_source *source, uint64_t thread);
+
+/* Warns if they differ. `of_what` is a static string, such as "bytes allocated". */
+void source_compare_total(trace_source *source, const char *of_what, uint64_t stated, uint64_t found);
+
+/* One line on the oddities and disagreements; empty if there are none. */
+void source_compose_warning(const trace_source *source, char *warning, size_t bytes);
 
 /* Refuses a file in which a second one begins at this place. */
 bool source_joined(trace_source *source);

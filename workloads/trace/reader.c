@@ -13,6 +13,8 @@ enum { STEPS_PER_PROGRESS_UPDATE = 256 };
 /* A file is refused early if it would pass a limit so many times over, at the rate of so long a beginning. */
 enum { FORECAST_MARGIN = 2, FORECAST_EVENTS = 1 << 20 };
 
+static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
+
 struct trace_reader {
     char *name;
     const trace_format *format;
@@ -34,7 +36,7 @@ static bool begin(trace_reader *reader) {
         source->error = window->fault;
         return false;
     }
-    cursor_take(&window->unread, "\xef\xbb\xbf");
+    cursor_take(&window->unread, BYTE_ORDER_MARK);
     reader->format = trace_format_detect(window->unread, &source->error);
     if (!reader->format) return false;
     source->format_name = reader->format->name;
@@ -117,9 +119,15 @@ static bool read_line(trace_reader *reader) {
         source->ended = true;
         return !reader->format->finish || reader->format->finish(reader->state, source);
     }
+    /* Joined files may have a mark each. */
+    if (*whole.at == *BYTE_ORDER_MARK) cursor_take(&whole, BYTE_ORDER_MARK);
     if (!cursor_line(&whole, &line)) return true;
+    if (source->line_unended && source->newest > 0 && trace_format_begins(line)) return source_joined(source);
+    cursor unread = line;
     const uint64_t before = effects(source);
-    if (!reader->format->read_line(reader->state, source, &line)) return false;
+    if (!reader->format->read_line(reader->state, source, &line))
+        return source->newest > 0 && (trace_format_begins(unread) || cursor_take(&unread, "==")) &&
+               source_joined(source);
     /* Its last number may have lost digits, or an editor may only have left the line end off. */
     if (source->line_unended && effects(source) > before) source->oddities[ODD_UNENDED_LINE] = 1;
     return true;
@@ -153,27 +161,6 @@ static bool read_on(trace_reader *reader) {
         if (!check_forecast(reader)) return false;
     }
     return reader->format->read_line ? read_line(reader) : reader->format->read_more(reader->state, source);
-}
-
-static void compose_warning(trace_reader *reader) {
-    static const char *const phrases[ODD_COUNT][2] = {
-        [ODD_UNKNOWN_FREE] = {"free of an unknown block ignored", "frees of unknown blocks ignored"},
-        [ODD_MISSED_FREE] = {"block taken as freed because it was allocated again",
-                             "blocks taken as freed because they were allocated again"},
-        [ODD_UNKNOWN_ROOT] = {"drop of an unknown root ignored", "drops of unknown roots ignored"},
-        [ODD_NEVER_ROOTED] = {"object never rooted, so kept until the end",
-                              "objects never rooted, so kept until the end"},
-        [ODD_CUT_LINE] = {"cut last line ignored"},
-        [ODD_UNENDED_LINE] = {"last line read as it stands, though it has no line end and may be cut"},
-        [ODD_UNFINISHED_FILE] = {"unfinished recording read up to where its writer was cut off"},
-    };
-    size_t length = 0;
-    for (size_t kind = 0; kind < ODD_COUNT; kind++) {
-        const uint64_t count = reader->source.oddities[kind];
-        if (count == 0) continue;
-        length += (size_t)snprintf(reader->warning + length, sizeof reader->warning - length,
-                                   "%s%" PRIu64 " %s", length ? "; " : "", count, phrases[kind][count > 1]);
-    }
 }
 
 /* Enters up to `most` of the queue's events in the ledger. False if the batch must end there. */
@@ -222,7 +209,7 @@ static trace_step take(trace_reader *reader, size_t most, trace_batch *batch, gc
     }
     if (reader->faulted) return fail(reader, source->place, error);
     progress_end(&reader->progress);
-    compose_warning(reader);
+    source_compose_warning(source, reader->warning, sizeof reader->warning);
     source->origin.traits = source->ledger.totals.traits & TRACE_DECLARED_TRAITS;
     return TRACE_STEP_END;
 }

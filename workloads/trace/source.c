@@ -2,6 +2,7 @@
 #include "workloads/trace/format.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
 
 enum { QUOTED_BYTES = 40 };
 
@@ -26,22 +27,44 @@ bool source_emit(trace_source *source, trace_event_kind kind, trace_object objec
     return enqueue(source, (trace_event){.kind = kind, .object = object});
 }
 
-bool source_malloc(trace_source *source, int_map *blocks, uint64_t address, uint64_t size) {
-    uint64_t *block = int_map_insert(blocks, address);
+static bool free_block(trace_source *source, block_table *blocks, uint64_t address, uint64_t block) {
+    uint64_t high_size = 0;
+    if (blocks->high_sizes.count) int_map_remove(&blocks->high_sizes, address, &high_size);
+    blocks->live_bytes -= high_size << 32 | block >> 32;
+    return source_emit(source, TRACE_FREE, (trace_object)block);
+}
+
+bool source_malloc(trace_source *source, block_table *blocks, uint64_t address, uint64_t size) {
+    uint64_t *block = int_map_insert(&blocks->by_address, address);
     if (!block) return SOURCE_OUT_OF_MEMORY(source);
-    if (*block != TRACE_NULL) {
+    if (*block != 0) {
         source->oddities[ODD_MISSED_FREE]++;
-        if (!source_emit(source, TRACE_FREE, (trace_object)*block)) return false;
+        if (!free_block(source, blocks, address, *block)) return false;
     }
-    *block = source->newest + 1;
+    *block = size << 32 | (source->newest + 1);
+    if (size >> 32 && !int_map_put(&blocks->high_sizes, address, size >> 32))
+        return SOURCE_OUT_OF_MEMORY(source);
+    blocks->live_bytes += size;
     return source_allocate(source, size, size / TRACE_WORD_BYTES);
 }
 
-bool source_free(trace_source *source, int_map *blocks, uint64_t address) {
+bool source_free(trace_source *source, block_table *blocks, uint64_t address) {
     uint64_t block;
-    if (int_map_remove(blocks, address, &block)) return source_emit(source, TRACE_FREE, (trace_object)block);
+    if (int_map_remove(&blocks->by_address, address, &block))
+        return free_block(source, blocks, address, block);
     source->oddities[ODD_UNKNOWN_FREE]++;
     return true;
+}
+
+void block_table_free(block_table *blocks) {
+    int_map_free(&blocks->by_address);
+    int_map_free(&blocks->high_sizes);
+    blocks->live_bytes = 0;
+}
+
+void source_compare_total(trace_source *source, const char *of_what, uint64_t stated, uint64_t found) {
+    if (stated != found && source->disagreement_count++ < TRACE_SHOWN_DISAGREEMENTS)
+        source->disagreements[source->disagreement_count - 1] = (trace_disagreement){of_what, stated, found};
 }
 
 bool source_lookup(trace_source *source, const int_map *objects, uint64_t id, trace_object *object) {
@@ -70,8 +93,8 @@ bool source_set_thread(trace_source *source, uint64_t thread) {
 }
 
 bool source_joined(trace_source *source) {
-    return SOURCE_FAIL(
-        source, "a second recording begins here, as if two files were joined; give them one at a time");
+    return SOURCE_FAIL(source, "a second recording begins here, as if two files were joined or two processes "
+                               "wrote to one; give them one at a time");
 }
 
 bool source_cut(trace_source *source) {
@@ -114,4 +137,46 @@ bool source_check_version(trace_source *source, uint64_t version, unsigned known
     return SOURCE_FAIL(source,
                        "%s format version %" PRIu64 " is newer than this gclab, which reads up to version %u",
                        source->format_name, version, known);
+}
+
+/* Adds what there is room for. */
+__attribute__((format(printf, 3, 4))) static void add_clause(char *warning, size_t bytes, const char *format,
+                                                             ...) {
+    if (*warning) snprintf(warning + strlen(warning), bytes - strlen(warning), "; ");
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(warning + strlen(warning), bytes - strlen(warning), format, arguments);
+    va_end(arguments);
+}
+
+void source_compose_warning(const trace_source *source, char *warning, size_t bytes) {
+    static const char *const phrases[ODD_COUNT][2] = {
+        [ODD_UNKNOWN_FREE] = {"free of an unknown block ignored", "frees of unknown blocks ignored"},
+        [ODD_MISSED_FREE] = {"block taken as freed because it was allocated again",
+                             "blocks taken as freed because they were allocated again"},
+        [ODD_UNKNOWN_ROOT] = {"drop of an unknown root ignored", "drops of unknown roots ignored"},
+        [ODD_NEVER_ROOTED] = {"object never rooted, so kept until the end",
+                              "objects never rooted, so kept until the end"},
+        [ODD_LOST_CALL] = {"block taken as 0 bytes because the log has no call for it, as with valloc",
+                           "blocks taken as 0 bytes because the log has no call for them, as with valloc"},
+        [ODD_LOST_RESULT] = {"call with no result ignored", "calls with no result ignored"},
+        [ODD_UNKNOWN_CALL] = {"call to an unknown function ignored", "calls to unknown functions ignored"},
+        [ODD_FOREIGN_LINE] = {"line of what seems a second, joined trace ignored",
+                              "lines of what seems a second, joined trace ignored"},
+        [ODD_CUT_LINE] = {"cut last line ignored"},
+        [ODD_UNENDED_LINE] = {"last line read as it stands, though it has no line end and may be cut"},
+        [ODD_UNFINISHED_FILE] = {"unfinished recording read up to where its writer was cut off"},
+    };
+    *warning = '\0';
+    for (size_t kind = 0; kind < ODD_COUNT; kind++) {
+        const uint64_t count = source->oddities[kind];
+        if (count > 0) add_clause(warning, bytes, "%" PRIu64 " %s", count, phrases[kind][count > 1]);
+    }
+    for (size_t i = 0; i < source->disagreement_count && i < TRACE_SHOWN_DISAGREEMENTS; i++) {
+        const trace_disagreement *total = &source->disagreements[i];
+        add_clause(warning, bytes, "the file's own total of %s is %" PRIu64 ", but gclab read %" PRIu64,
+                   total->of_what, total->stated, total->found);
+    }
+    if (source->disagreement_count > TRACE_SHOWN_DISAGREEMENTS)
+        add_clause(warning, bytes, "other totals differ too");
 }

@@ -9,6 +9,13 @@ enum { BLOCKS = 97, STEPS = 3000 };
 
 static void *volatile blocks[BLOCKS];
 
+static void *allocate_aligned(size_t turn, size_t size) {
+    void *block;
+    if (turn % 4 == 0) return memalign(64, size);
+    if (turn % 4 == 1) return aligned_alloc(32, size * 32);
+    return posix_memalign(&block, 128, size) == 0 ? block : NULL;
+}
+
 int main(int argc, char **argv) {
     (void)argv;
     const bool every_call = argc > 1;
@@ -26,7 +33,7 @@ int main(int argc, char **argv) {
         if (step % 5 == 0)
             *block = calloc(3, size);
         else if (step % 7 == 0)
-            *block = every_call ? memalign(64, size) : NULL;
+            *block = every_call ? allocate_aligned(step, size) : NULL;
         else
             *block = malloc(size);
         if (step % 1000 == 1) fputs("output with no line end, ", stderr);

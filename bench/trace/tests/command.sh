@@ -29,7 +29,7 @@ expect_text '100.0% of dead objects' "$out"
 expect_no_text 'no pointers' "$out"
 
 # Every form and wrapping has the same events, whatever the file is called.
-awk 'BEGIN { print 1; print 1; for (i = 0; i < 60000; i++) { print "a", i, i * i % 997; if (i % 3) print "f", i } }' >lab
+awk 'BEGIN { print 60000; print 100000; for (i = 0; i < 60000; i++) { print "a", i, i * i % 997; if (i % 3) print "f", i } }' >lab
 digest=$(digest_of lab)
 gzip -1 <lab >gzipped
 zstd -q <lab >zstded
@@ -55,6 +55,15 @@ for file in gzipped zstded binary; do
     { head -c $((size / 2)) $file && printf XXXX && tail -c +$((size / 2 + 5)) $file; } >spoilt
     expect_refusal 'archive is corrupt' gclab trace info spoilt
 done
+
+# Joined files, however they are packed.
+printf 'v 10400 3\na 8 0\n+ 0\n' >first
+for packers in cat,cat gzip,gzip zstd,zstd gzip,zstd zstd,gzip zstd,cat cat,gzip; do
+    { ${packers%,*} <first && ${packers#*,} <first; } >joined
+    expect_refusal 'two files were joined' gclab trace info joined
+done
+cat binary binary >joined
+expect_refusal 'two files were joined' gclab trace info joined
 
 # Oddities make one warning.
 printf '= Start\n- 0x1\n+ 0x2 0x8\n- 0x3\n+ 0x4' >odd
@@ -87,7 +96,7 @@ expect_untouched
 expect_refusal 'truncated' gclab trace convert short -o folder/out
 expect_untouched
 # shellcheck disable=SC2016 # the inner shell expands it
-expect_status 1 sh -c 'trap "" XFSZ; ulimit -f 8; exec "$GCLAB" trace convert lab --text -o folder/out'
+expect_status 1 sh -c 'ulimit -f 8; exec "$GCLAB" trace convert lab --text -o folder/out'
 expect_text 'cannot write folder/out: File too large' "$err"
 expect_untouched
 

@@ -64,7 +64,8 @@ static bool allocate(garcosim *file, trace_source *source, const fields *line) {
     uint64_t *object = int_map_insert(&file->objects, FIELD(line, 'O'));
     if (!object || !array_push(&file->was_rooted, false)) return SOURCE_OUT_OF_MEMORY(source);
     if (*object != TRACE_NULL)
-        return SOURCE_FAIL(source, "object %" PRIu64 " is allocated twice", FIELD(line, 'O'));
+        return SOURCE_FAIL(source, "object %" PRIu64 " is allocated twice; were two files joined?",
+                           FIELD(line, 'O'));
     *object = source->newest + 1;
     return source_allocate(source, FIELD(line, 'S'), FIELD(line, 'N'));
 }

@@ -17,10 +17,12 @@ typedef struct class_member {
 } class_member;
 
 typedef struct heaptrack {
-    int_map blocks;
+    block_table blocks;
     ARRAY(block_class) classes;
     ARRAY(class_member) members; /* from 1 */
     uint32_t spare_member;
+    uint64_t strings, instructions; /* how many records of each there were */
+    bool has_version;
     bool in_command_line; /* which is written as it is, line ends and all */
 } heaptrack;
 
@@ -93,9 +95,40 @@ static bool read_change(heaptrack *file, trace_source *source, char record, curs
                  : source_free(source, &file->blocks, numbers[0]);
 }
 
+/* An interpreted file ends with these two. */
+static void read_comment(const heaptrack *file, trace_source *source, cursor *line) {
+    uint64_t stated;
+    if (file->in_command_line || source->line_unended) return;
+    if (cursor_phrase(line, "# strings:") && cursor_decimal(line, &stated))
+        source_compare_total(source, "strings", stated, file->strings);
+    else if (cursor_phrase(line, "# ips:") && cursor_decimal(line, &stated))
+        source_compare_total(source, "instruction addresses", stated, file->instructions);
+}
+
+/* Each recording numbers its classes from 0, so a second one would be misread. Its first line may be lost in
+ * the last of a recording that was cut. */
+static bool read_header(heaptrack *file, trace_source *source, char record, cursor *line) {
+    uint64_t numbers[3];
+    const size_t count = take_numbers(line, numbers);
+    if (source->newest > 0 || file->classes.count > 0 ||
+        (record == 'v' && file->has_version && !file->in_command_line))
+        return source_joined(source);
+    if (record == 'X') file->in_command_line = true;
+    if (record == 'I' && count == 2 && file->in_command_line) {
+        file->in_command_line = false;
+        file->strings = file->instructions = 0;
+    }
+    if (record != 'v' || file->has_version) return true;
+    file->has_version = true;
+    return count < 2 || source_check_version(source, numbers[1], KNOWN_FILE_VERSION);
+}
+
 static bool read_line(void *state, trace_source *source, cursor *line) {
     heaptrack *file = state;
-    if (*line->at == '#') return true;
+    if (*line->at == '#') {
+        read_comment(file, source, line);
+        return true;
+    }
     const cursor whole = *line;
     const char record = cursor_letter(line);
     uint64_t numbers[3];
@@ -108,16 +141,13 @@ static bool read_line(void *state, trace_source *source, cursor *line) {
         file->in_command_line = false;
         return array_push(&file->classes, (block_class){.size = numbers[0]}) || SOURCE_OUT_OF_MEMORY(source);
     case 'v':
-        return take_numbers(line, numbers) < 2 ||
-               source_check_version(source, numbers[1], KNOWN_FILE_VERSION);
     case 'X':
-        file->in_command_line = true;
-        return true;
     case 'I':
-        if (take_numbers(line, numbers) == 2) file->in_command_line = false;
-        return true;
+        return read_header(file, source, record, line);
     default:
         /* The others hold stacks, names and times. */
+        file->strings += record == 's';
+        file->instructions += record == 'i';
         return (record && strchr("xmtsicRSA", record)) ||
                malformed(file, source, &whole, "a heaptrack record");
     }
@@ -125,7 +155,7 @@ static bool read_line(void *state, trace_source *source, cursor *line) {
 
 static void release(void *state) {
     heaptrack *file = state;
-    int_map_free(&file->blocks);
+    block_table_free(&file->blocks);
     array_free(&file->classes);
     array_free(&file->members);
 }

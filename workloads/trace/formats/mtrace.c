@@ -16,10 +16,10 @@ static void skip_caller(cursor *line) {
 }
 
 static bool read_line(void *state, trace_source *source, cursor *line) {
-    int_map *blocks = state;
+    block_table *blocks = state;
+    if (cursor_phrase(line, "= Start")) return source->newest == 0 || source_joined(source);
     if (cursor_word(line, "="))
-        return cursor_word(line, "Start") || cursor_word(line, "End") ||
-               source_malformed(source, line, "Start or End");
+        return cursor_word(line, "End") || source_malformed(source, line, "Start or End");
     skip_caller(line);
     const cursor record = *line;
     const char sign = cursor_letter(line);
@@ -40,12 +40,12 @@ static bool read_line(void *state, trace_source *source, cursor *line) {
 }
 
 static void release(void *state) {
-    int_map_free(state);
+    block_table_free(state);
 }
 
 const trace_format trace_format_mtrace = {
     .name = "mtrace",
-    .state_bytes = sizeof(int_map),
+    .state_bytes = sizeof(block_table),
     .recognises = recognises,
     .read_line = read_line,
     .release = release,

@@ -1,9 +1,13 @@
 /* The .rep files of the CS:APP malloc lab. Their headers differ from course to course and are often wrong, so
- * none is used. */
+ * they only draw warnings. */
 #include "workloads/trace/format.h"
 
+enum { LONG_HEADER = 4, MAX_WEIGHT = 3 };
+
 typedef struct rep {
-    int_map blocks;
+    block_table blocks;
+    uint64_t header[LONG_HEADER], header_lines;
+    uint64_t operations, id_count, peak_bytes;
     bool past_header, has_size;
     uint64_t size; /* the last one given: the course's driver uses it again for a line that has none */
 } rep;
@@ -31,7 +35,11 @@ static bool recognises(cursor head) {
 
 static bool read_line(void *state, trace_source *source, cursor *line) {
     rep *file = state;
-    if (!file->past_header && is_header_line(*line)) return true;
+    if (is_header_line(*line)) {
+        if (file->past_header) return source_joined(source);
+        if (file->header_lines++ < LONG_HEADER) cursor_decimal(line, &file->header[file->header_lines - 1]);
+        return true;
+    }
     file->past_header = true;
 
     const cursor whole = *line;
@@ -48,17 +56,36 @@ static bool read_line(void *state, trace_source *source, cursor *line) {
     }
     if (!cursor_done(line)) return source_malformed(source, line, "the end of the line");
 
+    file->operations++;
+    if (operation != 'f' && id >= file->id_count) file->id_count = id + 1;
     if (operation == 'f') return frees_null || source_free(source, &file->blocks, id);
     if (operation == 'r') {
-        if (int_map_find(&file->blocks, id) && !source_free(source, &file->blocks, id)) return false;
+        if (int_map_find(&file->blocks.by_address, id) && !source_free(source, &file->blocks, id))
+            return false;
         if (file->size == 0) return true;
     }
-    return source_malloc(source, &file->blocks, id, file->size);
+    if (!source_malloc(source, &file->blocks, id, file->size)) return false;
+    if (file->blocks.live_bytes > file->peak_bytes) file->peak_bytes = file->blocks.live_bytes;
+    return true;
+}
+
+/* Four numbers are a heap size or a weight, the ids, the operations, and a weight, a flag or the peak. Two
+ * are the middle ones. */
+static bool finish(void *state, trace_source *source) {
+    const rep *file = state;
+    if (file->header_lines != 2 && file->header_lines != LONG_HEADER) return true;
+    const uint64_t *counts = file->header + (file->header_lines == LONG_HEADER);
+    /* The course's driver only needs there to be enough. */
+    if (file->id_count > counts[0]) source_compare_total(source, "ids", counts[0], file->id_count);
+    source_compare_total(source, "operations", counts[1], file->operations);
+    if (file->header[0] <= MAX_WEIGHT && file->header[3] > MAX_WEIGHT)
+        source_compare_total(source, "bytes live at the peak", file->header[3], file->peak_bytes);
+    return true;
 }
 
 static void release(void *state) {
     rep *file = state;
-    int_map_free(&file->blocks);
+    block_table_free(&file->blocks);
 }
 
 const trace_format trace_format_rep = {
@@ -66,5 +93,6 @@ const trace_format trace_format_rep = {
     .state_bytes = sizeof(rep),
     .recognises = recognises,
     .read_line = read_line,
+    .finish = finish,
     .release = release,
 };

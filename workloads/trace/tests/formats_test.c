@@ -213,6 +213,76 @@ static void valgrind(void **state) {
            "line 2: expected a call to a known allocation function");
 }
 
+static void valgrind_of_every_version(void **state) {
+    (void)state;
+    expect("--7-- posix_memalign(0x1FFF00, 64, 1000) = 0xA0\n--7-- memalign(128, 40) = 0xB0\n--7-- "
+           "aligned_alloc(32, 96) = 0xC0\n"
+           "--7-- _ZnamSt11align_val_t(384, 64) = 0xD0\n--7-- _ZdaPvmSt11align_val_t(0xD0, 384, 64)\n--7-- "
+           "free_sized(0xB0, 40)\n"
+           "--7-- free_aligned_sized(0xC0, 32, 96)\n--7-- posix_memalign(0x1FFF00, 3, 8) = 0\n--7-- "
+           "mallinfo2()\n",
+           "valgrind", "alloc 1 1000;alloc 2 40;alloc 3 96;alloc 4 384;free 4;free 2;free 3;", "");
+    expect("--7-- zone_calloc(0x10, 2,8) = 0xA0\n--7-- zone_realloc(0x10,0xA0,24) = 0xB0\n--7-- "
+           "malloc_zone_free(0x10, 0xB0)\n"
+           "--7-- posix_memalign(al 3, size 8)malloc(5)\n--7--  = 0xC0\n",
+           "valgrind", "alloc 1 16;free 1;alloc 2 24;free 2;alloc 3 5;", "");
+    /* Another thread runs between a call and its result. */
+    expect("--7-- malloc(8)malloc(16) = 0xB0\n--7-- free(0xB0)\n--7--  = 0xA0\n--7-- free(0xA0)\n",
+           "valgrind", "alloc 1 16;free 1;alloc 2 8;free 2;", "");
+    expect("--7-- malloc(8) = 0xA0\n--7--  = 0xB000\n--7-- free(0xB000)\n--7-- discard(0xA0, 8)\n--7-- "
+           "malloc(9)\n",
+           "valgrind", "alloc 1 8;alloc 2 0;free 2;",
+           "1 block taken as 0 bytes because the log has no call for it, as with valloc; 1 call with no "
+           "result ignored; 1 call to an unknown function ignored");
+    refuse("==7== x\n--7-- memalign(0x10, 64, 8) = 0xA0\n", "line 2: expected the call's arguments");
+    refuse("==7== x\n--7-- memalign(size 8, al 64) = 0xA0\n", "line 2: expected the call's arguments");
+    refuse("==7== x\n--7-- malloc(0x10) = 0xA0\n", "line 2: expected the call's arguments");
+}
+
+static void totals_that_a_file_states(void **state) {
+    (void)state;
+#define CALLS "==7== Command: a\n--7-- malloc(2000) = 0xA0\n--7-- realloc(0xA0,1000000) = 0x0\n"
+#define SUMMARY                                                                                              \
+    "==7== in use at exit: 2,000 bytes in 1 blocks\n==7== total heap usage: 2 allocs, 1 frees, 1,002,000 "   \
+    "bytes allocated\n"
+    expect(CALLS SUMMARY, "valgrind", "alloc 1 2000;", "");
+    expect(CALLS SUMMARY CALLS SUMMARY, "valgrind", "alloc 1 2000;thread 1;alloc 2 2000;", "");
+    /* A forked child's figures take in its parent's. */
+    expect(CALLS "==8== total heap usage: 2 allocs, 1 frees, 1,002,000 bytes allocated\n" SUMMARY, "valgrind",
+           "alloc 1 2000;", "");
+    expect(CALLS "==7== malloc/free: in use at exit: 5 bytes in 1 blocks.\n==7== malloc/free: 1 allocs, 0 "
+                 "frees, 2,001 bytes allocated.\n",
+           "valgrind", "alloc 1 2000;",
+           "the file's own total of bytes in use at exit is 5, but gclab read 2000; the file's own total of "
+           "bytes allocated is 2001, but gclab read 2000");
+    expect("v 10400 3\ns 1 a\ni 7f 1\na 8 0\n+ 0\n# strings: 1\n# ips: 2\n", "heaptrack", "alloc 1 8;",
+           "the file's own total of instruction addresses is 2, but gclab read 1");
+}
+
+static void joined_files(void **state) {
+    (void)state;
+    const char *const files[] = {OWN "alloc 1 8\n",
+                                 "v 10400 3\na 8 0\n+ 0\n",
+                                 "v 10400 3\n+ 8 1 a0\n",
+                                 "= Start\n+ 0xa0 0x8\n",
+                                 "1\n1\na 0 8\n",
+                                 "a T0 O1 S8 N1\n+ T0 O1\n",
+                                 CALLS SUMMARY};
+    const size_t count = sizeof files / sizeof *files;
+    for (size_t pair = 0; pair < count * count - 1; pair++) {
+        char input[1024];
+        snprintf(input, sizeof input, "%s%s", files[pair / count], files[pair % count]);
+        const transcript seen = transcribe(input, strlen(input), TRACE_FORM_TEXT);
+        free(seen.bytes);
+        if (pair / count == pair % count)
+            refuse(input, "joined");
+        else if (!seen.remark.message[0])
+            fail_msg("%s\nis read in silence", input);
+    }
+    refuse(OWN "alloc 1 8\n\xef\xbb\xbf" OWN, "line 3: a second recording begins here");
+    refuse("v 10400 3\na 8 0\n+ 0\ns 4 mav 10400 3\nX app\n", "line 5: a second recording begins here");
+}
+
 static void mtrace(void **state) {
     (void)state;
     expect("= Start\n@ ./my app] + x:[0x12] + 0xa0 0x1a\n@ /lib/libc.so.6:(fopen+0x2c)[0x8048] + 0xb0 0\n@ "
@@ -229,12 +299,18 @@ static void mtrace(void **state) {
 
 static void rep(void **state) {
     (void)state;
-    expect("20000\n1\n1\n1\na 0 16\nr 0 32\nr 1 8\nf -1\nr 1 0\nf 0\na 0 40000000000\na 1\nf 7\n", "rep",
+    expect("20000\n2\n9\n1\na 0 16\nr 0 32\nr 1 8\nf -1\nr 1 0\nf 0\na 0 40000000000\na 1\nf 7\n", "rep",
            "alloc 1 16;free 1;alloc 2 32;alloc 3 8;free 3;free 2;alloc 4 40000000000;alloc 5 40000000000;",
            "1 free of an unknown block ignored");
-    expect("1\n2\na 0 0\na 1", "rep", "alloc 1 0;note cut-short;", CUT);
+    expect("1\n1\na 0 0\na 1", "rep", "alloc 1 0;note cut-short;", CUT);
     refuse("1\n2\na 0\n", "line 3: expected a size");
-    refuse("1\n2\na 0 8\n9\n", "line 4: expected a, r or f");
+    refuse("1\n2\na 0 8\nx\n", "line 4: expected a, r or f");
+
+    expect("1\n2\n3\n5000000008\na 0 5000000000\na 1 8\nf 0\n", "rep", "alloc 1 5000000000;alloc 2 8;free 1;",
+           "");
+    expect("1\n1\n4\n99\na 0 16\na 1 8\nf 0\n", "rep", "alloc 1 16;alloc 2 8;free 1;",
+           "the file's own total of ids is 1, but gclab read 2; the file's own total of operations is 4, but "
+           "gclab read 3; the file's own total of bytes live at the peak is 99, but gclab read 24");
 }
 
 /* Wherever a file stops after `head`, it is read, and with a warning if it has lost part of an event. */
@@ -341,6 +417,9 @@ int main(void) {
         cmocka_unit_test(heaptrack),
         cmocka_unit_test(garcosim),
         cmocka_unit_test(valgrind),
+        cmocka_unit_test(valgrind_of_every_version),
+        cmocka_unit_test(totals_that_a_file_states),
+        cmocka_unit_test(joined_files),
         cmocka_unit_test(mtrace),
         cmocka_unit_test(rep),
         cmocka_unit_test(cut_anywhere),
