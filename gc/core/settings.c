@@ -47,11 +47,23 @@ void gc_size_format(uint64_t bytes, char text[GC_SETTING_TEXT_BYTES]) {
     snprintf(text, GC_SETTING_TEXT_BYTES, "%" PRIu64 "%s", bytes, suffix);
 }
 
+/* Fifteen digits, with no exponent, which read_decimal would refuse. */
+static void format_decimal(double number, char text[GC_SETTING_TEXT_BYTES]) {
+    int decimals = 14;
+    double rest = number;
+    for (; decimals > 1 && rest >= 10; decimals--) rest /= 10;
+    for (; decimals < GC_SETTING_TEXT_BYTES - 3 && rest < 1; decimals++) rest *= 10;
+    snprintf(text, GC_SETTING_TEXT_BYTES, "%.*f", decimals, number);
+    char *end = text + strlen(text);
+    while (end[-1] == '0') end--;
+    end[end[-1] == '.' ? -1 : 0] = 0;
+}
+
 static void format_number(const gc_setting *setting, double number, char text[GC_SETTING_TEXT_BYTES]) {
     if (setting->kind == GC_SETTING_SIZE)
         gc_size_format((uint64_t)number, text);
     else
-        snprintf(text, GC_SETTING_TEXT_BYTES, "%.15g", number);
+        format_decimal(number, text);
 }
 
 static bool read_choice(const gc_setting *setting, const char *text, gc_setting_value *value) {

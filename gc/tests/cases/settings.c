@@ -91,3 +91,19 @@ SUITE_CASE(a_size_past_the_budget_is_refused_or_cut_down, DEFAULT_SETTINGS) {
     }
     suite_only_if(tried);
 }
+
+SUITE_CASE(a_number_is_written_as_it_can_be_read, DEFAULT_SETTINGS) {
+    static const gc_setting table[] = {
+        {.name = "x", .kind = GC_SETTING_REAL, .default_text = "1", .maximum = 1e18}, {0}};
+    const char *const numbers[] = {"0",   "0.00001", "0.000000000123",  "0.9",
+                                   "100", "12.5",    "2000000000000000"};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        char text[64];
+        snprintf(text, sizeof text, "x=%s", numbers[i]);
+        gc_settings settings;
+        gc_error error;
+        EXPECT(gc_settings_parse(table, "test", text, &settings, &error));
+        EXPECT_THAT(strcmp(settings.values[0].text, numbers[i]) == 0, "%s became %s", text,
+                    settings.values[0].text);
+    }
+}
