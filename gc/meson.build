@@ -50,7 +50,13 @@ foreach entry : gc_collectors
     dependencies: outside,
     install: true,
   )
-  linked = declare_dependency(link_with: library, dependencies: [gc_common_dep, outside])
+  harness_parts = []
+  if with_harness and entry.has_key('harness_sources')
+    harness_parts = static_library(
+      'harness-' + name, entry['harness_sources'], include_directories: [gc_include, top_include],
+    )
+  endif
+  linked = declare_dependency(link_with: library, link_whole: harness_parts, dependencies: [gc_common_dep, outside])
   dep = declare_dependency(compile_args: flags, dependencies: linked)
   gc_builds += {
     'name': name,

@@ -2,6 +2,7 @@
  * pointer-free objects declared as such, no interior pointers from the heap, and no scan of static data. Its
  * heap is made whole at the start and never grows, and it collects only when that is full. */
 #include "gc/core/plan.h"
+#include "gc/parts/libgc_pages.h"
 #include "gc/parts/os.h"
 
 #include <gc/gc.h>
@@ -21,6 +22,8 @@ typedef struct boehm {
 /* libgc has one heap to a process, and its callbacks take no argument. */
 static boehm *the_heap;
 static GC_push_other_roots_proc push_stacks;
+
+gc_touched_pool *gc_libgc_pool;
 
 static void push_roots(void) {
     if (push_stacks) push_stacks();
@@ -95,6 +98,8 @@ static bool start(gc_heap *heap) {
     GC_set_max_heap_size(GC_get_heap_size());
     GC_set_disable_automatic_collection(1);
     touch_heap(added_bytes);
+    static gc_touched_pool pool;
+    if (heap->pages.keeps && gc_touched_pool_open(&pool, heap->pages.spare_bytes)) gc_libgc_pool = &pool;
 
     the_heap = (boehm *)heap;
     push_stacks = GC_get_push_other_roots();

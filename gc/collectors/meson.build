@@ -44,6 +44,7 @@ endforeach
 # A collector NAME is NAME.c here, with the fast paths of <gclab/inline/FAST_PATHS.h>. `sources` are parts that
 # need those fast paths. A second build of a collector has a `name` of its own and says whose it is in
 # `collector`. `flags` go to the library and its users alike, and `private_flags` to the library alone.
+# `harness_sources` are linked into gclab's own programs, and no others.
 gc_collectors = [
   {'name': 'jemalloc', 'fast_paths': 'manual', 'sources': ['parts/manual.c'], 'library': jemalloc_dep},
   {'name': 'refcount', 'fast_paths': 'counted', 'sources': ['parts/counting.c']},
@@ -58,7 +59,7 @@ gc_collectors = [
   {'name': 'incremental-update', 'collector': 'incremental', 'fast_paths': 'shading', 'flags': ['-DGCLAB_UPDATE_BARRIER']},
   {'name': 'refcount-backup', 'fast_paths': 'counted', 'sources': ['parts/counting.c'], 'flags': ['-DGCLAB_BACKUP_TRACING']},
   {'name': 'conservative', 'fast_paths': 'unframed_cells'},
-  {'name': 'boehm', 'fast_paths': 'libgc', 'library': libgc_dep},
+  {'name': 'boehm', 'fast_paths': 'libgc', 'harness_sources': ['parts/libgc_pages.c'], 'library': libgc_dep},
   {
     'name': 'mimalloc', 'fast_paths': 'manual', 'sources': ['parts/manual.c'], 'flags': ['-DGCLAB_MIMALLOC'],
     'private_flags': mimalloc_flags, 'library': mimalloc_dep,

@@ -66,7 +66,8 @@ static bool touch_in_pieces(size_t bytes) {
     return taken >= bytes;
 }
 
-/* Outside an arena, mimalloc maps each huge object afresh. An arena cannot be taken back, so later heaps share it. */
+/* Outside an arena, mimalloc maps each huge object afresh. An arena cannot be taken back, so later heaps
+ * share it. */
 static bool move_to_touched_arena(size_t bytes) {
     static size_t touched_bytes;
     if (bytes <= touched_bytes) return true;
@@ -74,10 +75,11 @@ static bool move_to_touched_arena(size_t bytes) {
     size_t mapping_bytes = 8 * least_bytes;
     char *mapping = gc_os_reserve_most(&mapping_bytes, least_bytes);
     if (!mapping) return false;
-    const size_t lead = gc_round_up((uintptr_t)mapping, ARENA_ALIGNMENT) - (uintptr_t)mapping;
-    gc_os_touch(mapping + lead, bytes);
+    char *first = gc_align_up(mapping, ARENA_ALIGNMENT);
+    gc_os_touch(first, bytes);
     mi_arena_id_t arena;
-    if (!mi_manage_os_memory_ex(mapping + lead, mapping_bytes - lead, true, true, true, -1, true, &arena)) {
+    if (!mi_manage_os_memory_ex(first, mapping_bytes - (size_t)(first - mapping), true, true, true, -1, true,
+                                &arena)) {
         gc_os_release(mapping, mapping_bytes);
         return false;
     }

@@ -43,7 +43,8 @@ static bool start(gc_heap *heap, gc_error *error) {
         return GC_FAIL(error, GC_ERROR_MEMORY, "%s cannot start in a heap of %zu bytes", name, bytes);
     if (is_one_heap_too_many())
         return GC_FAIL(error, GC_ERROR_INPUT, "%s allows one heap in a process", name);
-    if (!plan->outside_allocator && !gc_budget_open(&heap->budget, bytes, plan->heap_struct_bytes, heap->pages))
+    if (!plan->outside_allocator &&
+        !gc_budget_open(&heap->budget, bytes, plan->heap_struct_bytes, heap->pages))
         return GC_FAIL(error, GC_ERROR_MEMORY, "%s: cannot reserve address space for a heap of %zu bytes",
                        name, bytes);
     const bool has_large_space =

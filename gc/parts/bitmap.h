@@ -14,6 +14,10 @@ GC_INLINE size_t gc_round_up(size_t amount, size_t unit) {
     return gc_divide_up(amount, unit) * unit;
 }
 
+GC_INLINE char *gc_align_up(char *address, size_t unit) {
+    return address + (gc_round_up((uintptr_t)address, unit) - (uintptr_t)address);
+}
+
 GC_INLINE size_t gc_min(size_t a, size_t b) {
     return a < b ? a : b;
 }

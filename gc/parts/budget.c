@@ -9,10 +9,6 @@ static void charge(gc_budget *budget, size_t bytes) {
     budget->peak_bytes = gc_max(budget->peak_bytes, budget->used_bytes);
 }
 
-static char *next_huge_page(char *address) {
-    return address + (gc_round_up((uintptr_t)address, GC_HUGE_PAGE_BYTES) - (uintptr_t)address);
-}
-
 bool gc_budget_open(gc_budget *budget, size_t limit_bytes, size_t charged_bytes, gc_page_policy policy) {
     *budget = (gc_budget){.limit_bytes = limit_bytes, .side_bytes = charged_bytes};
     charge(budget, charged_bytes);
@@ -21,8 +17,9 @@ bool gc_budget_open(gc_budget *budget, size_t limit_bytes, size_t charged_bytes,
     budget->mapping =
         gc_os_reserve_most(&budget->mapping_bytes, 3 * limit_bytes + limit_bytes / 4 + alignment_bytes);
     if (!budget->mapping) return false;
-    budget->next_region = next_huge_page(budget->mapping);
-    budget->last_side = next_huge_page(budget->mapping + budget->mapping_bytes - GC_HUGE_PAGE_BYTES);
+    budget->next_region = gc_align_up(budget->mapping, GC_HUGE_PAGE_BYTES);
+    budget->last_side =
+        gc_align_up(budget->mapping + budget->mapping_bytes - GC_HUGE_PAGE_BYTES, GC_HUGE_PAGE_BYTES);
     return gc_residency_open(budget, policy);
 }
 

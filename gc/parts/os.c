@@ -12,8 +12,8 @@ static size_t page_bytes(void) {
 }
 
 static void *map(void *address, size_t bytes, int flags) {
-    void *start =
-        mmap(address, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
+    void *start = mmap(address, bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | flags, -1, 0);
     if (start == MAP_FAILED) return NULL;
     /* Where huge pages are the default, touching one byte would make far more resident than is budgeted. */
     madvise(start, bytes, MADV_NOHUGEPAGE);

@@ -9,8 +9,8 @@ enum { GC_HUGE_PAGE_BYTES = 2 * 1024 * 1024 };
 
 /* Zeroed address space that takes no memory until touched; or null. */
 void *gc_os_reserve(size_t bytes);
-/* The same for `*bytes`; or, where address space is limited, for as many down to `least_bytes` as leave some to
- * the rest of the process. It sets `*bytes` to what it took. */
+/* The same for `*bytes`; or, where address space is limited, for as many down to `least_bytes` as leave some
+ * to the rest of the process. It sets `*bytes` to what it took. */
 void *gc_os_reserve_most(size_t *bytes, size_t least_bytes);
 void gc_os_release(void *start, size_t bytes);
 
@@ -22,8 +22,8 @@ void gc_os_touch(void *start, size_t bytes);
 void gc_os_discard(void *start, size_t bytes);
 
 /* Gives the pages at `from` a new address, with no fault and no copying, and leaves `from` untouched memory.
- * They must lie in one of the kernel's mappings, and become another. What was at `to` is lost, even if the system
- * refuses. */
+ * They must lie in one of the kernel's mappings, and become another. What was at `to` is lost, even if the
+ * system refuses. */
 bool gc_os_move(void *from, void *to, size_t bytes);
 
 size_t gc_os_memory_bytes(void);

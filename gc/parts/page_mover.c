@@ -93,7 +93,8 @@ static size_t first_idle(gc_chunk chunk) {
     return end_of(chunk);
 }
 
-/* Moves up to `most` of the donor's idle pages to `page`. Returns how many, which is 0 if the system refuses. */
+/* Moves up to `most` of the donor's idle pages to `page`. Returns how many, which is 0 if the system refuses.
+ */
 static size_t move_run(gc_page_mover *mover, gc_chunk donor, gc_region *region, size_t page, size_t most) {
     gc_region *source = donor.region;
     const size_t first = first_idle(donor);
@@ -117,7 +118,8 @@ static bool fill(gc_page_mover *mover, gc_region *region, size_t first, size_t e
     const gc_chunk needy = chunk_at(region, first);
     while (first < end) {
         gc_chunk donor = mover->broken;
-        if (end - first == CHUNK_PAGES || !donor.region || is_same(donor, needy) || first_idle(donor) == end_of(donor))
+        if (end - first == CHUNK_PAGES || !donor.region || is_same(donor, needy) ||
+            first_idle(donor) == end_of(donor))
             donor = best_donor(mover, needy);
         const size_t pages = donor.region ? move_run(mover, donor, region, first, end - first) : 0;
         if (!pages) return false;

@@ -1,8 +1,9 @@
 /* Moves idle pages to the addresses that a space has claimed, by editing page tables: no fault, and no copy.
  *
  * A chunk is a huge page's worth of addresses. A whole one moves as one entry of a page table, in a few
- * microseconds, so whole chunks are supplied and taken wherever there are any. Each move makes a mapping of its
- * own in the kernel, and one move can take from only one, so the mover remembers the seams between them. */
+ * microseconds, so whole chunks are supplied and taken wherever there are any. Each move makes a mapping of
+ * its own in the kernel, and one move can take from only one, so the mover remembers the seams between them.
+ */
 #ifndef GC_PARTS_PAGE_MOVER_H
 #define GC_PARTS_PAGE_MOVER_H
 

@@ -8,22 +8,25 @@
 enum {
     /* Larger makes fewer system calls, and more faults on pages that were wanted after all. */
     DISCARD_PAGES = 64,
-    /* More leaves more idle pages in whole chunks, which are the cheap ones to move, and lets a manual allocator
-     * fragment further; less keeps the resident size nearer to the budget. */
+    /* More leaves more idle pages in whole chunks, which are the cheap ones to move, and lets a manual
+     * allocator fragment further; less keeps the resident size nearer to the budget. */
     SPARE_SHARE = 8,
     LEAST_SPARE_BYTES = 16 * 1024 * 1024,
 };
 
 gc_page_policy gc_page_policy_for(const gc_options *options) {
-    if (!options->keep_pages) return (gc_page_policy){0};
+    /* A run that meters its footprint is not timed, and is to see the allocator as it usually is. */
+    if (!options->keep_pages || options->meter_footprint) return (gc_page_policy){0};
     const size_t usual_bytes = gc_max(options->heap_bytes / SPARE_SHARE, LEAST_SPARE_BYTES);
     const size_t room_bytes = gc_excess(gc_os_memory_bytes() / 4 * 3, options->heap_bytes);
-    return (gc_page_policy){true, gc_min(options->spare_bytes ? options->spare_bytes : usual_bytes, room_bytes)};
+    return (gc_page_policy){true,
+                            gc_min(options->spare_bytes ? options->spare_bytes : usual_bytes, room_bytes)};
 }
 
 bool gc_residency_open(gc_budget *budget, gc_page_policy policy) {
     budget->residency.policy = policy;
-    return !policy.keeps || gc_page_mover_open(&budget->residency.mover, budget->next_region, budget->mapping_bytes);
+    return !policy.keeps ||
+           gc_page_mover_open(&budget->residency.mover, budget->next_region, budget->mapping_bytes);
 }
 
 void gc_residency_close(gc_budget *budget) {
@@ -57,7 +60,8 @@ static void discard_highest_idle(gc_region *region) {
 
 static size_t resident_bytes(const gc_budget *budget) {
     size_t bytes = budget->side_bytes;
-    for (size_t i = 0; i < budget->region_count; i++) bytes += budget->regions[i].resident_pages * GC_PAGE_BYTES;
+    for (size_t i = 0; i < budget->region_count; i++)
+        bytes += budget->regions[i].resident_pages * GC_PAGE_BYTES;
     return bytes;
 }
 

@@ -1,5 +1,5 @@
 # The shared suite is compiled once, against the checked interface, and linked with every build. Only the
-# two files that hold the fast paths are compiled again for each build, to test those as they are inlined.
+# files that hold the fast paths are compiled again for each build, to test those as they are inlined.
 suite_core = static_library(
   'suite-core',
   'support/main.c', 'support/model.c', 'support/process.c', 'support/random_mutator.c', 'support/variants.c',
@@ -30,7 +30,8 @@ foreach build : gc_builds
     dependencies: build['checked_dep'],
   )
   inlined = executable(
-    'inlined-' + build['name'], 'support/mirror.c', 'cases/chain.c',
+    'inlined-' + build['name'], 'support/mirror.c', 'cases/chain.c', 'cases/residency.c',
+    c_args: '-DSUITE_IS_SLOWED=@0@'.format(is_slowed.to_int()),
     link_whole: suite_core,
     dependencies: build['dep'],
   )
