@@ -9,6 +9,21 @@ foreach name, plain : {
   endif
 endforeach
 
+# A sanitizer would bring a malloc of its own.
+fault_programs = [
+  executable('shifting', 'shifting.c', c_args: '-fno-builtin', override_options: ['b_sanitize=none']),
+  executable('without-huge-pages', 'without_huge_pages.c'),
+]
+fault_options = {'env': command_test_env, 'depends': command_test_depends + fault_programs + [capture_library]}
+benchmark(
+  'faults', find_program('faults.sh'),
+  args: meson.current_build_dir(), suite: 'targets', timeout: 3600, verbose: true, kwargs: fault_options,
+)
+test(
+  'few-faults', find_program('few-faults.sh'),
+  args: meson.current_build_dir(), suite: 'space', timeout: 300, kwargs: fault_options,
+)
+
 foreach name : ['throughput', 'pauses', 'marking', 'space']
   benchmark(
     name, find_program(name + '.sh'),
