@@ -1,44 +1,66 @@
 #include "bench/decide/advice.h"
 
+#include "bench/analysis/doubts.h"
 #include "bench/support/memory.h"
 #include "bench/support/units.h"
 
 #include <math.h>
 #include <stdlib.h>
 
+/* No interval covers where the linker happened to put the code, which alone can move a time this much. */
+static const double LEAST_REAL_LEAD = 1.02;
+
 const char *obstacle_name(obstacle kind) {
     static const char *const names[] = {[OBSTACLE_PAUSE] = "pause",
                                         [OBSTACLE_MEMORY] = "memory",
                                         [OBSTACLE_UNFINISHED] = "unfinished",
-                                        [OBSTACLE_UNRANKED] = "unranked"};
+                                        [OBSTACLE_UNRANKED] = "unranked",
+                                        [OBSTACLE_SLOWER] = "slower"};
     return names[kind];
+}
+
+point advice_point(const summary_series *series, const summary_cell *cell) {
+    point at = {cell, long_run_unseen_pause(series, cell), false, summary_cell_longest_pause(cell)};
+    at.comes_to_unseen = at.unseen.lacks != SHORTFALL_NONE && long_run_comes_to_full(cell);
+    if (at.comes_to_unseen && at.unseen.pause_ns > at.pause_ns) at.pause_ns = at.unseen.pause_ns;
+    return at;
+}
+
+static bool is_judged_by_unseen(const point *at) {
+    return at->pause_ns > summary_cell_longest_pause(at->cell);
 }
 
 double advice_memory_share(const summary_cell *cell, limits wanted) {
     return wanted.memory_bytes ? (double)cell->heap_bytes / (double)wanted.memory_bytes : 0;
 }
 
-double advice_pause_share(const summary_cell *cell, limits wanted) {
+double advice_pause_share(const point *at, limits wanted) {
     if (!wanted.pause_ns) return 0;
-    const double pause_ns = summary_cell_longest_pause(cell);
-    return isnan(pause_ns) ? INFINITY : pause_ns / (double)wanted.pause_ns;
+    return isnan(at->pause_ns) ? INFINITY : at->pause_ns / (double)wanted.pause_ns;
 }
 
-/* 1 for every point within the limits. */
-static double excess(const summary_cell *cell, limits wanted) {
-    return fmax(1, fmax(advice_memory_share(cell, wanted), advice_pause_share(cell, wanted)));
+double advice_excess(const point *at, limits wanted) {
+    return fmax(1, fmax(advice_memory_share(at->cell, wanted), advice_pause_share(at, wanted)));
 }
 
-static bool is_better(const summary_cell *cell, const summary_cell *than, limits wanted) {
-    if (!than) return true;
-    if (excess(cell, wanted) != excess(than, wanted)) return excess(cell, wanted) < excess(than, wanted);
-    return cell->cpu_ns.value < than->cpu_ns.value;
+/* By the rounds that they share, since one may have had more rounds, on a machine that has drifted. */
+static bool is_faster(const point *at, const point *than) {
+    return summary_cpu_ratio(at->cell, than->cell).value < 1;
 }
 
-static const summary_cell *best_point(const summary_series *series, limits wanted) {
-    const summary_cell *best = NULL;
-    FOR_EACH_CELL (cell, series)
-        if (summary_cell_is_timed(cell) && is_better(cell, best, wanted)) best = cell;
+static bool is_better(const point *at, const point *than, limits wanted) {
+    if (!than->cell) return true;
+    const double excess = advice_excess(at, wanted), other = advice_excess(than, wanted);
+    return excess != other ? excess < other : is_faster(at, than);
+}
+
+static point best_point(const summary_series *series, limits wanted) {
+    point best = {0};
+    FOR_EACH_CELL (cell, series) {
+        if (!summary_cell_is_timed(cell)) continue;
+        const point at = advice_point(series, cell);
+        if (is_better(&at, &best, wanted)) best = at;
+    }
     return best;
 }
 
@@ -48,38 +70,53 @@ static char *describe_failure(const summary_cell *cell) {
     return text_format("%s in %s", run_status_name(cell->status), units_bytes(cell->heap_bytes).text);
 }
 
-static const char *pause_kind(const summary_cell *cell) {
-    return isnan(cell->filtered_max_pause_ns) ? "raw, with noise" : "filtered";
+static const char *pause_kind(const point *at) {
+    if (is_judged_by_unseen(at)) return "in a longer run";
+    return isnan(at->cell->filtered_max_pause_ns) ? "raw, with noise" : "filtered";
 }
 
-static char *explain_pause(const summary_cell *calmest) {
-    const double pause_ns = summary_cell_longest_pause(calmest);
-    if (isnan(pause_ns)) return text_copy("its pauses were not measured");
-    return text_format("pauses for %s at best, in a heap of %s (%s)", units_duration((uint64_t)pause_ns).text,
-                       units_bytes(calmest->heap_bytes).text, pause_kind(calmest));
+static char *explain_pause(const point *calmest) {
+    if (isnan(calmest->pause_ns)) return text_copy("its pauses were not measured");
+    const units_text heap = units_bytes(calmest->cell->heap_bytes);
+    if (!is_judged_by_unseen(calmest))
+        return text_format("pauses for %s at best, in a heap of %s (%s)",
+                           units_duration((uint64_t)calmest->pause_ns).text, heap.text, pause_kind(calmest));
+    char *unseen = long_run_describe(calmest->unseen);
+    char *reason = text_format(
+        "pauses for %s at best in a longer run. In a heap of %s this run's longest pause was %s, but %s",
+        units_duration((uint64_t)calmest->pause_ns).text, heap.text,
+        units_duration((uint64_t)summary_cell_longest_pause(calmest->cell)).text, unseen);
+    free(unseen);
+    return reason;
 }
 
 /* `failed` is its largest heap within the limit, or null. */
-static char *explain_memory(const summary_cell *smallest, const summary_cell *failed, limits wanted) {
+static char *explain_memory(const point *smallest, const summary_cell *failed, limits wanted) {
     text_list parts = {0};
     char *failure = failed ? describe_failure(failed) : text_copy("not measured in so small a heap");
     text_list_add(&parts, "%s; the smallest heap that it finished in is %s", failure,
-                  units_bytes(smallest->heap_bytes).text);
+                  units_bytes(smallest->cell->heap_bytes).text);
     free(failure);
-    if (summary_cell_longest_pause(smallest) > (double)wanted.pause_ns && wanted.pause_ns)
+    if (smallest->pause_ns > (double)wanted.pause_ns && wanted.pause_ns)
         text_list_add(&parts, "where it also pauses for %s (%s)",
-                      units_duration((uint64_t)summary_cell_longest_pause(smallest)).text,
-                      pause_kind(smallest));
+                      units_duration((uint64_t)smallest->pause_ns).text, pause_kind(smallest));
     char *reason = text_list_join(&parts, ", ");
     text_list_free(&parts);
     return reason;
 }
 
-static rejection reject(const summary_series *series, limits wanted) {
-    const summary_collector *collector = series->collector;
-    if (!collector->ranked)
-        return (rejection){collector, OBSTACLE_UNRANKED, text_copy("a reference line, outside any budget")};
-    const summary_cell *smallest = NULL, *calmest = NULL, *failed = NULL, *largest = NULL;
+void advice_reject(advice *given, rejection ruling) {
+    given->rejected = memory_resized(given->rejected, given->rejected_count + 1, sizeof *given->rejected);
+    given->rejected[given->rejected_count++] = ruling;
+}
+
+static rejection reject(const summary_series *series, const point *best, limits wanted) {
+    char *name = text_copy(series->collector->name);
+    if (!series->collector->ranked)
+        return (rejection){name, OBSTACLE_UNRANKED, text_copy("a reference line, outside any budget"),
+                           INFINITY};
+    point smallest = {0}, calmest = {0};
+    const summary_cell *failed = NULL, *largest = NULL;
     FOR_EACH_CELL (cell, series) {
         const bool fits = advice_memory_share(cell, wanted) <= 1;
         largest = cell;
@@ -87,44 +124,108 @@ static rejection reject(const summary_series *series, limits wanted) {
             if (fits) failed = cell;
             continue;
         }
-        if (!smallest) smallest = cell;
-        if (fits && (!calmest || advice_pause_share(cell, wanted) < advice_pause_share(calmest, wanted)))
-            calmest = cell;
+        const point at = advice_point(series, cell);
+        if (!smallest.cell) smallest = at;
+        if (fits && (!calmest.cell || advice_pause_share(&at, wanted) < advice_pause_share(&calmest, wanted)))
+            calmest = at;
     }
-    if (calmest) return (rejection){collector, OBSTACLE_PAUSE, explain_pause(calmest)};
-    if (smallest) return (rejection){collector, OBSTACLE_MEMORY, explain_memory(smallest, failed, wanted)};
+    const double excess = best->cell ? advice_excess(best, wanted) : INFINITY;
+    if (calmest.cell) return (rejection){name, OBSTACLE_PAUSE, explain_pause(&calmest), excess};
+    if (smallest.cell)
+        return (rejection){name, OBSTACLE_MEMORY, explain_memory(&smallest, failed, wanted), excess};
     char *failure = largest ? describe_failure(largest) : text_copy("no timed run");
     char *reason = text_format("finished in no heap: %s", failure);
     free(failure);
-    return (rejection){collector, OBSTACLE_UNFINISHED, reason};
+    return (rejection){name, OBSTACLE_UNFINISHED, reason, excess};
 }
 
-static void add_fitting(advice *given, const summary_cell *cell) {
+static void add_fitting(advice *given, point at) {
     size_t place = given->fitting_count++;
-    for (; place > 0 && given->fitting[place - 1]->cpu_ns.value > cell->cpu_ns.value; place--)
+    for (; place > 0 && is_faster(&at, &given->fitting[place - 1]); place--)
         given->fitting[place] = given->fitting[place - 1];
-    given->fitting[place] = cell;
+    given->fitting[place] = at;
 }
 
 advice advice_for(const summary_workload *workload, limits wanted) {
-    advice given = {.fitting = memory_zeroed(workload->series_count, sizeof(const summary_cell *)),
-                    .rejected = memory_zeroed(workload->series_count, sizeof *given.rejected)};
+    advice given = {.workload = workload,
+                    .wanted = wanted,
+                    .program = program_time_of(workload),
+                    .fitting = memory_zeroed(workload->series_count, sizeof *given.fitting),
+                    .untried = doubts_untried(workload, !wanted.no_manual)};
     FOR_EACH_SERIES (series, workload) {
-        const summary_cell *best = series->collector->ranked ? best_point(series, wanted) : NULL;
-        if (best && excess(best, wanted) == 1) {
+        const summary_collector *collector = series->collector;
+        if (wanted.no_manual && collector->abilities.needs_frees) continue;
+        const point best = collector->ranked ? best_point(series, wanted) : (point){0};
+        if (best.cell && advice_excess(&best, wanted) == 1) {
             add_fitting(&given, best);
             continue;
         }
-        given.rejected[given.rejected_count++] = reject(series, wanted);
-        if (best && is_better(best, given.closest, wanted)) given.closest = best;
+        advice_reject(&given, reject(series, &best, wanted));
+        if (best.cell && is_better(&best, &given.closest, wanted)) given.closest = best;
     }
-    if (given.fitting_count > 0) given.closest = NULL;
+    if (given.fitting_count > 0) given.closest = (point){0};
     return given;
 }
 
 void advice_free(advice *given) {
-    for (size_t i = 0; i < given->rejected_count; i++) free(given->rejected[i].reason);
+    for (size_t i = 0; i < given->rejected_count; i++) {
+        free(given->rejected[i].collector);
+        free(given->rejected[i].reason);
+    }
     free(given->rejected);
     free(given->fitting);
+    text_list_free(&given->untried);
     *given = (advice){0};
+}
+
+standing_behind advice_standing(const advice *given, const point *runner_up) {
+    const estimate ratio = summary_cpu_ratio(runner_up->cell, given->fitting[0].cell);
+    const verdict found = estimate_verdict(ratio, LEAST_REAL_LEAD);
+    return (standing_behind){ratio, found == VERDICT_LOWER ? VERDICT_WITHIN_NOISE : found};
+}
+
+static void add_caveat_of_unseen(text_list *caveats, const point *at, limits wanted) {
+    const bool counts = at->cell->collector->abilities.counts_references;
+    if (at->unseen.lacks == SHORTFALL_NONE) return;
+    if (at->unseen.lacks == SHORTFALL_NO_FULL_COLLECTION && counts && !at->comes_to_unseen) return;
+    const char *meaning = at->unseen.lacks == SHORTFALL_NO_COLLECTION
+                              ? "; a longer run would pay for collections that this time leaves out"
+                          : at->comes_to_unseen ? "; a longer run would come to one"
+                                                : "; the old space had stopped growing, so none is expected";
+    const bool unproven = wanted.pause_ns && at->comes_to_unseen && isnan(at->unseen.pause_ns);
+    char *unseen = long_run_describe(at->unseen);
+    text_list_add(caveats, "%s%s%s", unseen, meaning,
+                  unproven ? ", and might break the limit on pauses" : "");
+    free(unseen);
+}
+
+text_list advice_caveats(const advice *given, const point *at) {
+    const summary_cell *cell = at->cell;
+    const limits wanted = given->wanted;
+    text_list caveats = {0};
+    if (cell->collector->abilities.needs_frees) text_list_add(&caveats, "the program must free by hand");
+    if (cell->leaked_bytes > 0)
+        text_list_add(&caveats, "leaks %s in cycles, so a longer run needs more",
+                      units_bytes((uint64_t)cell->leaked_bytes).text);
+    add_caveat_of_unseen(&caveats, at, wanted);
+    if (advice_pause_share(at, wanted) <= 1 && wanted.pause_ns &&
+        cell->max_pause_ns > (double)wanted.pause_ns)
+        text_list_add(&caveats, "with the machine's noise, one pause took %s",
+                      units_duration((uint64_t)cell->max_pause_ns).text);
+    return caveats;
+}
+
+text_list advice_doubts(const advice *given) {
+    text_list doubts = {0};
+    const run_record *first = given->workload->first;
+    if (first->trace_digest && !first->trace.has_pointers)
+        text_list_add(&doubts, "This trace has no pointers, so it compares allocators and little else.");
+    doubts_add_of_trace(&doubts, given->workload);
+    const summary_cell *own = given->program.own;
+    if (own && !own->collector->abilities.needs_frees)
+        text_list_add(&doubts,
+                      "No manual allocator was timed, so the program's own is taken to be as fast as %s.",
+                      own->collector->name);
+    doubts_add_of_untried(&doubts, &given->untried);
+    return doubts;
 }

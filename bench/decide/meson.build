@@ -1,6 +1,6 @@
 decide_dep = declare_dependency(
   link_with: static_library(
-    'decide', 'advice.c', 'changes.c', 'judge.c', 'output.c',
+    'decide', 'advice.c', 'answer_json.c', 'answer_text.c', 'changes.c', 'judge.c', 'output.c', 'program_time.c',
     dependencies: report_dep,
   ),
   dependencies: report_dep,

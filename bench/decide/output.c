@@ -4,6 +4,7 @@
 #include "bench/support/json.h"
 #include "bench/support/memory.h"
 #include "bench/support/message.h"
+#include "bench/support/units.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -19,12 +20,20 @@ void output_text(const char *format, ...) {
     free(text);
 }
 
+/* Near 1, a tenth of a percent can matter. */
+static units_text finely(double ratio) {
+    units_text shown = units_ratio(ratio);
+    if (ratio >= 0.1 && ratio < 10) snprintf(shown.text, sizeof shown.text, "%.3f", ratio);
+    return shown;
+}
+
 ratio_text output_ratio(estimate ratio) {
     ratio_text shown = {"-"};
     if (estimate_has_interval(ratio))
-        snprintf(shown.text, sizeof shown.text, "%.3f [%.3f, %.3f]", ratio.value, ratio.low, ratio.high);
+        snprintf(shown.text, sizeof shown.text, "%s [%s, %s]", finely(ratio.value).text,
+                 finely(ratio.low).text, finely(ratio.high).text);
     else if (estimate_is_known(ratio))
-        snprintf(shown.text, sizeof shown.text, "%.3f", ratio.value);
+        snprintf(shown.text, sizeof shown.text, "%s", finely(ratio.value).text);
     return shown;
 }
 

@@ -8,7 +8,7 @@
 #include <jansson.h>
 
 typedef struct ratio_text {
-    char text[64];
+    char text[104];
 } ratio_text;
 
 /* printf for text from records, whose control characters must not drive the terminal; so no newline either.
