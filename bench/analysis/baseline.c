@@ -10,20 +10,9 @@
 
 #define USUAL_BASELINE "jemalloc"
 
-/* The timed cell at this heap or the next larger; failing that, at the largest. Null if none is timed. */
-static const summary_cell *nearest_timed(const summary_series *series, uint64_t heap_bytes) {
-    const summary_cell *nearest = NULL;
-    FOR_EACH_CELL (cell, series) {
-        if (!summary_cell_is_timed(cell)) continue;
-        nearest = cell;
-        if (cell->heap_bytes >= heap_bytes) break;
-    }
-    return nearest;
-}
-
 static const summary_series *if_timed(const summary_workload *workload, const char *collector) {
     const summary_series *series = collector ? summary_find_series(workload, collector) : NULL;
-    return series && nearest_timed(series, 0) ? series : NULL;
+    return series && summary_nearest_timed(series, 0) ? series : NULL;
 }
 
 /* Of the first folder that has the workload and names one. */
@@ -50,7 +39,7 @@ static const summary_series *choose_baseline(const summary *results, const summa
 
 static bool baseline_is_alone(const summary_workload *workload) {
     FOR_EACH_SERIES (series, workload)
-        if (series != workload->baseline && nearest_timed(series, 0)) return false;
+        if (series != workload->baseline && summary_nearest_timed(series, 0)) return false;
     return true;
 }
 
@@ -83,7 +72,7 @@ void baseline_relate_cells(const summary *results, summary_workload *workload) {
     FOR_EACH_SERIES (series, workload)
         FOR_EACH_CELL (cell, series) {
             if (!summary_cell_is_timed(cell)) continue;
-            cell->base = nearest_timed(workload->baseline, cell->heap_bytes);
+            cell->base = summary_nearest_timed(workload->baseline, cell->heap_bytes);
             cell->cpu_ratio = summary_cpu_ratio(cell, cell->base);
             if (alone || series != workload->baseline) judge_precision(workload, cell);
         }

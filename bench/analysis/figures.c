@@ -185,9 +185,12 @@ static void take_resolution(summary_workload *workload) {
     double *widths = memory_zeroed(count + 1, sizeof *widths);
     count = 0;
     FOR_EACH_SERIES (series, workload)
-        FOR_EACH_CELL (cell, series)
-            if (estimate_has_interval(cell->cpu_ns))
-                widths[count++] = estimate_ratio(cell->cpu_ns, cell->cpu_ns).high - 1;
+        FOR_EACH_CELL (cell, series) {
+            if (series == workload->baseline && workload->series_count > 1) continue;
+            const estimate ratio =
+                cell == cell->base ? estimate_ratio(cell->cpu_ns, cell->cpu_ns) : cell->cpu_ratio;
+            if (estimate_has_interval(ratio)) widths[count++] = ratio.high / ratio.value - 1;
+        }
     workload->resolution = median_of(widths, count);
     free(widths);
 }

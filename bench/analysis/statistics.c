@@ -120,6 +120,16 @@ estimate estimate_geometric_mean(const estimate *figures, size_t count) {
     return combine(exp(logs / (double)count), figures, count, 1 / (double)count);
 }
 
+estimate estimate_dependent_mean(const estimate *figures, size_t count) {
+    const estimate mean = estimate_geometric_mean(figures, count);
+    double deviation = 0, degrees = INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        deviation += sqrt(figures[i].log_variance) / (double)count;
+        degrees = fmin(degrees, figures[i].degrees);
+    }
+    return count ? with_interval(mean.value, deviation * deviation, degrees) : mean;
+}
+
 estimate estimate_scaled(estimate figure, double factor) {
     figure.value *= factor;
     figure.low *= factor;
@@ -137,10 +147,10 @@ estimate estimate_power(estimate figure, double power) {
 }
 
 /* How much the least of a sample varies shows in how far the next few lie above it. Its standard deviation
- * is about 0.7 of their mean distance, for normal noise and for one-sided noise, and each distance is a
+ * is up to about 0.8 of their mean distance, for normal and for one-sided noise, and each distance is a
  * degree of freedom. From four lengths on the longest is left out, so that one interruption costs nothing. */
 estimate estimate_of_least(const double *shortest, size_t count) {
-    static const double DEVIATION_PER_DISTANCE = 0.7;
+    static const double DEVIATION_PER_DISTANCE = 0.8;
     if (count < 2 || !(shortest[0] > 0)) return (estimate){shortest[0], NAN, NAN, NAN, NAN};
     const size_t used = count <= 3 ? count : count > ESTIMATE_SHORTEST ? ESTIMATE_SHORTEST : count - 1;
     double distance = 0;

@@ -29,6 +29,9 @@ estimate estimate_ratio(estimate numerator, estimate denominator);
 estimate estimate_product(const estimate *figures, size_t count);
 estimate estimate_geometric_mean(const estimate *figures, size_t count);
 
+/* The geometric mean of figures whose errors may go together in any way. It allows for the worst. */
+estimate estimate_dependent_mean(const estimate *figures, size_t count);
+
 /* A figure times, or a constant over it, where the constant is exact. */
 estimate estimate_scaled(estimate figure, double factor);
 estimate estimate_inverse(estimate figure, double numerator);

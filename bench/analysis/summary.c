@@ -335,6 +335,16 @@ const summary_cell *summary_find_cell(const summary_series *series, uint64_t hea
     return NULL;
 }
 
+const summary_cell *summary_nearest_timed(const summary_series *series, uint64_t heap_bytes) {
+    const summary_cell *nearest = NULL;
+    for (size_t i = 0; series && i < series->cell_count; i++) {
+        if (!summary_cell_is_timed(&series->cells[i])) continue;
+        nearest = &series->cells[i];
+        if (nearest->heap_bytes >= heap_bytes) break;
+    }
+    return nearest;
+}
+
 bool summary_cell_is_timed(const summary_cell *cell) {
     return cell && cell->status == RUN_OK && estimate_is_known(cell->cpu_ns);
 }

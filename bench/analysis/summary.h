@@ -150,6 +150,8 @@ void summary_free(summary *results);
 /* Null where there is none. */
 const summary_series *summary_find_series(const summary_workload *workload, const char *collector);
 const summary_cell *summary_find_cell(const summary_series *series, uint64_t heap_bytes);
+/* The timed cell at this heap or the next larger; failing that, at the largest. `series` may be null. */
+const summary_cell *summary_nearest_timed(const summary_series *series, uint64_t heap_bytes);
 
 /* A record's integer as a double: NAN where it was not measured. */
 double summary_figure(uint64_t measured);

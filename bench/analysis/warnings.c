@@ -80,7 +80,7 @@ void figures_add_warnings(summary *results) {
     double worst = 0;
     FOR_EACH_WORKLOAD (workload, results) worst = fmax(worst, workload->resolution);
     char *noise =
-        text_format(": differences of up to %.0f%% are within noise. More repeats or a quieter machine "
+        text_format(": differences of up to %.0f%% are within noise. --precision or a quieter machine "
                     "would narrow that.",
                     100 * worst);
     const concern concerns[] = {

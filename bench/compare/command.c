@@ -2,19 +2,28 @@
 #include "bench/compare/comparison.h"
 #include "bench/compare/dry_run.h"
 #include "bench/report/report.h"
+#include "bench/run/environment.h"
 #include "bench/support/message.h"
 #include "bench/support/options.h"
+
+#include <math.h>
 
 static const char HELP[] =
     "usage: gclab compare [WORKLOAD...] [OPTION...]\n"
     "\n"
     "Runs each collector on each workload at each heap size, prints a table, and writes the records,\n"
     "a summary and a report. A workload is NAME[:key=value,...] or a trace file; see 'gclab list'.\n"
+    "A setting may be swept: nursery=256K..64M doubles, 1M..4M+1M adds, 1M..64Mx4 multiplies, and\n"
+    "slots/cards lists.\n"
     "\n"
-    "  --profile quick|full   gives whatever the other options leave out; quick by default\n"
+    "  --profile NAME         quick (default), full or large; gives whatever the other options leave out\n"
     "  --collectors A,B       each is NAME[:key=value,...]\n"
     "  --heaps 1.5x,3x,64M    multiples of the workload's peak live size, or sizes\n"
-    "  --repeats N            timed runs of each\n"
+    "  --repeats N            timed runs of each; with --precision, the fewest\n"
+    "  --precision PERCENT    add rounds until each ratio's 95% interval is within this of it, such as 3%\n"
+    "  --baseline COLLECTOR   what ratios are to; jemalloc where it runs, else the first collector\n"
+    "  --time-limit TIME      for the whole comparison and its report, such as 10min\n"
+    "  --env NAME=VALUE       pass a variable to the workers, and record it; may be repeated\n"
     "  --cache MODE           where cache misses come from: auto (default), hardware, simulated or off\n"
     "  --events LIST          libpfm4 events to count as well\n"
     "  --seed N               of the workloads and of the order of the runs; 1 by default\n"
@@ -29,11 +38,17 @@ static const char HELP[] =
 
 static bool read_options(int argc, char **argv, comparison *job, gc_error *error) {
     experiment *design = &job->design;
+    text_list variables = {0};
+    double precision = NAN;
     const option_spec options[] = {
         {"profile", .text = &design->profile},
         {"collectors", .text = &design->collectors},
         {"heaps", .text = &design->heaps},
         {"repeats", .count = &design->repeats, .minimum = 1, .maximum = EXPERIMENT_MAX_REPEATS},
+        {"precision", .fraction = &precision},
+        {"baseline", .text = &design->baseline},
+        {"time-limit", .nanoseconds = &design->time_limit_ns},
+        {"env", .each = &variables},
         {"cache", .text = &design->cache},
         {"events", .text = &design->events},
         {"seed", .count = &design->seed, .minimum = 1},
@@ -45,7 +60,13 @@ static bool read_options(int argc, char **argv, comparison *job, gc_error *error
         {0},
     };
     operands rest;
-    if (!options_parse(argc, argv, options, &rest, error)) return false;
+    const bool valid = options_parse(argc, argv, options, &rest, error) &&
+                       environment_parse(&variables, &design->environment, error);
+    text_list_free(&variables);
+    if (!valid) return false;
+    if (precision == 0)
+        return GC_FAIL(error, GC_ERROR_INPUT, "--precision cannot be 0; give a percentage such as 3%%");
+    if (precision > 0) design->precision = precision;
     if (rest.count > 0) design->workloads = (const char *const *)rest.words;
     return !job->out || *job->out || GC_FAIL(error, GC_ERROR_INPUT, "--out needs the name of a folder");
 }
@@ -70,10 +91,11 @@ static exit_status compare(comparison *job) {
 }
 
 static int run_compare(int argc, char **argv) {
-    comparison job = {0};
+    comparison job = {.report_follows = true};
     gc_error error;
     const exit_status status = read_options(argc, argv, &job, &error) ? compare(&job) : message_error(&error);
     comparison_free(&job);
+    json_decref(job.design.environment);
     return (int)status;
 }
 

@@ -26,6 +26,7 @@ static bool try_run(plan *made, const planned_run *run, unsigned divisor, trial 
     if (divisor > 1 && !workload_prepare_reduced(&work->prepared, divisor, &reduced, error)) return false;
     run_request request = pass_request(made, run, divisor > 1 ? &reduced : &work->prepared);
     request.timeout_ns = TRIAL_TIMEOUT_NS;
+    request.measure_full_pause = false;
     run_record record;
     const uint64_t start_ns = clock_now_ns();
     const bool ran = launch_run(&request, &record, NULL, error);
@@ -61,8 +62,9 @@ static bool try_workload(plan *made, size_t index, forecast *outlook, gc_error *
     unsigned divisor = work->choice.trace_path ? 1 : FIRST_DIVISOR;
     const size_t tries = made->collector_count < TRIED_COLLECTORS ? made->collector_count : TRIED_COLLECTORS;
     for (size_t i = 0; i < tries; i++) {
+        const size_t collector = i * made->collector_count / tries;
         const planned_run run = {
-            .workload = index, .collector = i * made->collector_count / tries, .heap = work->central_heap};
+            .workload = index, .collector = collector, .heap = plan_central_heap(work, collector)};
         trial result;
         if (!try_collector(made, &run, &divisor, &result, error)) return false;
         forecast_expect(outlook, index, result.work_ns * result.scale + result.overhead_ns);
@@ -73,9 +75,10 @@ static bool try_workload(plan *made, size_t index, forecast *outlook, gc_error *
 static void print_run(const plan *made, const planned_run *run) {
     const planned_workload *work = &made->workloads[run->workload];
     const uint64_t bytes = plan_heap_bytes(made, run);
-    printf("%-9s  %6" PRIu64 "  %10s  %7.3gx  %-24s  ", run_pass_name(run->pass), run->repeat,
+    printf("%-9s  %6" PRIu64 "  %10s  %7sx  %-24s  ", run_pass_name(run->pass), run->repeat,
            run->pass == PASS_SIMULATED ? "reduced" : units_bytes(bytes).text,
-           (double)bytes / (double)work->prepared.peak_live_bytes, made->collectors[run->collector].named);
+           units_ratio((double)bytes / (double)work->prepared.peak_live_bytes).text,
+           made->collectors[run->collector].named);
     escape_terminal(stdout, work->choice.named);
     putchar('\n');
 }
@@ -90,6 +93,14 @@ static void print_total(const plan *made, const size_t counts[PASS_KINDS], doubl
         separator = ", ";
     }
     printf("\nestimated time: about %s\n", units_duration((uint64_t)ns).text);
+    const experiment *design = made->design;
+    if (design->precision)
+        printf("then more rounds where a ratio is not yet within %s%%, until %s after the start at most\n",
+               units_ratio(100 * design->precision).text,
+               units_duration(experiment_rounds_limit_ns(design)).text);
+    if (design->time_limit_ns && ns > (double)design->time_limit_ns)
+        printf("the time limit of %s would leave some of these runs unmade\n",
+               units_duration(design->time_limit_ns).text);
 }
 
 bool dry_run_print(plan *made, gc_error *error) {

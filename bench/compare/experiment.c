@@ -3,24 +3,33 @@
 #include "bench/compare/profiles.h"
 #include "bench/run/prepare.h"
 
-void experiment_fill(experiment *design, const experiment *defaults) {
-    if (!design->profile) design->profile = defaults->profile;
-    if (!design->workloads) design->workloads = defaults->workloads;
-    if (!design->collectors) design->collectors = defaults->collectors;
-    if (!design->heaps) design->heaps = defaults->heaps;
-    if (!design->repeats) design->repeats = defaults->repeats;
-    if (!design->seed) design->seed = defaults->seed;
-    if (!design->cache) design->cache = defaults->cache;
-    if (!design->events) design->events = defaults->events;
-    if (!design->timeout_ns) design->timeout_ns = defaults->timeout_ns;
-    if (!design->shard) design->shard = defaults->shard;
+static void fill_runs(experiment *design, const experiment *profile) {
+    if (!design->workloads) design->workloads = profile->workloads;
+    if (!design->collectors && !design->points) design->collectors = profile->collectors;
+    if (!design->heaps && !design->points) design->heaps = profile->heaps;
+    if (!design->repeats) design->repeats = profile->repeats;
 }
 
 bool experiment_complete(experiment *design, gc_error *error) {
-    static const experiment usual = {
-        .profile = "quick", .seed = DEFAULT_SEED, .cache = "auto", .shard = "1/1"};
-    experiment_fill(design, &usual);
-    const experiment *profile = profile_find(design->profile, error);
-    if (profile) experiment_fill(design, profile);
-    return profile != NULL;
+    if (!design->profile) design->profile = "quick";
+    if (!design->seed) design->seed = DEFAULT_SEED;
+    if (!design->cache) design->cache = "auto";
+    if (!design->shard) design->shard = "1/1";
+    const experiment *profile = profile_find(design, error);
+    if (!profile) return false;
+
+    if (!design->precision && !design->repeats) design->precision = profile->precision;
+    if (!design->time_limit_ns) {
+        if (design->precision && !design->rounds_limit_ns) design->rounds_limit_ns = profile->rounds_limit_ns;
+        if (!design->workloads && !design->collectors && !design->heaps && !design->points &&
+            !design->repeats)
+            design->time_limit_ns = profile->time_limit_ns;
+    }
+    fill_runs(design, profile);
+    return true;
+}
+
+uint64_t experiment_rounds_limit_ns(const experiment *design) {
+    const uint64_t rounds_ns = design->rounds_limit_ns, all_ns = design->time_limit_ns;
+    return rounds_ns && (!all_ns || rounds_ns < all_ns) ? rounds_ns : all_ns;
 }

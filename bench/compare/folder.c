@@ -74,12 +74,12 @@ static bool furnish(const results_folder *folder, gc_error *error) {
     return described || machine_file_write(folder->path, error);
 }
 
-bool folder_begin(results_folder *folder, const char *directory, const experiment *design, gc_error *error) {
+bool folder_begin(results_folder *folder, const char *directory, const plan *made, gc_error *error) {
     *folder = (results_folder){.path = directory ? text_copy(directory) : folder_make_dated(error),
                                .descriptor = -1};
     /* The plan comes first: a folder that has it can be resumed, and one that lacks it is still free. */
     return folder->path && folder_make(folder->path, error) && lock(folder, error) &&
-           folder_is_free(folder->path, error) && plan_file_write(design, folder->path, error) &&
+           folder_is_free(folder->path, error) && plan_file_write(made, folder->path, error) &&
            furnish(folder, error);
 }
 
@@ -109,14 +109,13 @@ void folder_close(results_folder *folder) {
 
 bool folder_save(const results_folder *folder, const planned_run *run, run_record *record,
                  const timeline *line, gc_error *error) {
-    if (line->wall_ns > 0) {
-        /* Numbers, as a workload's name may be any path. */
-        record->pauses.file = text_format(TIMELINES "/w%zu-c%zu-h%zu-r%" PRIu64 TIMELINE_SUFFIX,
-                                          run->workload, run->collector, run->heap, run->repeat);
-        char *path = text_format("%s/%s", folder->path, record->pauses.file);
-        const bool written = timeline_write(line, path, error);
-        free(path);
-        if (!written) return false;
-    }
-    return runs_file_append(folder->path, record, error);
+    if (line->wall_ns == 0) return runs_file_append(folder->path, record, error);
+    /* Numbers, as a workload's name may be any path. */
+    record->pauses.file = text_format(TIMELINES "/w%zu-c%zu-h%zu-r%" PRIu64 TIMELINE_SUFFIX, run->workload,
+                                      run->collector, run->heap, run->repeat);
+    char *path = text_format("%s/%s", folder->path, record->pauses.file);
+    const bool saved = timeline_write(line, path, error) && runs_file_append(folder->path, record, error);
+    if (!saved) unlink(path);
+    free(path);
+    return saved;
 }

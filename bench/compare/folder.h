@@ -20,7 +20,7 @@ char *folder_make_dated(gc_error *error);
 
 /* Makes it if need be, and describes the experiment and the machine there. A null `directory` means a new one
  * under results/. After these two the caller closes `folder` in every case. */
-bool folder_begin(results_folder *folder, const char *directory, const experiment *design, gc_error *error);
+bool folder_begin(results_folder *folder, const char *directory, const plan *made, gc_error *error);
 bool folder_reopen(results_folder *folder, const char *directory, gc_error *error);
 void folder_close(results_folder *folder);
 

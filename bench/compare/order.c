@@ -20,6 +20,8 @@ static size_t *shuffled_indices(size_t count, random_state *random) {
 }
 
 static bool is_wanted(const plan *made, const planned_run *run) {
+    const planned_cell *cell = plan_cell(made, run);
+    if (!cell->wanted) return false;
     switch (run->pass) {
     case PASS_FOOTPRINT:
         return launch_needs_footprint_pass(&made->collectors[run->collector]);
@@ -27,9 +29,9 @@ static bool is_wanted(const plan *made, const planned_run *run) {
         return made->cache.needs_counters_pass;
     case PASS_SIMULATED:
         return made->cache.source == CACHE_SIMULATED &&
-               run->heap == made->workloads[run->workload].central_heap;
+               run->heap == plan_central_heap(&made->workloads[run->workload], run->collector);
     default:
-        return true;
+        return cell->next_round <= run->repeat && run->repeat < cell->end_round;
     }
 }
 
@@ -37,6 +39,7 @@ static void add_round(plan *made, run_pass pass, uint64_t repeat, random_state *
     size_t *workloads = shuffled_indices(made->workload_count, random);
     for (size_t w = 0; w < made->workload_count; w++) {
         const size_t heaps = made->workloads[workloads[w]].heap_count, count = heaps * made->collector_count;
+        made->runs = memory_resized(made->runs, made->run_count + count, sizeof *made->runs);
         size_t *cells = shuffled_indices(count, random);
         for (size_t i = 0; i < count; i++) {
             const planned_run run = {.workload = workloads[w],
@@ -51,17 +54,28 @@ static void add_round(plan *made, run_pass pass, uint64_t repeat, random_state *
     free(workloads);
 }
 
-void order_runs(plan *made) {
-    enum { UNTIMED_ROUNDS = 3 };
-    size_t cells = 0;
-    for (size_t i = 0; i < made->workload_count; i++)
-        cells += made->workloads[i].heap_count * made->collector_count;
-    made->runs = memory_zeroed(cells * (made->design->repeats + UNTIMED_ROUNDS), sizeof *made->runs);
+static void add_timings(plan *made, random_state *random) {
+    uint64_t first = UINT64_MAX, end = 0;
+    for (const planned_workload *work = made->workloads; work < made->workloads + made->workload_count;
+         work++)
+        for (size_t i = 0; i < made->collector_count * work->heap_count; i++) {
+            const planned_cell *cell = &work->cells[i];
+            if (cell->next_round >= cell->end_round) continue;
+            if (cell->next_round < first) first = cell->next_round;
+            if (cell->end_round > end) end = cell->end_round;
+        }
+    for (uint64_t round = first; round < end; round++) add_round(made, PASS_TIMING, round, random);
+}
 
+void order_runs(plan *made) {
     random_state random = random_seeded(made->design->seed);
     add_round(made, PASS_FOOTPRINT, 0, &random);
-    for (uint64_t repeat = 0; repeat < made->design->repeats; repeat++)
-        add_round(made, PASS_TIMING, repeat, &random);
+    add_timings(made, &random);
     add_round(made, PASS_COUNTERS, 0, &random);
     add_round(made, PASS_SIMULATED, 0, &random);
+}
+
+void order_more_rounds(plan *made, uint64_t salt) {
+    random_state random = random_seeded(made->design->seed ^ random_mix(salt));
+    add_timings(made, &random);
 }

@@ -7,4 +7,7 @@
 /* Fills in `runs`: footprints, a round of timings for each repeat, counters, simulations. */
 void order_runs(plan *made);
 
+/* Adds each cell's timings from `next_round` up to `end_round`. Each `salt` gives another order. */
+void order_more_rounds(plan *made, uint64_t salt);
+
 #endif

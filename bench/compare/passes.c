@@ -12,6 +12,8 @@ enum {
     /* Past this, the last-level cache would shrink to the size of the first. */
     LARGEST_DIVISOR = 64,
     VALGRIND_BYTES = 256 << 20,
+    /* Each may cost a second worker, and the least of this many is seldom disturbed. */
+    ROUNDS_WITH_FULL_PAUSE = 3,
 };
 
 static uint64_t largest_heap_bytes(const plan *made, run_pass pass) {
@@ -54,5 +56,7 @@ run_request pass_request(const plan *made, const planned_run *run, prepared_work
         .repeat = run->repeat,
         .cache = &made->cache,
         .timeout_ns = made->design->timeout_ns,
+        .environment = made->design->environment,
+        .measure_full_pause = run->pass == PASS_TIMING && run->repeat < ROUNDS_WITH_FULL_PAUSE,
     };
 }

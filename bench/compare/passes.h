@@ -4,7 +4,7 @@
 
 #include "bench/compare/plan.h"
 
-enum { PASS_KINDS = PASS_FOOTPRINT + 1, PASS_MAX_LANES = 64 };
+enum { PASS_MAX_LANES = 64 };
 
 /* How many of its runs may go at once. What reads a clock or a counter has the machine to itself. */
 size_t pass_lanes(const plan *made, run_pass pass);

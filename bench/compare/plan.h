@@ -5,14 +5,22 @@
 #include "bench/compare/experiment.h"
 #include "bench/run/launch.h"
 
-enum { PLAN_MAX_RUNS = 1000000 };
+enum { PLAN_MAX_RUNS = 1000000, PASS_KINDS = PASS_FOOTPRINT + 1 };
+
+/* One collector at one heap. */
+typedef struct planned_cell {
+    bool wanted;                    /* false only where the design lists points */
+    bool awaits_footprint;          /* it is not run until it has been held to its budget */
+    uint64_t next_round, end_round; /* of the timings that are being ordered */
+    double needs_ns[PASS_KINDS];    /* for a run to be worth starting; 0 until one was tried */
+} planned_cell;
 
 typedef struct planned_workload {
     workload_choice choice;
     prepared_workload prepared;
     heap_size *heaps; /* no two come to the same number of bytes */
     size_t heap_count;
-    size_t central_heap; /* the one nearest to 3x, where simulation runs */
+    planned_cell *cells; /* each collector's heaps in turn */
     /* What one run allocates; 0 until one has finished. */
     uint64_t allocated_objects, allocated_bytes;
 } planned_workload;
@@ -33,13 +41,21 @@ typedef struct plan {
     cache_plan cache;
     planned_run *runs;
     size_t run_count;
-    size_t failures; /* among the records so far */
+    size_t record_count, failures; /* in the folder so far */
 } plan;
 
 /* `design` is complete, and outlives the plan. The caller frees `made` in every case. */
 bool plan_build(const experiment *design, plan *made, gc_error *error);
 void plan_free(plan *made);
 
+/* These two return the count where there is none. */
+size_t plan_find_collector(const plan *made, const char *named);
+size_t plan_find_heap(const planned_workload *work, uint64_t bytes);
+
+/* The collector's heap that is nearest to 3x, where simulation runs. */
+size_t plan_central_heap(const planned_workload *work, size_t collector);
+
+planned_cell *plan_cell(const plan *made, const planned_run *run);
 uint64_t plan_heap_bytes(const plan *made, const planned_run *run);
 size_t plan_runs_left(const plan *made);
 

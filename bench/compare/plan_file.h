@@ -3,7 +3,7 @@
 #define BENCH_COMPARE_PLAN_FILE_H
 
 #include "bench/analysis/intent.h"
-#include "bench/compare/experiment.h"
+#include "bench/compare/plan.h"
 #include "bench/support/text.h"
 
 #include <jansson.h>
@@ -11,17 +11,17 @@
 typedef struct plan_file {
     experiment design; /* points into the other members */
     json_t *json;
-    text_list workloads;
+    text_list workloads, points;
 } plan_file;
 
-/* `design` is complete. */
-bool plan_file_write(const experiment *design, const char *directory, gc_error *error);
+bool plan_file_write(const plan *made, const char *directory, gc_error *error);
 
 /* The caller frees `saved` in every case. */
 bool plan_file_read(const char *directory, plan_file *saved, gc_error *error);
 void plan_file_free(plan_file *saved);
 
-/* Refuses, with every difference, unless all that `asked` gives is as it was saved. */
+/* Refuses, with every difference, unless all that `asked` gives is as it was saved. Limits on time
+ * may differ, as they change no run. */
 bool plan_file_agrees(const plan_file *saved, const experiment *asked, gc_error *error);
 
 #endif

@@ -1,8 +1,12 @@
 #include "bench/compare/profiles.h"
 
+#include "bench/compare/large.h"
 #include "bench/run/catalog.h"
+#include "bench/support/units.h"
 
 #include <string.h>
+
+#define MINUTE_NS (60 * NS_PER_SECOND)
 
 /* Larger sizes would not fit the profiles' times: a run has about 0.3 s in `quick` and 0.15 s in `full`, with
  * its start. Smaller ones would fit in more of a processor's caches. */
@@ -20,18 +24,41 @@ typedef struct profile {
     const char *collectors;   /* null for all */
     const char *workloads;    /* names alone, of traces too; null for all */
     const char *const *sizes; /* a workload that is not there runs at its defaults */
+    bool exceeds_cache;       /* its workloads and heaps follow from the machine */
     text_list chosen_workloads;
 } profile;
 
 static profile profiles[] = {
     {
         /* 1.5x is too little for a semispace, and `cycles` too much for plain counting. */
-        .design = {.profile = "quick", .heaps = "1.5x,3x,5x", .repeats = 3},
+        .design = {.profile = "quick",
+                   .heaps = "1.5x,3x,5x",
+                   .repeats = 3,
+                   .precision = 0.05,
+                   .time_limit_ns = 9 * MINUTE_NS / 2,
+                   .rounds_limit_ns = 9 * MINUTE_NS / 2},
         .collectors = "jemalloc,refcount,marksweep,semispace,generational,incremental",
         .workloads = "gcbench,binary-trees,ring,lru,cycles,jq",
         .sizes = quick_sizes,
     },
-    {.design = {.profile = "full", .heaps = "1.25x,1.6x,2.2x,3x,6x", .repeats = 5}, .sizes = full_sizes},
+    {
+        .design = {.profile = "full",
+                   .heaps = "1.25x,1.6x,2.2x,3x,6x",
+                   .repeats = 5,
+                   .rounds_limit_ns = 60 * MINUTE_NS},
+        .sizes = full_sizes,
+    },
+    {
+        .design = {.profile = "large",
+                   .heaps = LARGE_HEAPS,
+                   .repeats = 3,
+                   .precision = 0.05,
+                   .time_limit_ns = 55 * MINUTE_NS,
+                   .rounds_limit_ns = 10 * MINUTE_NS},
+        .collectors = "jemalloc,refcount,marksweep,semispace,generational,incremental",
+        .workloads = "",
+        .exceeds_cache = true,
+    },
 };
 
 static const char *sized(const char *workload, const char *const *sizes) {
@@ -65,10 +92,24 @@ static bool fit_to_build(profile *found, gc_error *error) {
     return true;
 }
 
-const experiment *profile_find(const char *name, gc_error *error) {
-    for (profile *each = profiles; each < profiles + sizeof profiles / sizeof *profiles; each++)
-        if (strcmp(each->design.profile, name) == 0)
-            return each->design.collectors || fit_to_build(each, error) ? &each->design : NULL;
-    gc_error_set(error, GC_ERROR_INPUT, "unknown profile '%.200s'; choose from quick, full", name);
+static bool fit_to_machine(profile *found, const experiment *asked, gc_error *error) {
+    if (!found->exceeds_cache || asked->workloads) return true;
+    const large_machine machine = large_this_machine();
+    if (found->chosen_workloads.count == 0) large_add_workloads(machine, &found->chosen_workloads);
+    found->design.workloads = (const char *const *)found->chosen_workloads.items;
+    if (asked->heaps || asked->points) return true;
+    found->design.heaps = large_heaps(machine, error);
+    return found->design.heaps != NULL;
+}
+
+const experiment *profile_find(const experiment *asked, gc_error *error) {
+    for (profile *each = profiles; each < profiles + sizeof profiles / sizeof *profiles; each++) {
+        if (strcmp(each->design.profile, asked->profile) != 0) continue;
+        const bool fits =
+            (each->design.collectors || fit_to_build(each, error)) && fit_to_machine(each, asked, error);
+        return fits ? &each->design : NULL;
+    }
+    gc_error_set(error, GC_ERROR_INPUT, "unknown profile '%.200s'; choose from quick, full, large",
+                 asked->profile);
     return NULL;
 }

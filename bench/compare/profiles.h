@@ -4,8 +4,9 @@
 
 #include "bench/compare/experiment.h"
 
-/* It has only the collectors, workloads and traces that this build has, and lasts as long as the process.
- * Null for an unknown name. */
-const experiment *profile_find(const char *name, gc_error *error);
+/* The one that `asked` names. It has only the collectors, workloads and traces that this build has, and lasts
+ * as long as the process. Null for an unknown name, or where what `asked` leaves to it would not fit in
+ * memory. */
+const experiment *profile_find(const experiment *asked, gc_error *error);
 
 #endif

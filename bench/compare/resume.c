@@ -67,6 +67,9 @@ bool resume_plan(plan *made, const char *directory, gc_error *error) {
     bool valid = runs_file_read(directory, &earlier, error);
     for (size_t i = 0; valid && i < earlier.count; i++)
         valid = is_comparable(made, &earlier.records[i], error);
+    for (size_t i = 0; i < earlier.count; i++)
+        made->failures += run_status_is_failure(earlier.records[i].status);
+    made->record_count = earlier.count;
     if (valid) settle_recorded(made, &earlier);
     record_list_free(&earlier);
     return valid;

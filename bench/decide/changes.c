@@ -9,21 +9,42 @@
 
 typedef struct workload_pair {
     const summary_workload *before, *after;
-    estimate drift; /* the control's ratio; exactly 1 where there is no control */
 } workload_pair;
+
+/* One collector's cells in one set of results: for each heap, its own, and the control's if there is one. */
+typedef struct side {
+    round_term *terms;
+    size_t heaps, terms_per_heap;
+} side;
 
 typedef struct ratio_list {
     estimate *ratios;
     size_t count;
 } ratio_list;
 
+static double wall_ns(const summary_run *run) {
+    return summary_figure(run->record->wall_ns);
+}
+
+static double pause_total_ns(const summary_run *run) {
+    return summary_figure(run->record->pause_total_ns);
+}
+
+static double pause_p99_ns(const summary_run *run) {
+    return summary_figure(run->record->pauses.p99_ns);
+}
+
+static double pause_max_ns(const summary_run *run) {
+    return summary_figure(run->record->pauses.max_ns);
+}
+
 const metric *metric_find(const char *name, gc_error *error) {
     static const metric metrics[] = {
-        {"cpu", "CPU time", offsetof(run_record, cpu_ns)},
-        {"wall", "wall time", offsetof(run_record, wall_ns)},
-        {"pause-total", "time in pauses", offsetof(run_record, pause_total_ns)},
-        {"pause-p99", "99th percentile pause", offsetof(run_record, pauses.p99_ns)},
-        {"pause-max", "longest pause", offsetof(run_record, pauses.max_ns)},
+        {"cpu", "CPU time", run_cpu_ns},
+        {"wall", "wall time", wall_ns},
+        {"pause-total", "time in pauses", pause_total_ns},
+        {"pause-p99", "99th percentile pause", pause_p99_ns},
+        {"pause-max", "longest pause", pause_max_ns},
     };
     gc_error_set(error, GC_ERROR_INPUT, "unknown metric '%.200s'; choose from", name);
     for (size_t i = 0; i < sizeof metrics / sizeof *metrics; i++) {
@@ -34,13 +55,43 @@ const metric *metric_find(const char *name, gc_error *error) {
 }
 
 static estimate measure(const summary_cell *cell, const metric *of) {
-    if (!summary_cell_is_timed(cell)) return estimate_unknown();
-    double *samples = memory_zeroed(cell->repeat_count, sizeof *samples);
-    for (size_t i = 0; i < cell->repeat_count; i++)
-        samples[i] = summary_figure(*(const uint64_t *)((const char *)cell->repeats[i].record + of->offset));
-    const estimate figure = estimate_of(samples, cell->repeat_count);
-    free(samples);
-    return figure;
+    return rounds_estimate(&(round_term){cell, 1}, 1, of->nanoseconds);
+}
+
+static estimate heap_figure(const side *cells, size_t heap, const metric *of) {
+    return rounds_estimate(&cells->terms[heap * cells->terms_per_heap], cells->terms_per_heap,
+                           of->nanoseconds);
+}
+
+/* Puts the cell after the side's last heap, and returns its figure over the control's in the same rounds. */
+static estimate add_heap(side *cells, const summary_workload *workload, const summary_cell *cell,
+                         const change_rules *rules) {
+    cells->terms_per_heap = rules->control ? 2 : 1;
+    round_term *terms = &cells->terms[cells->heaps * cells->terms_per_heap];
+    terms[0] = (round_term){cell, 1};
+    if (rules->control)
+        terms[1] = (round_term){
+            summary_nearest_timed(summary_find_series(workload, rules->control), cell->heap_bytes), -1};
+    return heap_figure(cells, cells->heaps, rules->metric);
+}
+
+/* The heaps of a round share the machine's state, so their mean is taken round by round. Where some have more
+ * rounds than others, that would waste those, and the heaps' errors are taken to add up. */
+static estimate mean_over_heaps(const side *cells, const metric *of) {
+    if (cells->heaps == 0) return estimate_unknown();
+    bool same_rounds = true;
+    estimate *figures = memory_zeroed(cells->heaps, sizeof *figures);
+    for (size_t heap = 0; heap < cells->heaps; heap++) {
+        figures[heap] = heap_figure(cells, heap, of);
+        same_rounds &=
+            cells->terms[heap * cells->terms_per_heap].cell->repeat_count == cells->terms->cell->repeat_count;
+    }
+    const size_t count = cells->heaps * cells->terms_per_heap;
+    const estimate mean = same_rounds ? estimate_power(rounds_estimate(cells->terms, count, of->nanoseconds),
+                                                       1 / (double)cells->heaps)
+                                      : estimate_dependent_mean(figures, cells->heaps);
+    free(figures);
+    return mean;
 }
 
 /* Only a ratio with an interval enters a mean, as one without would take the mean's away. */
@@ -72,28 +123,32 @@ static void add_mean(change_list *found, change_scope scope, const char *collect
 }
 
 /* Adds a row for each heap that both have, and one for their mean, which it returns. */
-static estimate compare_series(const workload_pair *pair, const char *collector, const metric *of,
+static estimate compare_series(const workload_pair *pair, const char *collector, const change_rules *rules,
                                change_list *found) {
     const summary_series *old_series = summary_find_series(pair->before, collector),
                          *new_series = summary_find_series(pair->after, collector);
     if (!old_series || !new_series) return estimate_unknown();
-    ratio_list heaps = {0};
+    side before = {memory_zeroed(2 * new_series->cell_count + 1, sizeof *before.terms)};
+    side after = {memory_zeroed(2 * new_series->cell_count + 1, sizeof *after.terms)};
     FOR_EACH_CELL (cell, new_series) {
         change row = {.collector = collector,
                       .workload = pair->after->label,
                       .before = summary_find_cell(old_series, cell->heap_bytes),
                       .after = cell};
         if (!row.before) continue;
-        row.old_ns = measure(row.before, of);
-        row.new_ns = measure(row.after, of);
-        const estimate plain = estimate_ratio(row.new_ns, row.old_ns);
-        ratio_list_add(&heaps, plain);
-        row.ratio = estimate_ratio(plain, pair->drift);
+        row.old_ns = measure(row.before, rules->metric);
+        row.new_ns = measure(row.after, rules->metric);
+        row.ratio = estimate_ratio(add_heap(&after, pair->after, row.after, rules),
+                                   add_heap(&before, pair->before, row.before, rules));
+        /* Only a ratio with an interval enters the mean. */
+        before.heaps = after.heaps += estimate_has_interval(row.ratio);
         add_change(found, row);
     }
-    /* The heaps share one drift, so it is divided out of their mean once, with all of its uncertainty. */
-    const estimate mean = estimate_ratio(ratio_list_finish(&heaps), pair->drift);
-    if (heaps.count > 1) add_mean(found, SCOPE_WORKLOAD, collector, pair->after->label, mean);
+    const estimate mean =
+        estimate_ratio(mean_over_heaps(&after, rules->metric), mean_over_heaps(&before, rules->metric));
+    if (after.heaps > 1) add_mean(found, SCOPE_WORKLOAD, collector, pair->after->label, mean);
+    free(before.terms);
+    free(after.terms);
     return mean;
 }
 
@@ -105,6 +160,7 @@ static const char *difference_in_work(const run_record *a, const run_record *b) 
     if (a->workload_settings != b->workload_settings &&
         !json_equal(a->workload_settings, b->workload_settings))
         return "settings";
+    if (a->environment != b->environment && !json_equal(a->environment, b->environment)) return "environment";
     return NULL;
 }
 
@@ -147,13 +203,9 @@ static void warn_of_conditions(const run_record *a, const run_record *b, text_li
         warn_once(warnings, "some runs had no optimisation, a sanitizer or checks, so their times mislead");
 }
 
-static void take_drift(workload_pair *pair, const change_rules *rules, text_list *warnings) {
-    change_list rows = {0};
-    pair->drift = compare_series(pair, rules->control, rules->metric, &rows);
-    change_list_free(&rows);
-    if (!estimate_is_known(pair->drift))
-        text_list_add(warnings, "%s has no ratios, as the control has none with an interval there",
-                      pair->after->label);
+static bool control_is_timed(const summary_workload *workload, const change_rules *rules) {
+    const summary_cell *cell = summary_nearest_timed(summary_find_series(workload, rules->control), 0);
+    return estimate_has_interval(measure(cell, rules->metric));
 }
 
 /* The caller frees them. */
@@ -161,10 +213,12 @@ static workload_pair *pair_workloads(const summary *before, const summary *after
                                      size_t *count, text_list *warnings) {
     workload_pair *pairs = memory_zeroed(after->workload_count, sizeof *pairs);
     FOR_EACH_WORKLOAD (workload, after) {
-        workload_pair pair = {find_earlier(before, workload, warnings), workload, {1, 1, 1, 0, 1}};
+        workload_pair pair = {find_earlier(before, workload, warnings), workload};
         if (!pair.before) continue;
         warn_of_conditions(pair.before->first, pair.after->first, warnings);
-        if (rules->control) take_drift(&pair, rules, warnings);
+        if (rules->control && !(control_is_timed(pair.before, rules) && control_is_timed(pair.after, rules)))
+            text_list_add(warnings, "%s has no ratios, as the control has none with an interval there",
+                          workload->label);
         pairs[(*count)++] = pair;
     }
     return pairs;
@@ -209,7 +263,7 @@ bool changes_find(const summary *before, const summary *after, const change_rule
         if (text_same(collector, rules->control)) continue;
         ratio_list workloads = {0};
         for (size_t i = 0; i < pair_count; i++)
-            ratio_list_add(&workloads, compare_series(&pairs[i], collector, rules->metric, found));
+            ratio_list_add(&workloads, compare_series(&pairs[i], collector, rules, found));
         const estimate mean = ratio_list_finish(&workloads);
         if (workloads.count > 1) add_mean(found, SCOPE_COLLECTOR, collector, NULL, mean);
     }

@@ -2,12 +2,12 @@
 #ifndef BENCH_DECIDE_CHANGES_H
 #define BENCH_DECIDE_CHANGES_H
 
-#include "bench/analysis/summary.h"
+#include "bench/analysis/rounds.h"
 
 typedef struct metric {
     const char *name;
     const char *meaning;
-    size_t offset; /* of its nanoseconds in a run_record */
+    run_figure *nanoseconds;
 } metric;
 
 /* Null for an unknown name. */

@@ -34,16 +34,6 @@ static const struct {
     [CHANGE_SAME_STATUS] = {"unfinished", "finishes in neither"},
 };
 
-static bool parse_threshold(const char *text, double *threshold, gc_error *error) {
-    char *end;
-    const double percent = strtod(text, &end);
-    *threshold = 1 + percent / 100;
-    const char *rest = end + strspn(end, " ");
-    return (end != text && (!*rest || strcmp(rest, "%") == 0) && percent >= 0 && percent <= 1e6) ||
-           GC_FAIL(error, GC_ERROR_INPUT, "--threshold cannot be '%.200s'; give a percentage, such as 5%%",
-                   text);
-}
-
 static units_text describe_side(const summary_cell *cell, estimate ns) {
     if (estimate_is_known(ns)) return units_duration((uint64_t)ns.value);
     units_text shown = {""};
@@ -67,9 +57,9 @@ static int padded_bytes(int columns, const char *text) {
 }
 
 static void print_as_text(const change_list *found, const change_rules *rules) {
-    output_text("New over old %s%s%s, with 95%% intervals. The threshold is %g%%.", rules->metric->meaning,
+    output_text("New over old %s%s%s, with 95%% intervals. The threshold is %s%%.", rules->metric->meaning,
                 rules->control ? ", over the same ratio for " : "", rules->control ? rules->control : "",
-                (rules->threshold - 1) * 100);
+                units_digits((rules->threshold - 1) * 100, 6).text);
     putchar('\n');
     const int width = widest_workload(found);
     for (const change *row = found->changes; row < found->changes + found->count; row++) {
@@ -127,6 +117,9 @@ static exit_status diff(const summary *before, const summary *after, const chang
                       "%zu of the rows cannot show a regression: a ratio is tested only with two or more "
                       "repeats on each side, and a figure above zero",
                       untested);
+    for (const summary *const *side = (const summary *const[]){before, after, NULL}; *side; side++)
+        FOR_EACH_IN (sentence, (*side)->missing.items, (*side)->missing.count)
+            if (!text_list_has(&found.warnings, *sentence)) text_list_add(&found.warnings, "%s", *sentence);
     (as_json ? print_as_json : print_as_text)(&found, rules);
     output_warnings(&found.warnings);
     const bool regressed = change_list_count(&found, CHANGE_REGRESSION) > 0;
@@ -136,10 +129,11 @@ static exit_status diff(const summary *before, const summary *after, const chang
 
 static int run_diff(int argc, char **argv) {
     change_rules rules = {0};
-    const char *threshold = "5", *metric_name = "cpu";
+    double threshold = 0.05;
+    const char *metric_name = "cpu";
     bool as_json = false;
     const option_spec options[] = {
-        {"threshold", .text = &threshold},
+        {"threshold", .fraction = &threshold},
         {"metric", .text = &metric_name},
         {"control", .text = &rules.control},
         {"json", .flag = &as_json},
@@ -147,9 +141,8 @@ static int run_diff(int argc, char **argv) {
     };
     operands folders;
     gc_error error;
-    if (!options_parse(argc, argv, options, &folders, &error) ||
-        !parse_threshold(threshold, &rules.threshold, &error))
-        return (int)message_error(&error);
+    if (!options_parse(argc, argv, options, &folders, &error)) return (int)message_error(&error);
+    rules.threshold = 1 + threshold;
     rules.metric = metric_find(metric_name, &error);
     if (!rules.metric) return (int)message_error(&error);
     if (folders.count != 2)
@@ -157,8 +150,8 @@ static int run_diff(int argc, char **argv) {
 
     const char *const *paths = (const char *const *)folders.words;
     summary before, after;
-    if (!summary_load(&paths[0], 1, &before, &error)) return (int)message_error(&error);
-    const bool loaded = summary_load(&paths[1], 1, &after, &error);
+    if (!summary_load_records(&paths[0], 1, &before, &error)) return (int)message_error(&error);
+    const bool loaded = summary_load_records(&paths[1], 1, &after, &error);
     const exit_status status = loaded ? diff(&before, &after, &rules, as_json) : message_error(&error);
     if (loaded) summary_free(&after);
     summary_free(&before);

@@ -56,7 +56,7 @@ altered runs.jsonl jq -c '.machine_id = "0123"'
 expect_refusal 'the machine has changed' gclab compare --resume --out altered
 altered runs.jsonl sed '2s/:/;/'
 expect_refusal 'line 2' gclab compare --resume --out altered
-altered plan.json jq '.format_version = 2'
+altered plan.json jq '.format_version = 3'
 expect_refusal newer gclab compare --resume --out altered
 altered plan.json jq 'del(.heaps)'
 expect_refusal heaps gclab compare --resume --out altered
