@@ -1,6 +1,5 @@
 #include "bench/claims/measures.h"
 
-#include "bench/analysis/timelines.h"
 #include "bench/record/timeline.h"
 #include "bench/support/memory.h"
 #include "workloads/replay/description.h"
@@ -8,9 +7,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* Fewer repeats than this leave the neighbours' noise in a filtered timeline. */
-enum { FILTER_GROUP = 3 };
 
 static const char A_COLLECTION[] = "it never collected";
 static const char NO_COLLECTION[] = "it collected, which this experiment must avoid";
@@ -21,13 +17,10 @@ static double quotient(uint64_t dividend, uint64_t divisor) {
     return divisor == 0 ? NAN : summary_figure(dividend) / summary_figure(divisor);
 }
 
-static double read_cpu_time(const summary_run *run) {
-    return summary_figure(run->record->cpu_ns);
-}
-const measure cpu_time = {"CPU time", AXIS_NANOSECONDS, .of_run = read_cpu_time};
+const measure cpu_time = {"CPU time", AXIS_NANOSECONDS, .of_run = run_cpu_ns};
 
 static double read_uncollected_time(const summary_run *run) {
-    return run->record->collections == 0 ? read_cpu_time(run) : NAN;
+    return run->record->collections == 0 ? run_cpu_ns(run) : NAN;
 }
 const measure uncollected_cpu_time = {"CPU time with no collection", AXIS_NANOSECONDS, NO_COLLECTION,
                                       .of_run = read_uncollected_time};
@@ -55,22 +48,10 @@ static double read_traced(const summary_run *run) {
 const measure traced_per_collection = {"bytes traced per collection", AXIS_BYTES, A_COLLECTION,
                                        .of_run = read_traced};
 
-static double read_traced_over_live(const summary_run *run) {
-    return read_traced(run) / summary_figure(run->record->peak_live_bytes);
-}
-const measure traced_over_peak_live = {"bytes traced per collection (in peak live sizes)", AXIS_NUMBER,
-                                       A_COLLECTION, .of_run = read_traced_over_live};
-
 static double read_leak(const summary_run *run) {
     return quotient(run->record->leaked_bytes, run->record->peak_live_bytes);
 }
 const measure leaked_over_peak_live = {"bytes never freed (in peak live sizes)", .of_run = read_leak};
-
-static double read_uncollected_footprint(const summary_run *run) {
-    return run->record->collections == 0 ? summary_figure(run->record->peak_footprint_bytes) : NAN;
-}
-const measure uncollected_footprint = {"footprint with no collection", AXIS_BYTES, NO_COLLECTION,
-                                       .of_run = read_uncollected_footprint};
 
 static double read_held(const summary_run *run) {
     if (!run->record->pauses.file) return NAN;
@@ -90,51 +71,24 @@ const measure held_after_collection = {"mean heap in use after a collection", AX
                                        "it never collected, or its timelines are missing",
                                        .of_run = read_held};
 
-/* Groups of repeats are filtered apart, so that they are independent samples and give an interval. */
-static estimate over_groups(const reading *place, double (*figure)(const summary_cell *)) {
-    const size_t count = place->cell->repeat_count / FILTER_GROUP;
-    double *samples = memory_zeroed(count + 1, sizeof *samples);
-    for (size_t i = 0; i < count; i++) {
-        summary_cell group = *place->cell;
-        group.repeats += i * FILTER_GROUP;
-        group.repeat_count = FILTER_GROUP;
-        group.filtered = timeline_figures_unknown();
-        group.filtered_max_pause_ns = NAN;
-        gc_error error;
-        const bool read = timelines_analyse(&group, place->workload->arrival_period_ns, false, &error);
-        samples[i] = read ? figure(&group) : NAN;
-    }
-    const estimate result = estimate_of(samples, count);
-    free(samples);
-    return result;
-}
-
-static double group_pause(const summary_cell *group) {
-    return group->filtered_max_pause_ns;
-}
 static estimate read_pause(const reading *place) {
-    return over_groups(place, group_pause);
+    return place->cell->filtered_max_pause;
 }
 const measure longest_pause = {"filtered longest pause", AXIS_NANOSECONDS, TIMELINES,
                                .of_reading = read_pause};
 
-static double group_served(const summary_cell *group) {
-    return group->filtered.served_ns[QUANTILE_P99];
+/* A whole-heap collection falls in one request of several hundred, so p99 would never see it. */
+static double read_served(const summary_cell *group) {
+    return group->filtered.served_ns[QUANTILE_P999];
 }
-static estimate read_served(const reading *place) {
-    return over_groups(place, group_served);
-}
-const measure served_latency = {"filtered p99 latency as served", AXIS_NANOSECONDS, TIMELINES,
-                                .of_reading = read_served};
+const measure served_latency = {"filtered p99.9 latency as served", AXIS_NANOSECONDS, TIMELINES,
+                                .of_group = read_served};
 
-static double group_queued(const summary_cell *group) {
+static double read_queued(const summary_cell *group) {
     return group->filtered.queued_ns[QUANTILE_P99];
 }
-static estimate read_queued(const reading *place) {
-    return over_groups(place, group_queued);
-}
 const measure queued_latency = {"filtered p99 latency as queued", AXIS_NANOSECONDS, TIMELINES,
-                                .of_reading = read_queued};
+                                .of_group = read_queued};
 
 /* Its interval is certain, and has no variance: from the last heap that was too small, or the live size, to
  * the first that was not. */

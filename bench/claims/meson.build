@@ -2,7 +2,7 @@ claims_dep = declare_dependency(
   link_with: static_library(
     'claims',
     'evidence.c', 'html.c', 'json.c', 'markdown.c', 'markdown_page.c', 'measures.c', 'plot.c', 'published.c',
-    'ruling.c', 'textbook.c', 'trials.c', 'words.c',
+    'ruling.c', 'samples.c', 'textbook.c', 'trials.c', 'words.c',
     dependencies: compare_dep,
   ),
   dependencies: compare_dep,

@@ -92,8 +92,8 @@ const claim published_claims[] = {
      .parts = {
          {"order", "It is faster than each of them", &regions, &cpu_time,
           {"immix"}, {CLASSICS}, ON_AVERAGE, .below = 1},
-         {"margin", "It takes at least 7% less time than each", &regions, &cpu_time,
-          {"immix"}, {CLASSICS}, ON_AVERAGE, .below = 0.93},
+         {"margin", "It takes 7 to 25% less time than each", &regions, &cpu_time,
+          {"immix"}, {CLASSICS}, ON_AVERAGE, 0.75, 0.93},
      }},
     {"prefetch", "Prefetching cuts marking time by 20 to 30%", "Garner and others, 2007",
      .method = "One collector marks with and without a prefetch queue: on the usual workloads, and on a larger "
@@ -102,23 +102,24 @@ const claim published_claims[] = {
                "unmarked objects, so this tests the prefetch and not the edge order. A large last-level cache "
                "holds much of these heaps, and leaves less to gain.",
      .parts = {
-         {"average", "It saves at least 20% on average", &marking_trial, &time_per_traced_byte,
-          {"marksweep:marker=prefetch"}, {"marksweep:marker=stack"}, ON_AVERAGE, .below = 0.8},
-         {"scattered", "It saves at least 20% on a scattered graph", &scattered, &time_per_traced_byte,
-          {"marksweep:marker=prefetch"}, {"marksweep:marker=stack"}, .below = 0.8},
+         {"average", "It saves 20 to 30% on average", &marking_trial, &time_per_traced_byte,
+          {"marksweep:marker=prefetch"}, {"marksweep:marker=stack"}, ON_AVERAGE, 0.7, 0.8},
+         {"scattered", "It saves 20 to 30% on a scattered graph", &scattered, &time_per_traced_byte,
+          {"marksweep:marker=prefetch"}, {"marksweep:marker=stack"}, ON_EACH, 0.7, 0.8},
      }},
     {"latency", "Shorter pauses need not mean lower request latency", "Cai and others, 2022",
-     .method = "The claim needs the first part, and a workload that bears out either of the others. Queued "
+     .method = "The claim needs the first part, and a workload that bears out either of the others. The tail "
+               "as served is read far enough out to hold mark-sweep's collections. Queued "
                "requests arrive at 80% of the rate that the slower collector can serve.",
      .limits = "The paper measured concurrent collectors under Java programs with many threads. Here one thread "
                "does all the work, and the queue is computed from service times.",
      .parts = {
          {"pauses", "The incremental collector always has the shorter pauses", &pause_trial, &longest_pause,
           {"incremental"}, {"marksweep"}, .below = 1},
-         {"served", "Yet somewhere its requests take longer to serve", &pause_trial, &served_latency,
-          {"incremental"}, {"marksweep"}, ON_SOME, .above = 1},
-         {"queued", "Yet somewhere they take longer with queueing counted", &pause_trial, &queued_latency,
-          {"incremental"}, {"marksweep"}, ON_SOME, .above = 1},
+         {"served", "Yet somewhere its slowest requests take a tenth longer to serve", &pause_trial, &served_latency,
+          {"incremental"}, {"marksweep"}, ON_SOME, .above = 1.1},
+         {"queued", "Yet somewhere they take a tenth longer with queueing counted", &pause_trial, &queued_latency,
+          {"incremental"}, {"marksweep"}, ON_SOME, .above = 1.1},
      }},
     {"radioactive-decay", "Under exponential lifetimes, collecting the youngest first does not pay",
      "Clinger and Hansen, 1997",

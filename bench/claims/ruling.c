@@ -16,19 +16,6 @@ bool part_is_ratio(const claim_part *part) {
     return part->over.collector || part->over.workload || part->over.heap;
 }
 
-static estimate over_repeats(const summary_cell *cell, const measure *quantity) {
-    double *samples = memory_zeroed(cell->repeat_count + 1, sizeof *samples);
-    bool all_zero = true;
-    for (size_t i = 0; i < cell->repeat_count; i++) {
-        samples[i] = quantity->of_run(&cell->repeats[i]);
-        all_zero &= samples[i] == 0;
-    }
-    /* Zero has no logarithm, but a count that is always zero is known exactly. */
-    const estimate result = all_zero ? (estimate){.degrees = 1} : estimate_of(samples, cell->repeat_count);
-    free(samples);
-    return result;
-}
-
 /* Null where the cell can be read. The caller frees it. */
 static char *cell_problem(const summary_cell *cell, uint64_t repeats) {
     if (!cell) return text_copy("its runs were not made");
@@ -63,16 +50,16 @@ static char *locate(reading *place, const claim_part *part, const char *heap) {
 }
 
 /* Gives the ruling a reason where the figure has no interval. */
-static estimate read_side(ruling *made, const summary *results, side where) {
+static estimate read_side(ruling *made, const summary *results, side where, reading *place) {
     const measure *quantity = made->part->measure;
-    reading place = {results};
+    *place = (reading){results};
     FOR_EACH_WORKLOAD (workload, results)
-        if (!place.workload && strcmp(workload->name, where.workload) == 0) place.workload = workload;
-    if (place.workload) place.series = summary_find_series(place.workload, where.collector);
-    char *problem = locate(&place, made->part, where.heap);
+        if (!place->workload && strcmp(workload->name, where.workload) == 0) place->workload = workload;
+    if (place->workload) place->series = summary_find_series(place->workload, where.collector);
+    char *problem = locate(place, made->part, where.heap);
     estimate figure = estimate_unknown();
     if (!problem) {
-        figure = quantity->of_reading ? quantity->of_reading(&place) : over_repeats(place.cell, quantity);
+        figure = measure_read(quantity, place);
         if (!estimate_has_interval(figure))
             problem = text_copy(quantity->needs ? quantity->needs : "its records lack the figure");
     }
@@ -92,18 +79,19 @@ static void add_row(ruling *made, ruling_row row, const char *rival) {
 static estimate add_workload(ruling *made, const summary *results, const char *workload, const char *rival) {
     const claim_part *part = made->part;
     const side of = {part->of.collector, workload, part->of.heap};
-    ruling_row row = {workload, .figure = read_side(made, results, of), .over = NAN,
+    reading top, bottom;
+    ruling_row row = {workload, .figure = read_side(made, results, of, &top), .over = NAN,
                       .decides = part->quorum != ON_AVERAGE};
     row.of = row.figure.value;
     if (part_is_ratio(part)) {
         const side over = {rival ? rival : of.collector, part->over.workload ? part->over.workload : workload,
                            part->over.heap ? part->over.heap : of.heap};
-        const estimate divisor = read_side(made, results, over);
+        const estimate divisor = read_side(made, results, over, &bottom);
         if (divisor.value == 0 && !made->reason)
             made->reason =
                 text_format("%s on %s: the figure to divide by is 0", over.collector, over.workload);
         row.over = divisor.value;
-        row.figure = estimate_ratio(row.figure, divisor);
+        if (!made->reason) row.figure = measure_ratio(part->measure, &top, &bottom);
     }
     add_row(made, row, rival);
     return row.figure;

@@ -13,6 +13,8 @@
 #define RIVALS "jemalloc,marksweep,semispace,generational,incremental"
 
 static const char LADDER[] = "1.1x,1.2x,1.4x,1.6x,1.8x,1.95x,2.1x,2.3x,2.6x,3x,4x";
+static const char FINE_LADDER[] = "1.02x,1.025x,1.03x,1.035x,1.04x,1.045x,1.05x,1.055x,1.06x,1.065x,1.07x,1."
+                                  "075x,1.08x,1.09x,1.1x,1.2x,1.5x";
 
 static const trial counting = {"counting",
                                {.workloads = usual_workloads, "refcount," RIVALS, "3x", TIMED_REPEATS}};
@@ -41,11 +43,11 @@ static const trial traces = {"traces",
 static const trial floating = {
     "floating",
     {.workloads = WORKLOADS(DYING_OLD, DYING_YOUNG), SMALL_NURSERY ",markcompact", "3x", COUNTED_REPEATS}};
-static const trial stack_space = {"stack-space",
-                                  {.workloads = WORKLOADS(SHORT_LIST),
-                                   "marksweep:marker=stack,marksweep:marker=reversal",
-                                   "2x",
-                                   COUNTED_REPEATS}};
+static const trial stack_room = {"stack-room",
+                                 {.workloads = WORKLOADS(ONE_SIZE, "splay:live=4M,turnover=1"),
+                                  "marksweep:marker=stack,marksweep:marker=reversal",
+                                  FINE_LADDER,
+                                  1}};
 static const trial steady = {"steady-live",
                              {.workloads = WORKLOADS("lru:live=4M", "cycles:live=4M", "splay:live=4M",
                                                      "graph:live=4M", "ring:slots=8000,messages=120000"),
@@ -53,11 +55,11 @@ static const trial steady = {"steady-live",
                               "3x",
                               3}};
 static const trial dropped = {
-    "dropped-whole",
+    "dropped-room",
     {.workloads = WORKLOADS("gcbench:depth=15", ONE_SIZE, "list:length=300000,rounds=10"),
-     "conservative",
-     "4x",
-     3}};
+     "marksweep,conservative",
+     LADDER,
+     1}};
 
 /* clang-format off */
 const claim textbook_claims[] = {
@@ -84,7 +86,7 @@ const claim textbook_claims[] = {
          {"live", "A copying collection takes longer with more live data", &copying, &time_per_collection,
           {"semispace", LARGE_LIVE, "192M"}, {.workload = SMALL_LIVE}, .above = 2},
          {"heap", "A copying collection takes no longer in a larger heap", &copying, &time_per_collection,
-          {"semispace", .heap = "192M"}, {.heap = "48M"}, .below = 1.5},
+          {"semispace", .heap = "192M"}, {.heap = "48M"}, .below = 1.2},
          {"sweep", "An eager sweep takes longer in a larger heap", &sweeping, &time_per_collection,
           {"marksweep:sweep=eager", .heap = "128M"}, {.heap = "32M"}, .above = 2},
      }},
@@ -93,7 +95,7 @@ const claim textbook_claims[] = {
                "then meets mark-sweep in eight times the live size.",
      .limits = "Objects above 8 KiB are never copied and need no reserve, so a program made of them needs less.",
      .parts = {
-         {"space", "It needs twice the live size", &reserve, &least_heap, {"semispace"}, .above = 1.9},
+         {"space", "It needs twice the live size", &reserve, &least_heap, {"semispace"}, .above = 1.9, .below = 2.4},
          {"speed", "It beats mark-sweep in a roomy heap", &roomy, &cpu_time,
           {"semispace"}, {"marksweep"}, ON_AVERAGE, .below = 1},
      }},
@@ -144,28 +146,28 @@ const claim textbook_claims[] = {
           {"incremental"}, {"marksweep"}, ON_AVERAGE, .above = 1},
      }},
     {"reversal", "Pointer reversal saves the stack and costs time",
-     .method = "One collector runs with two markers. Space is read in a run that never collects, where the two "
-               "differ only in what they set aside for marking.",
+     .method = "One collector runs with two markers. A ladder of heaps, half a percent apart, finds the least in "
+               "which each finishes.",
      .limits = "The mark stack and the bitmap that takes its overflow are fixed at under 2% of the heap, so there "
                "is little to save. The textbook's stack can grow as large as the live data.",
      .parts = {
-         {"space", "It needs less memory", &stack_space, &uncollected_footprint,
-          {"marksweep:marker=reversal"}, {"marksweep:marker=stack"}, .below = 1},
+         {"space", "It finishes in a heap at least 1% smaller", &stack_room, &least_heap,
+          {"marksweep:marker=reversal"}, {"marksweep:marker=stack"}, .below = 0.99},
          {"time", "It marks more slowly", &marking_trial, &time_per_traced_byte,
           {"marksweep:marker=reversal"}, {"marksweep:marker=stack"}, ON_AVERAGE, .above = 1},
      }},
     {"conservative", "Conservative scanning keeps some garbage",
      .method = "Where the live size is steady, whatever a conservative collection traces beyond a precise one is "
-               "garbage. Where it swings, the two collect at different moments and cannot be compared, but "
-               "whatever is traced beyond the peak live size is garbage.",
+               "garbage. Where it swings, the two collect at different moments and cannot be compared, so a "
+               "ladder finds the least heap of each: one dead structure, kept once, makes it larger.",
      .limits = "No workload makes false pointers on purpose, and a 64-bit integer rarely looks like an address. "
                "This measures what stale registers, stack slots and chance retain. Less than the thresholds "
                "goes unseen.",
      .parts = {
          {"steady", "It keeps 0.1% more than a precise collector", &steady, &traced_per_collection,
           {"conservative"}, {"marksweep"}, ON_SOME, .above = 1.001},
-         {"dropped", "Where large structures die whole, it keeps more than was ever live", &dropped,
-          &traced_over_peak_live, {"conservative"}, .quorum = ON_SOME, .above = 1.02},
+         {"dropped", "Where large structures die whole, it needs a quarter more heap", &dropped, &least_heap,
+          {"conservative"}, {"marksweep"}, ON_SOME, .above = 1.25},
      }},
     {0},
 };

@@ -6,7 +6,7 @@
 
 enum {
     TIMED_REPEATS = 9,
-    FILTERED_REPEATS = 12, /* four groups of three */
+    FILTERED_REPEATS = 12, /* for latency, four groups of three */
     COUNTED_REPEATS = 2,   /* for counts of work, to show that they repeat */
     COUNTER_ROUNDS = 5,
 };

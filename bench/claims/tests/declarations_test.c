@@ -30,9 +30,9 @@ static void check_part(const claim_part *part) {
     assert_true(part->below == 0 || part->above < part->below);
     check_side(&part->trial->design, part->of);
     check_side(&part->trial->design, part->over);
-    /* The bounds of a least heap have no variance, and so cannot be combined. */
+    /* The bounds of a least heap have no variance, and so have no mean. */
     if (part->measure->spans_heaps)
-        assert_false(part->quorum == ON_AVERAGE || part->over.collector || part->over.workload);
+        assert_false(part->quorum == ON_AVERAGE);
     else
         assert_true(part->trial->design.repeats > 1 || part->trial->counter_rounds > 1);
 }

@@ -8,7 +8,7 @@ export USUAL='["gcbench:depth=15", "binary-trees:depth=15", "ring:slots=8000,mes
         "splay:live=4M", "graph:live=4M"]'
 
 # make_runs DIR WORKLOADS COLLECTORS MULTIPLES [FILTER]
-# The lists are JSON. Twelve repeats take about 100 ms each; the jq filter changes each record.
+# The lists are JSON. Twelve repeats take about 100 ms each, alike within a round; the jq filter changes each record.
 make_runs() {
     mkdir -p "$1"
     jq -nc --argjson workloads "$2" --argjson collectors "$3" --argjson multiples "$4" '

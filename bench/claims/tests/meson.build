@@ -1,8 +1,9 @@
 claims_test = {'env': command_test_env, 'suite': 'claims', 'timeout': 300}
+make_timeline = executable('make-timeline', 'make_timeline.c', dependencies: bench_record_dep)
 foreach name : ['rules', 'command', 'reference']
   test(
-    'claims-' + name, find_program(name + '.sh'),
-    depends: [command_test_depends, reference_page], kwargs: claims_test,
+    'claims-' + name, find_program(name + '.sh'), args: make_timeline.full_path(),
+    depends: [command_test_depends, reference_page, make_timeline], kwargs: claims_test,
   )
 endforeach
 

@@ -10,6 +10,12 @@ expect_part() {
     expect_equal "$(jq "[.claims[0].parts[] | select(.name == \"$2\")] | length" made/claims.json)" 1
 }
 
+# expect_verdicts CLAIM 'VERDICT...'
+expect_verdicts() {
+    expect_status 0 gclab claims --no-run --only "$1" --out made
+    expect_equal "$(jq -r '[.claims[0].parts[].verdict] | join(" ")' made/claims.json)" "$2" "the verdicts of $1"
+}
+
 # A geometric mean, below 1.05.
 deferred() {
     make_runs made/runs/deferred "$USUAL" '["refcount-deferred", "marksweep"]' '[3]' "$1"
@@ -19,8 +25,11 @@ expect_part deferred-counting improved '.verdict == "holds" and (.rows[-1].figur
 expect_part deferred-counting plain '.verdict == "untested" and (.reason | test("no deferred counter"))'
 deferred 'slower("refcount-deferred"; 1.3)'
 expect_part deferred-counting improved '.verdict == "does_not_hold"'
-deferred 'slower("refcount-deferred"; 1.045)'
+deferred 'slower("refcount-deferred"; 1.045 * [0.95, 1.05][.repeat % 2])'
 expect_part deferred-counting improved '.verdict == "too_close" and .rows[-1].figure < 1.05'
+# What slows a whole round cancels out.
+deferred '.cpu_ns *= 1 + .repeat % 2 | slower("refcount-deferred"; 1.045)'
+expect_part deferred-counting improved '.verdict == "holds"'
 
 # Runs that fail or are missing give a reason, and never a verdict.
 deferred 'if .repeat == 4 and .workload == "lru:live=8M" then ends("crashed") | .reason = "<b>|signal" else . end'
@@ -43,6 +52,30 @@ make_runs made/runs/freeing "$USUAL" '["jemalloc", "generational"]' '[2, 3, 5]' 
     'slower("generational"; {"2": 3, "3": 1.17, "5": 1}[.heap_multiple | tostring])'
 expect_part explicit-freeing 3x '.verdict == "holds"'
 expect_json '[.claims[0].parts[].verdict] == ["holds", "holds", "does_not_hold", "holds"]' made/claims.json
+
+# A published range has an upper end too.
+regions() {
+    make_runs made/runs/regions "$USUAL" '["immix", "marksweep", "semispace", "markcompact"]' '[3]' \
+        "slower(\"immix\"; $1)"
+}
+regions 0.85
+expect_part mark-region margin '.verdict == "holds"'
+regions 0.5
+expect_part mark-region margin '.verdict == "does_not_hold"'
+MARKERS='["marksweep:marker=stack", "marksweep:marker=prefetch"]'
+prefetch() {
+    filter=".work.traced_bytes = 1000 | if .collector | test(\"prefetch\") then .pause_total_ns = $1 else . end"
+    make_runs made/runs/marking "$USUAL" "$MARKERS" '[2]' "$filter"
+    make_runs made/runs/scattered '["graph:live=32M,turnover=3"]' "$MARKERS" '[1.75]' "$filter"
+    expect_verdicts prefetch "$2"
+}
+prefetch 750000 'holds holds'
+prefetch 500000 'does_not_hold does_not_hold'
+
+# "No longer" does not mean 40% longer.
+make_runs made/runs/copying '["dial:young=1,stores=0,live=4M,turnover=128", "dial:young=1,stores=0,live=16M,turnover=32"]' \
+    '["semispace"]' '[12.582912, 50.331648]' 'if .heap_multiple > 50 then .pause_total_ns = 1400000 else . end'
+expect_part collection-cost heap '.verdict == "does_not_hold"'
 
 # Nearly all: ten of twelve rows are enough, and eight are not.
 generations() {
@@ -69,9 +102,10 @@ locality simulated simulated
 expect_part bump-and-generations locality '.verdict == "untested" and (.reason | test("hardware counters"))'
 
 # The least heap lies between two rungs, and running out of memory below it is a result.
+LADDER='[1.1, 1.2, 1.4, 1.6, 1.8, 1.95, 2.1, 2.3, 2.6, 3, 4]'
 reserve() {
-    make_runs made/runs/reserve '["binary-trees:depth=15", "splay:live=4M"]' '["semispace"]' \
-        '[1.1, 1.2, 1.4, 1.6, 1.8, 1.95, 2.1, 2.3, 2.6, 3, 4]' "if .heap_multiple < $1 then ends(\"$2\") else . end"
+    make_runs made/runs/reserve '["binary-trees:depth=15", "splay:live=4M"]' '["semispace"]' "$LADDER" \
+        "select(.repeat == 0) | if .heap_multiple < $1 then ends(\"$2\") else . end"
 }
 reserve 2 out_of_memory
 expect_part copying space '.verdict == "holds" and .rows[0].low == 1.95 and .rows[0].high == 2.1'
@@ -79,18 +113,50 @@ reserve 1.9 out_of_memory
 expect_part copying space '.verdict == "too_close"'
 reserve 1.5 out_of_memory
 expect_part copying space '.verdict == "does_not_hold"'
+reserve 3 out_of_memory
+expect_part copying space '.verdict == "does_not_hold"'
 reserve 2 timeout
 expect_part copying space '.verdict == "untested"' 1
 
-# One row is enough for "some", and a count of zero is a figure.
-dropped() {
-    make_runs made/runs/dropped-whole '["gcbench:depth=15", "binary-trees:depth=15", "list:length=300000,rounds=10"]' \
-        '["conservative"]' '[4]' ".work.traced_bytes = if .workload | test(\"list\") then $1 else 0 end"
+# Two least heaps have a ratio with certain bounds.
+reversal() {
+    make_runs made/runs/stack-room '["binary-trees:depth=15", "splay:live=4M,turnover=1"]' \
+        '["marksweep:marker=stack", "marksweep:marker=reversal"]' \
+        '[1.02, 1.025, 1.03, 1.035, 1.04, 1.045, 1.05, 1.055, 1.06, 1.065, 1.07, 1.075, 1.08, 1.09, 1.1, 1.2, 1.5]' \
+        "select(.repeat == 0) | if .heap_multiple < (if .collector | test(\"stack\") then 1.05 else $1 end)
+            then ends(\"out_of_memory\") else . end"
 }
-dropped 60000000
-expect_part conservative dropped '.verdict == "holds" and [.rows[].figure] == [0, 0, 1.5]'
-dropped 30000000
+reversal 1.03
+expect_part reversal space '.verdict == "holds" and (.rows[0].high - 1.03 / 1.045 | fabs) < 1e-6'
+reversal 1.05
+expect_part reversal space '.verdict == "does_not_hold"'
+
+# One row is enough for "some".
+dropped() {
+    make_runs made/runs/dropped-room '["gcbench:depth=15", "binary-trees:depth=15", "list:length=300000,rounds=10"]' \
+        '["marksweep", "conservative"]' "$LADDER" "select(.repeat == 0) | if .collector == \"conservative\"
+            and (.workload | test(\"list\")) and .heap_multiple < $1 then ends(\"out_of_memory\") else . end"
+}
+dropped 2
+expect_part conservative dropped '.verdict == "holds" and [.rows[].verdict == "holds"] == [false, false, true]'
+dropped 1.2
 expect_part conservative dropped '.verdict == "does_not_hold"'
+
+# A count of zero is a figure.
+make_runs made/runs/cycles '["cycles:live=2M"]' '["refcount"]' '[16]' '.work.leaked_bytes = 0'
+expect_part counting cycles '.verdict == "does_not_hold" and .rows[0].figure == 0'
+
+# A barrier slows every request, which says nothing of the tail: there mark-sweep has its collections.
+make_timeline=$1
+make_runs made/runs/pauses "$USUAL" '["marksweep", "incremental"]' '[2]' \
+    '.pauses = {count: 10, max_ns: 1, file: "\(.collector).timeline.zst"}'
+"$make_timeline" made/runs/pauses/marksweep.timeline.zst 40000 3000000 200
+"$make_timeline" made/runs/pauses/incremental.timeline.zst 44000 20000 10
+expect_verdicts latency 'holds does_not_hold does_not_hold'
+"$make_timeline" made/runs/pauses/incremental.timeline.zst 3000000 2000000 10
+expect_verdicts latency 'holds holds holds'
+"$make_timeline" made/runs/pauses/incremental.timeline.zst 40000 3100000 200
+expect_verdicts latency 'does_not_hold does_not_hold does_not_hold'
 
 # The barrier is priced only where nobody collects.
 make_runs made/runs/barriers '["gcbench:depth=13"]' '["semispace", "generational:nursery=1G"]' '[41.94304]'
