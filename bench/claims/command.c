@@ -3,12 +3,12 @@
 #include "bench/claims/plot.h"
 #include "bench/claims/words.h"
 #include "bench/compare/folder.h"
+#include "bench/report/edition.h"
 #include "bench/report/escape.h"
 #include "bench/support/folders.h"
 #include "bench/support/memory.h"
 #include "bench/support/message.h"
 #include "bench/support/options.h"
-#include "workloads/support/atomic_file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -69,7 +69,7 @@ static void print_title(const claim *subject) {
     putchar('\n');
 }
 
-static void print_verdicts(const claim_list *list, const char *directory) {
+static void print_verdicts(const claim_list *list, const evidence *all) {
     FOR_EACH_IN (heard, list->hearings, list->count) {
         print_title(heard->claim);
         for (size_t i = 0; i < heard->count; i++) {
@@ -82,7 +82,11 @@ static void print_verdicts(const claim_list *list, const char *directory) {
         }
         putchar('\n');
     }
-    char *tally = tally_words(list->hearings, list->count), *place = text_printable(directory);
+    for (size_t i = 0; i < all->scope.count; i++) {
+        escape_terminal(stdout, all->scope.items[i]);
+        putchar('\n');
+    }
+    char *tally = tally_words(list->hearings, list->count), *place = text_printable(all->directory);
     printf("%s\nReport: %s/claims.html\n", tally, place);
     free(tally);
     free(place);
@@ -97,34 +101,34 @@ static bool hear(claim_list *list, evidence *all, gc_error *error) {
             if (part->trial && !evidence_gather(all, part->trial, error)) return false;
         *heard = hearing_of(heard->claim, all);
     }
+    evidence_close(all);
     return true;
 }
 
-static bool write_file(const docket *cases, const char *name, docket_writer *write, gc_error *error) {
-    char *path = text_format("%s/%s", cases->evidence->directory, name);
-    atomic_file file;
-    const bool opened = atomic_file_open(&file, path, error);
-    free(path);
-    if (opened) write(cases, file.stream);
-    return opened && atomic_file_commit(&file, error);
+static bool write_file(const docket *cases, edition *files, const char *name, docket_writer *write,
+                       gc_error *error) {
+    FILE *stream = edition_add(files, name, error);
+    if (stream) write(cases, stream);
+    return stream != NULL;
 }
 
 static bool write_files(const claim_list *list, evidence *all, gc_error *error) {
-    docket cases = {list->hearings, list->count, all};
-    bool written = gallery_open(&cases.plots, all->directory, error);
+    edition files;
+    const docket cases = {list->hearings, list->count, all, &files.plots};
+    bool written = edition_open(&files, all->directory, error);
     for (size_t i = 0; i < list->count && written; i++)
-        written = gallery_add(&cases.plots, i, list->hearings[i].claim->name,
+        written = gallery_add(&files.plots, i, list->hearings[i].claim->name,
                               plot_hearing(&list->hearings[i]), error);
-    gc_error problem;
-    cases.drawn = written && gallery_draw(&cases.plots, &problem);
-    if (written && !cases.drawn)
+    written = written && gallery_draw(&files.plots, error);
+    if (written && files.plots.trouble)
         text_list_add(&all->notes,
                       "gnuplot is missing or failed, so there are no plots. Install it (on Debian: "
                       "apt install gnuplot-nox) and run gclab claims --no-run on the same folder.");
-    written = written && write_file(&cases, "claims.json", docket_write_json, error) &&
-              write_file(&cases, "claims.md", docket_write_markdown, error) &&
-              write_file(&cases, "claims.html", docket_write_html, error);
-    gallery_close(&cases.plots);
+    written = written && write_file(&cases, &files, "claims.json", docket_write_json, error) &&
+              write_file(&cases, &files, "claims.md", docket_write_markdown, error) &&
+              write_file(&cases, &files, "claims.html", docket_write_html, error) &&
+              edition_publish(&files, error);
+    edition_close(&files);
     return written;
 }
 
@@ -139,7 +143,7 @@ static exit_status try_claims(claim_list *list, const char *out, bool may_run) {
     gc_error error;
     const bool done =
         folder_make(all.directory, &error) && hear(list, &all, &error) && write_files(list, &all, &error);
-    if (done) print_verdicts(list, all.directory);
+    if (done) print_verdicts(list, &all);
     fflush(stdout);
     for (size_t i = 0; i < all.notes.count; i++) message_warning("%s", all.notes.items[i]);
     const exit_status status = !done ? message_error(&error) : all.failed ? EXIT_FAILED : EXIT_DONE;

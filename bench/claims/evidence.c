@@ -1,6 +1,7 @@
 #include "bench/claims/evidence.h"
 
 #include "bench/compare/comparison.h"
+#include "bench/report/caveats.h"
 #include "bench/support/memory.h"
 
 #include <stdlib.h>
@@ -77,6 +78,13 @@ bool evidence_gather(evidence *all, const trial *wanted, gc_error *error) {
     return done;
 }
 
+void evidence_close(evidence *all) {
+    const summary **summaries = memory_zeroed(all->count, sizeof(summary *));
+    for (size_t i = 0; i < all->count; i++) summaries[i] = &all->exhibits[i].results;
+    caveats_add_cache_fit(summaries, all->count, &all->scope);
+    free(summaries);
+}
+
 const exhibit *evidence_find(const evidence *all, const trial *wanted) {
     FOR_EACH_IN (each, all->exhibits, all->count)
         if (each->trial == wanted) return each;
@@ -96,4 +104,5 @@ void evidence_free(evidence *all) {
     }
     free(all->exhibits);
     text_list_free(&all->notes);
+    text_list_free(&all->scope);
 }

@@ -19,11 +19,15 @@ typedef struct evidence {
     size_t count;
     bool failed;     /* a trial could not be planned or read, or a run crashed, timed out or was wrong */
     text_list notes; /* the summaries' warnings */
+    text_list scope; /* whether the live sizes fit in the cache */
 } evidence;
 
 /* Makes the runs that DIRECTORY/runs/NAME lacks, and reads them. A trial that cannot be run is no error: its
  * exhibit says why. A folder that cannot be written or resumed is one. */
 bool evidence_gather(evidence *all, const trial *wanted, gc_error *error);
+
+/* Sets the scope, once every trial is gathered. */
+void evidence_close(evidence *all);
 
 /* Null unless it was gathered. */
 const exhibit *evidence_find(const evidence *all, const trial *wanted);

@@ -86,16 +86,13 @@ static void write_hearing(page *sheet, const hearing *heard, size_t group) {
 }
 
 void docket_write_html(const docket *cases, FILE *stream) {
-    page sheet = page_begin(stream, CLAIMS_TITLE, &cases->plots);
+    page sheet = page_begin(stream, CLAIMS_TITLE, cases->plots);
     fputs(STYLE, stream);
     page_text(&sheet, "p", CLAIMS_PREFACE);
     write_owned(&sheet, "p class=headline", tally_words(cases->hearings, cases->count));
     write_verdicts(&sheet, cases);
-    if (cases->evidence->notes.count > 0) {
-        fputs("<div class=warnings><h3>Before you trust these</h3>\n", stream);
-        page_list(&sheet, &cases->evidence->notes);
-        fputs("</div>\n", stream);
-    }
+    page_warnings(&sheet, &cases->evidence->notes);
+    page_paragraph(&sheet, "p class=note", &cases->evidence->scope);
     for (size_t i = 0; i < cases->count; i++) write_hearing(&sheet, &cases->hearings[i], i);
     text_list facts = machine_facts_list(evidence_machine(cases->evidence));
     if (facts.count > 0) page_text(&sheet, "h2", "Machine and build");

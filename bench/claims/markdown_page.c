@@ -1,6 +1,7 @@
 #include "bench/claims/markdown.h"
 #include "bench/claims/output.h"
 #include "bench/claims/words.h"
+#include "bench/report/caveats.h"
 
 #include <stdlib.h>
 
@@ -51,8 +52,8 @@ static void write_hearing(const docket *cases, size_t index, FILE *stream) {
     if (heard->claim->source) markdown_block(stream, "Source: ", heard->claim->source);
     markdown_block(stream, "Experiment: ", heard->claim->method);
     markdown_block(stream, "Limits: ", heard->claim->limits);
-    FOR_EACH_IN (picture, cases->plots.figures, cases->plots.count)
-        if (cases->drawn && picture->group == index)
+    FOR_EACH_IN (picture, cases->plots->figures, cases->plots->count)
+        if (picture->drawn && picture->group == index)
             fprintf(stream, "\n![The figures beside the rule](" GALLERY_FOLDER "/%s.svg)\n", picture->name);
     for (size_t i = 0; i < heard->count; i++) write_ruling(&heard->rulings[i], stream);
 }
@@ -62,7 +63,9 @@ void docket_write_markdown(const docket *cases, FILE *stream) {
     markdown_block(stream, "", CLAIMS_PREFACE);
     write_owned(stream, "", tally_words(cases->hearings, cases->count));
     write_verdicts(cases, stream);
-    if (cases->evidence->notes.count > 0) markdown_block(stream, "## ", "Before you trust these");
+    if (cases->evidence->notes.count + cases->evidence->scope.count > 0)
+        markdown_block(stream, "## ", CAVEATS_HEADING);
+    markdown_list(stream, &cases->evidence->scope);
     markdown_list(stream, &cases->evidence->notes);
     for (size_t i = 0; i < cases->count; i++) write_hearing(cases, i, stream);
 }

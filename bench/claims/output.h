@@ -9,8 +9,7 @@ typedef struct docket {
     const hearing *hearings;
     size_t count;
     const evidence *evidence;
-    gallery plots; /* a plot's group is the index of its hearing */
-    bool drawn;
+    const gallery *plots; /* a plot's group is the index of its hearing */
 } docket;
 
 typedef void docket_writer(const docket *cases, FILE *stream);

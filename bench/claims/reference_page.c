@@ -1,5 +1,6 @@
 /* For scripts/reference: prints a comparison's findings, overview and machine as Markdown. */
 #include "bench/claims/markdown.h"
+#include "bench/report/caveats.h"
 #include "bench/report/facts.h"
 #include "bench/report/findings.h"
 #include "bench/report/tables.h"
@@ -14,7 +15,10 @@ static void print_findings(const summary *results, const overview *view) {
         if (found.sentences[i].count > 0) markdown_block(stdout, "### ", topic_names[i]);
         markdown_list(stdout, &found.sentences[i]);
     }
-    markdown_block(stdout, "### ", "Before you trust these");
+    markdown_block(stdout, "### ", CAVEATS_HEADING);
+    caveats doubts = caveats_of(results);
+    markdown_list(stdout, &doubts.general);
+    caveats_free(&doubts);
     markdown_list(stdout, &found.scope);
     markdown_list(stdout, &results->warnings);
     findings_free(&found);

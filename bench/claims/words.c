@@ -1,6 +1,7 @@
 #include "bench/claims/words.h"
 
 #include "bench/run/choice.h"
+#include "bench/support/units.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -24,11 +25,12 @@ static bool is_share(const claim_part *part) {
 shown show_figure(const claim_part *part, double figure) {
     shown words;
     if (is_share(part))
-        snprintf(words.text, sizeof words.text, "%.3g%%", 100 * figure);
-    else /* Near 1, the digits that matter come late. */
-        snprintf(words.text, sizeof words.text, figure != 1 && fabs(figure - 1) < 0.01 ? "%.4f" : "%#.3g",
-                 figure);
-    if (!is_share(part) && figure >= 99.5) snprintf(words.text, sizeof words.text, "%.0f", figure);
+        snprintf(words.text, sizeof words.text, "%s%%", units_ratio(100 * figure).text);
+    else if (figure >= 0.9995 && figure < 9.995) /* Near 1, the digits that matter come late. */
+        snprintf(words.text, sizeof words.text, "%.*f", figure != 1 && figure < 1.01 ? 4 : 2, figure);
+    else
+        snprintf(words.text, sizeof words.text, "%s",
+                 units_digits(figure, figure > 0.99 && figure < 1 ? 4 : 3).text);
     return words;
 }
 
@@ -53,8 +55,10 @@ char *rule_words(const claim_part *part) {
     const double scale = is_share(part) ? 100 : 1;
     const char *sign = is_share(part) ? "%" : "";
     text_list limits = {0};
-    if (part->above > 0) text_list_add(&limits, "above %g%s", scale * part->above, sign);
-    if (part->below > 0) text_list_add(&limits, "below %g%s", scale * part->below, sign);
+    if (part->above > 0)
+        text_list_add(&limits, "above %s%s", units_digits(scale * part->above, 6).text, sign);
+    if (part->below > 0)
+        text_list_add(&limits, "below %s%s", units_digits(scale * part->below, 6).text, sign);
     /* A share is a fact of the trace, whichever collector replayed it. */
     char *of = side_words(is_share(part) ? (side){0} : part->of), *over = side_words(part->over);
     char *range = text_list_join(&limits, " and ");

@@ -1,7 +1,11 @@
 #include "bench/report/export.h"
 
+#include "bench/analysis/doubts.h"
 #include "bench/report/escape.h"
+#include "bench/report/notes.h"
+#include "bench/support/json.h"
 #include "bench/support/memory.h"
+#include "bench/sweep/swept.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -79,7 +83,16 @@ static void put_work(json_t *row, const summary_cell *cell) {
     put(row, "mark_cons", real(cell->mark_cons));
 }
 
-static json_t *flat_cell(const summary_workload *workload, const summary_cell *cell) {
+static void put_ratio(json_t *row, const summary_workload *workload, const summary_cell *cell) {
+    put_estimate(row, "cpu_ratio", "", cell->base ? cell->cpu_ratio : estimate_unknown(), real);
+    put(row, "baseline", text(workload->baseline ? workload->baseline->collector->name : NULL));
+    put(row, "baseline_heap_bytes", whole(cell->base ? summary_figure(cell->base->heap_bytes) : NAN));
+    put(row, "falls_short",
+        cell->base && workload->precision > 0 ? json_boolean(cell->falls_short) : json_null());
+}
+
+/* New columns go at the end, as scripts may count them. */
+static json_t *fixed_columns(const summary_workload *workload, const summary_cell *cell) {
     json_t *row = memory_require(json_object());
     put(row, "workload", text(workload->label));
     put(row, "collector", text(cell->collector->name));
@@ -110,6 +123,56 @@ static json_t *flat_cell(const summary_workload *workload, const summary_cell *c
     put(row, "added_stores", whole(first->trace_digest ? summary_figure(first->trace.added_stores) : NAN));
     put(row, "machine_id", text(first->machine_id));
     put(row, "build_id", text(first->build_id));
+    put(row, "page_faults", whole(cell->page_faults));
+    put(row, "full_pause_ns", whole(cell->full_pause_ns));
+    put_ratio(row, workload, cell);
+    put(row, "filtered_max_pause_low_ns", whole(cell->filtered_max_pause.low));
+    put(row, "filtered_max_pause_high_ns", whole(cell->filtered_max_pause.high));
+    char *environment = settings_text(first->environment);
+    put(row, "environment", text(*environment ? environment : NULL));
+    free(environment);
+    return row;
+}
+
+typedef struct columns {
+    const summary *results;
+    json_t *headings; /* a row, of which only the keys matter */
+    swept_settings swept;
+    text_list swept_keys;
+} columns;
+
+static const char *const subject_names[SWEEP_SUBJECTS] = {"collector", "workload"};
+
+static columns columns_of(const summary *results) {
+    /* The headings come from an empty cell, as results may have none. */
+    const run_record nothing = record_empty();
+    const summary_cell blank = {.collector = results->collectors, .first = &nothing};
+    columns all = {results, fixed_columns(results->workloads, &blank), swept_settings_of(results)};
+    FOR_EACH_IN (setting, all.swept.settings, all.swept.count) {
+        const bool taken = json_object_get(all.headings, setting->name) || text_same(setting->name, "causes");
+        text_list_add(&all.swept_keys, "%s%s%s", taken ? subject_names[setting->subject] : "",
+                      taken ? "_" : "", setting->name);
+        json_object_set_new(all.headings, all.swept_keys.items[all.swept_keys.count - 1], json_null());
+    }
+    return all;
+}
+
+static void columns_free(columns *all) {
+    json_decref(all->headings);
+    swept_settings_free(&all->swept);
+    text_list_free(&all->swept_keys);
+}
+
+static json_t *flat_cell(const columns *all, const summary_workload *workload, const summary_cell *cell) {
+    json_t *row = fixed_columns(workload, cell);
+    for (size_t i = 0; i < all->swept.count; i++) {
+        const swept_setting *setting = &all->swept.settings[i];
+        const ptrdiff_t member = setting->subject == SWEEP_OF_WORKLOADS
+                                     ? workload - all->results->workloads
+                                     : cell->collector - all->results->collectors;
+        json_t *value = swept_value(all->results, setting, (size_t)member);
+        json_object_set(row, all->swept_keys.items[i], value ? value : json_null());
+    }
     return row;
 }
 
@@ -133,26 +196,51 @@ static void dump(json_t *value, FILE *stream) {
     json_decref(value);
 }
 
-void export_json(const summary *results, FILE *stream) {
-    fprintf(stream, "{\"format_version\":%d,\n\"warnings\":[", SUMMARY_FORMAT_VERSION);
-    for (size_t i = 0; i < results->warnings.count; i++) {
-        if (i > 0) putc(',', stream);
-        char *valid = text_as_utf8(results->warnings.items[i]);
-        dump(text(valid), stream);
-        free(valid);
+static json_t *add_texts(json_t *array, const text_list *texts) {
+    for (size_t i = 0; i < texts->count; i++) json_array_append_new(array, json_from_text(texts->items[i]));
+    return array;
+}
+
+static json_t *doubts_by_workload(const summary *results) {
+    json_t *all = memory_require(json_object());
+    FOR_EACH_WORKLOAD (workload, results) {
+        text_list doubts = doubts_about(results, workload);
+        json_object_set_new(all, workload->label, add_texts(json_array(), &doubts));
+        text_list_free(&doubts);
     }
-    fputs("],\n\"cells\":[", stream);
+    return all;
+}
+
+static json_t *swept_columns(const columns *all) {
+    json_t *list = memory_require(json_array());
+    for (size_t i = 0; i < all->swept.count; i++)
+        json_array_append_new(list, json_pack("{ss ss ss}", "column", all->swept_keys.items[i], "setting",
+                                              all->swept.settings[i].name, "of",
+                                              subject_names[all->swept.settings[i].subject]));
+    return list;
+}
+
+void export_json(const summary *results, FILE *stream) {
+    columns all = columns_of(results);
+    fprintf(stream, "{\"format_version\":%d,\n\"warnings\":", SUMMARY_FORMAT_VERSION);
+    dump(add_texts(add_texts(json_array(), &results->warnings), &results->missing), stream);
+    fputs(",\n\"doubts\":", stream);
+    dump(doubts_by_workload(results), stream);
+    fputs(",\n\"swept\":", stream);
+    dump(swept_columns(&all), stream);
+    fputs(",\n\"cells\":[", stream);
     const char *separator = "\n";
     FOR_EACH_WORKLOAD (workload, results)
         FOR_EACH_SERIES (series, workload)
             FOR_EACH_CELL (cell, series) {
-                json_t *row = flat_cell(workload, cell);
+                json_t *row = flat_cell(&all, workload, cell);
                 put(row, "causes", causes_of(summary_cell_timeline(cell)));
                 fputs(separator, stream);
                 dump(row, stream);
                 separator = ",\n";
             }
     fputs("]}\n", stream);
+    columns_free(&all);
 }
 
 static void write_csv_line(json_t *row, bool headings, FILE *stream) {
@@ -170,17 +258,14 @@ static void write_csv_line(json_t *row, bool headings, FILE *stream) {
 }
 
 void export_csv(const summary *results, FILE *stream) {
-    /* The headings come from an empty cell, as results may have none. */
-    const run_record nothing = record_empty();
-    const summary_cell blank = {.collector = results->collectors, .first = &nothing};
-    json_t *row = flat_cell(results->workloads, &blank);
-    write_csv_line(row, true, stream);
-    json_decref(row);
+    columns all = columns_of(results);
+    write_csv_line(all.headings, true, stream);
     FOR_EACH_WORKLOAD (workload, results)
         FOR_EACH_SERIES (series, workload)
             FOR_EACH_CELL (cell, series) {
-                row = flat_cell(workload, cell);
+                json_t *row = flat_cell(&all, workload, cell);
                 write_csv_line(row, false, stream);
                 json_decref(row);
             }
+    columns_free(&all);
 }

@@ -1,4 +1,4 @@
-/* The summary for scripts. docs/method.md lists the keys. */
+/* The summary for scripts. docs/report.md lists the keys. */
 #ifndef BENCH_REPORT_EXPORT_H
 #define BENCH_REPORT_EXPORT_H
 

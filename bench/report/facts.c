@@ -125,7 +125,10 @@ text_list term_list(void) {
         {"Reference heap",
          "Where collectors are set side by side: the heap nearest to 3x in which most of them finish."},
         {"Interval", "Times are geometric means over fresh processes. Brackets and bars are 95% intervals."},
-        {"Within noise", "The 95% interval of the ratio of two times includes 1."},
+        {"Baseline",
+         "The collector that the tables' ratios are to. A ratio is taken within each round of runs, so "
+         "that what slowed the whole round cancels out."},
+        {"Within noise", "The 95% interval of the ratio of two times, or of two longest pauses, includes 1."},
         {"Pause",
          "Any stretch in which the collector works and the program waits, a long cascade of frees included."},
         {"Filtered",

@@ -1,7 +1,9 @@
 #include "bench/report/findings.h"
 
+#include "bench/report/caveats.h"
 #include "bench/report/show.h"
 #include "bench/support/memory.h"
+#include "bench/support/units.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -20,7 +22,7 @@ typedef struct ranking {
 } ranking;
 
 typedef int standing_order(const void *, const void *);
-typedef bool standing_tie(const standing *best, const standing *other);
+typedef bool standing_tie(const overview *view, const standing *best, const standing *other);
 
 static char *in_brief(text_list names, const char *kind) {
     return names.count > MOST_IN_HEADLINE ? text_format("%zu %s", names.count, kind)
@@ -33,7 +35,7 @@ static ranking rank(const overview *view, standing_order *order, standing_tie *t
     if (order) qsort(ranks.order, ranks.count, sizeof(standing), order);
     for (size_t i = 0; i < ranks.count; i++) {
         const standing each = ranks.order[i];
-        if (i > 0 && !ties(ranks.order, &each)) continue;
+        if (i > 0 && !ties(view, ranks.order, &each)) continue;
         memmove(ranks.order + ranks.leaders + 1, ranks.order + ranks.leaders,
                 (i - ranks.leaders) * sizeof each);
         ranks.order[ranks.leaders++] = each;
@@ -70,8 +72,8 @@ static const standing *best_automatic(const ranking *ranks) {
     return NULL;
 }
 
-static bool as_fast(const standing *best, const standing *other) {
-    return estimate_verdict(estimate_ratio(other->cpu_ns, best->cpu_ns), 1) == VERDICT_WITHIN_NOISE;
+static bool as_fast(const overview *view, const standing *best, const standing *other) {
+    return estimate_verdict(overview_ratio(view, other, best), 1) == VERDICT_WITHIN_NOISE;
 }
 
 /* A role such as "the slowest" is not proven while a rival for it is within noise. The fastest is none, as
@@ -81,7 +83,8 @@ static char *doubt_of(const overview *view, const standing *each, bool among_its
     FOR_EACH_IN (other, view->standings + 1, view->ranked_count - 1) {
         const bool same_kind =
             other->collector->abilities.needs_frees == each->collector->abilities.needs_frees;
-        if (other->collector != each->collector && (same_kind || !among_its_kind) && as_fast(each, other))
+        if (other->collector != each->collector && (same_kind || !among_its_kind) &&
+            as_fast(view, each, other))
             text_list_add(&names, "%s", other->collector->name);
     }
     char *list = in_brief(names, "others");
@@ -102,10 +105,10 @@ static void tell_time(text_list *sentences, const overview *view, place role, co
                                         [PLACE_BEST_MANUAL] = "The best manual allocator"};
     const standing *against = view->standings;
     char *doubt = doubt_of(view, each, role == PLACE_BEST_AUTOMATIC || role == PLACE_BEST_MANUAL);
-    const estimate ratio = estimate_ratio(each->cpu_ns, against->cpu_ns);
+    const estimate ratio = overview_ratio(view, each, against);
     char *interval = estimate_has_interval(ratio)
                          ? text_format(" (%s%s)", show_interval(ratio, show_ratio).text,
-                                       as_fast(against, each) ? ", within noise" : "")
+                                       as_fast(view, against, each) ? ", within noise" : "")
                          : text_copy("");
     text_list_add(sentences, "%s, %s, takes %s times as long as %s%s%s.", roles[role], each->collector->name,
                   show_ratio(ratio.value).text, against->collector->name, interval, doubt);
@@ -152,8 +155,7 @@ static void find_winners(const summary *results, const summary_workload *workloa
         overview view = overview_of(results, workload, 1);
         bool clear = view.ranked_count > 1;
         for (size_t i = 1; i < view.ranked_count; i++)
-            clear &= estimate_verdict(estimate_ratio(view.standings[i].cpu_ns, view.standings->cpu_ns), 1) ==
-                     VERDICT_HIGHER;
+            clear &= estimate_verdict(overview_time_ratio(&view, &view.standings[i]), 1) == VERDICT_HIGHER;
         if (clear)
             text_list_add(&wins[view.standings->collector - results->collectors], "%s", workload->label);
         overview_free(&view);
@@ -175,49 +177,57 @@ static int order_of(double a, double b, const standing *left, const standing *ri
 
 static int by_pause(const void *left, const void *right) {
     const standing *a = left, *b = right;
-    return order_of(a->pause_ns, b->pause_ns, a, b);
+    return order_of(a->pause.value, b->pause.value, a, b);
 }
 
-static bool pauses_as_little(const standing *best, const standing *other) {
-    return other->pause_ns <= best->pause_high_ns;
+static bool pauses_as_little(const overview *view, const standing *best, const standing *other) {
+    (void)view;
+    return overview_pauses_alike(best, other);
 }
 
-static const char *pause_kind(const standing *each) {
-    return each->pause_is_raw ? " (raw)" : " (filtered)";
+/* " (raw)", or " (filtered; 1.10 ms to 1.30 ms)". The caller frees it. */
+static char *pause_kind(const standing *each) {
+    if (!estimate_has_interval(each->pause)) return text_copy(each->pause_is_raw ? " (raw)" : " (filtered)");
+    return text_format(" (%s; %s)", each->pause_is_raw ? "raw on some workloads" : "filtered",
+                       show_interval(each->pause, show_time).text);
 }
 
 static void tell_pause(text_list *sentences, const char *role, const standing *each, const standing *best) {
-    char *times = best->pause_ns > 0 && each != best
-                      ? text_format(", %s times as long", show_ratio(each->pause_ns / best->pause_ns).text)
+    const estimate ratio = estimate_ratio(each->pause, best->pause);
+    char *times = best->pause.value > 0 && each != best
+                      ? text_format(", %s times as long", show_estimate(ratio, show_ratio).text)
                       : text_copy("");
+    char *kind = pause_kind(each);
     text_list_add(sentences, "%s, %s, stops for up to %s%s%s.", role, each->collector->name,
-                  show_time(each->pause_ns).text, pause_kind(each), times);
+                  show_time(each->pause.value).text, kind, times);
+    free(kind);
     free(times);
 }
 
 static void find_pauses(const overview *view, text_list *sentences) {
     bool any_raw = false;
     FOR_EACH_IN (each, view->standings, view->ranked_count) {
-        if (isnan(each->pause_ns)) return;
+        if (isnan(each->pause.value)) return;
         any_raw |= each->pause_is_raw;
     }
     ranking ranks = rank(view, by_pause, pauses_as_little);
     const standing *best = ranks.order, *next = best + ranks.leaders, *last = best + ranks.count - 1;
-    const char *kind = pause_kind(best);
-    if (best->pause_ns == 0)
+    char *kind = pause_kind(best);
+    if (best->pause.value == 0)
         text_list_add(sentences, "%s recorded no pause on the workloads and heaps ranked.",
                       ranks.leaders_in_brief);
     else if (ranks.leaders == 1 && any_raw)
         text_list_add(sentences,
                       "%s had the shortest pauses, %s at most%s, but raw maxima include the machine's noise.",
-                      best->collector->name, show_time(best->pause_ns).text, kind);
+                      best->collector->name, show_time(best->pause.value).text, kind);
     else if (ranks.leaders == 1)
         text_list_add(sentences, "%s pauses least: %s at most%s.", ranks.leaders_in_brief,
-                      show_time(best->pause_ns).text, kind);
+                      show_time(best->pause.value).text, kind);
     else
         text_list_add(sentences, "%s had the shortest pauses, %s at most%s, but %s within noise of it.",
-                      best->collector->name, show_time(best->pause_ns).text, kind, ranks.rivals);
-    name_leaders(&ranks, best->pause_ns > 0, sentences);
+                      best->collector->name, show_time(best->pause.value).text, kind, ranks.rivals);
+    free(kind);
+    name_leaders(&ranks, best->pause.value > 0, sentences);
     const standing *automatic = best_automatic(&ranks);
     if (automatic)
         tell_pause(sentences, "The best that needs no frees", automatic, best);
@@ -232,7 +242,8 @@ static int by_heap(const void *left, const void *right) {
     return order_of(a->least_heap_bytes, b->least_heap_bytes, a, b);
 }
 
-static bool needs_as_little(const standing *best, const standing *other) {
+static bool needs_as_little(const overview *view, const standing *best, const standing *other) {
+    (void)view;
     return other->least_heap_bytes == best->least_heap_bytes;
 }
 
@@ -260,7 +271,7 @@ static void tell_greatest_need(const overview *view, const ranking *ranks, text_
     const standing *last = ranks->order + ranks->count - 1;
     text_list names = {0};
     FOR_EACH_IN (each, ranks->order, ranks->count)
-        if (needs_as_little(last, each)) text_list_add(&names, "%s", each->collector->name);
+        if (needs_as_little(view, last, each)) text_list_add(&names, "%s", each->collector->name);
     char *list = show_list(&names, MOST_NAMED), *most = need_of(view, last);
     text_list_add(sentences, "%s %s the most%s: %s.", list, names.count == 1 ? "needs" : "need",
                   view->collectors_left_out.count > 0 ? " of those ranked" : "", most);
@@ -380,11 +391,33 @@ static void find_scope(const overview *view, size_t count, text_list *scope) {
                       "Speed is the geometric mean, and the pause the longest, over %zu workloads at %s.",
                       view->workload_count, show_reference_heaps(view).text);
     text_list_add(scope,
-                  "Ranges are 95%% intervals. A filtered pause is taken at its shortest over the repeats; "
-                  "it has no interval, so its ties are a rule of thumb.");
+                  "Ranges are 95%% intervals, and ratios of times are paired by round. A filtered pause is "
+                  "taken at its shortest over the repeats.");
     if (count == 1) return;
     tell_left_out(scope, "Left out, as not every collector finished:", &view->workloads_left_out);
     tell_left_out(scope, "Not ranked across workloads:", &view->collectors_left_out);
+}
+
+static void find_precision(const summary_workload *workloads, size_t count, text_list *sentences) {
+    text_list cells = {0};
+    double precision = 0;
+    FOR_EACH_IN (workload, workloads, count) {
+        precision = fmax(precision, workload->precision);
+        FOR_EACH_SERIES (series, workload)
+            FOR_EACH_CELL (cell, series)
+                if (cell->falls_short)
+                    text_list_add(&cells, "%s%s%s in %s", series->collector->name, count > 1 ? " on " : "",
+                                  count > 1 ? workload->label : "", show_cell_heap(cell).text);
+    }
+    char *list = show_list(&cells, MOST_NAMED);
+    if (cells.count > 0)
+        text_list_add(sentences, "These fell short of the precision of %s%% that was asked: %s.",
+                      units_ratio(100 * precision).text, list);
+    else if (precision > 0)
+        text_list_add(sentences, "The precision of %s%% that was asked was reached everywhere.",
+                      units_ratio(100 * precision).text);
+    free(list);
+    text_list_free(&cells);
 }
 
 findings findings_of(const summary *results, const summary_workload *workloads, size_t count,
@@ -403,6 +436,8 @@ findings findings_of(const summary *results, const summary_workload *workloads, 
     }
     if (count > 1) find_winners(results, workloads, count, speed);
     if (view->ranked_count > 0) find_scope(view, count, &found.scope);
+    find_precision(workloads, count, speed);
+    if (count == results->workload_count) caveats_add_cache_fit(&results, 1, &found.scope);
     find_leaks(results, workloads, count, &found.sentences[TOPIC_MEMORY]);
     for (run_status status = RUN_TIMEOUT; status != RUN_OK; status--)
         FOR_EACH_IN (collector, results->collectors, results->collector_count)

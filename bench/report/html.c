@@ -1,5 +1,6 @@
 #include "bench/report/html.h"
 
+#include "bench/report/caveats.h"
 #include "bench/report/escape.h"
 #include "bench/report/facts.h"
 #include "bench/report/findings.h"
@@ -15,6 +16,7 @@ enum {
     /* With a huge sweep, the page stays under 20 MB and is made in seconds. Every table is always there. */
     PAGE_BYTES = 18000000,
     MOST_PLOTTED_WORKLOADS = 200,
+    MOST_SWEEP_PLOTS = 200,
     MATRIX_COLUMNS = 6,
     MOST_MATRIX_WORKLOADS = 60,
 };
@@ -54,10 +56,37 @@ static const part parts[PARTS] = {
     [PART_TRACE] = {"The traced program", {plot_trace_live, plot_trace_lifetimes, plot_trace_sizes}},
 };
 
-enum { OVERVIEW_GROUP = 0 };
+enum { OVERVIEW_GROUP, SWEEP_GROUP, GENERAL_GROUPS };
 
 static size_t group_of(size_t workload_index, size_t part_index) {
-    return 1 + workload_index * PARTS + part_index;
+    return GENERAL_GROUPS + workload_index * PARTS + part_index;
+}
+
+static size_t sweep_plot_count(const summary *results, const swept_setting *setting) {
+    return setting->subject == SWEEP_OF_WORKLOADS ? setting->line_count
+           : setting->line_count > 0              ? results->workload_count
+                                                  : 0;
+}
+
+/* Each setting gets an even share of the plots. */
+static size_t sweep_plot_limit(const swept_settings *swept) {
+    return swept->count > 0 ? MOST_SWEEP_PLOTS / swept->count : 0;
+}
+
+static bool add_sweep_plots(const summary *results, const palette *looks, gallery *plots, gc_error *error) {
+    swept_settings swept = swept_settings_of(results);
+    bool added = true;
+    FOR_EACH_IN (setting, swept.settings, swept.count)
+        for (size_t i = 0; i < sweep_plot_count(results, setting) && i < sweep_plot_limit(&swept) && added;
+             i++)
+            added = setting->subject == SWEEP_OF_WORKLOADS
+                        ? gallery_add(plots, SWEEP_GROUP, setting->lines[i].name,
+                                      plot_workload_sweep(results, setting, &setting->lines[i], looks), error)
+                        : gallery_add(plots, SWEEP_GROUP, results->workloads[i].label,
+                                      plot_collector_sweep(results, setting, &results->workloads[i], looks),
+                                      error);
+    swept_settings_free(&swept);
+    return added;
 }
 
 bool html_add_plots(const summary *results, gallery *plots, gc_error *error) {
@@ -69,6 +98,7 @@ bool html_add_plots(const summary *results, gallery *plots, gc_error *error) {
     for (overview_plot *const *make = overviews; *make && added && view.workload_count > 0; make++)
         if (*make != plot_overview_overhead || view.workload_count > 1)
             added = gallery_add(plots, OVERVIEW_GROUP, "overview", (*make)(&view, &looks), error);
+    added = added && add_sweep_plots(results, &looks, plots, error);
     for (size_t i = 0; i < results->workload_count && i < MOST_PLOTTED_WORKLOADS; i++)
         for (size_t j = 0; j < PARTS; j++)
             for (workload_plot *const *make = parts[j].plots; *make && added; make++)
@@ -96,23 +126,21 @@ static void write_findings(page *sheet, const findings *found) {
     fputs("</div>\n", sheet->stream);
 }
 
-static void write_warnings(page *sheet, const summary *results, const char *problem) {
+static void write_warnings(page *sheet, const summary *results, const text_list *general) {
     text_list warnings = {0};
+    for (size_t i = 0; i < general->count; i++) text_list_add(&warnings, "%s", general->items[i]);
     for (size_t i = 0; i < results->warnings.count; i++)
         text_list_add(&warnings, "%s", results->warnings.items[i]);
-    if (problem) text_list_add(&warnings, "%s", problem);
+    if (sheet->plots->trouble) text_list_add(&warnings, "%s", sheet->plots->trouble);
     if (results->workload_count > MOST_PLOTTED_WORKLOADS)
         text_list_add(&warnings, "Only the first %d workloads have plots.", MOST_PLOTTED_WORKLOADS);
-    if (warnings.count > 0) {
-        fputs("<div class=warnings><h3>Before you trust these</h3>\n", sheet->stream);
-        page_list(sheet, &warnings);
-        fputs("</div>\n", sheet->stream);
-    }
+    page_warnings(sheet, &warnings);
     text_list_free(&warnings);
 }
 
 static void write_contents(page *sheet, const summary *results) {
     fputs("<nav><h2>Contents</h2><a href=#overview>Overview</a>\n", sheet->stream);
+    if (page_has_figures(sheet, SWEEP_GROUP)) fputs("<a href=#sweeps>Swept settings</a>\n", sheet->stream);
     for (size_t i = 0; i < results->workload_count; i++) {
         fprintf(sheet->stream, "<a href=#workload-%zu>", i + 1);
         escape_html(sheet->stream, results->workloads[i].label);
@@ -140,6 +168,22 @@ static void write_overview(page *sheet, const summary *results, const overview *
                     matrix_table(results, results->workloads + first,
                                  count - first < MATRIX_COLUMNS ? count - first : MATRIX_COLUMNS),
                     looks);
+}
+
+static void write_sweeps(page *sheet, const summary *results) {
+    if (!page_has_figures(sheet, SWEEP_GROUP)) return;
+    page_text(sheet, "h2 id=sweeps", "Swept settings");
+    swept_settings swept = swept_settings_of(results);
+    text_list notes = {0};
+    FOR_EACH_IN (setting, swept.settings, swept.count)
+        if (sweep_plot_count(results, setting) > sweep_plot_limit(&swept))
+            text_list_add(&notes, "Only the first %zu of %zu plots against %s are drawn.",
+                          sweep_plot_limit(&swept), sweep_plot_count(results, setting), setting->name);
+    page_paragraph(sheet, "p class=note", &notes);
+    text_list_free(&notes);
+    swept_settings_free(&swept);
+    sheet->room = PAGE_BYTES / 4;
+    page_figures(sheet, SWEEP_GROUP);
 }
 
 /* Takes `facts`, which are names and values by turns. */
@@ -177,7 +221,8 @@ static void write_part(page *sheet, const summary_workload *workload, size_t ind
     text_list_free(&notes);
 }
 
-static void write_workload(page *sheet, const summary *results, size_t index, const palette *looks) {
+static void write_workload(page *sheet, const summary *results, size_t index, const caveats *doubts,
+                           const palette *looks) {
     const summary_workload *workload = &results->workloads[index];
     char *tag = text_format("h2 class=workload id=workload-%zu", index + 1);
     char *heading =
@@ -187,6 +232,7 @@ static void write_workload(page *sheet, const summary *results, size_t index, co
     page_text(sheet, "p class=note", description);
     text_list notes = workload_notes(workload);
     page_paragraph(sheet, "p class=note", &notes);
+    page_warnings(sheet, &doubts->own[index]);
     if (results->workload_count > 1) {
         overview view = overview_of(results, workload, 1);
         findings found = findings_of(results, workload, 1, &view);
@@ -202,14 +248,15 @@ static void write_workload(page *sheet, const summary *results, size_t index, co
 }
 
 /* The bytes that each workload takes with no plots. */
-static long *measure_workloads(const summary *results, const palette *looks, long *total) {
+static long *measure_workloads(const summary *results, const caveats *doubts, const palette *looks,
+                               long *total) {
     long *sizes = memory_zeroed(results->workload_count, sizeof *sizes);
     char *text = NULL;
     size_t size = 0;
     page draft = {.stream = memory_require(open_memstream(&text, &size)), .plots = &(gallery){0}};
     for (size_t i = 0; i < results->workload_count; i++) {
         rewind(draft.stream);
-        write_workload(&draft, results, i, looks);
+        write_workload(&draft, results, i, doubts, looks);
         *total += sizes[i] = ftell(draft.stream);
     }
     fclose(draft.stream);
@@ -218,14 +265,15 @@ static long *measure_workloads(const summary *results, const palette *looks, lon
 }
 
 /* The room that the tables leave is shared out evenly, and what one workload does not use passes on. */
-static void write_workloads(page *sheet, const summary *results, const palette *looks) {
-    long tables_to_come = 0, *sizes = measure_workloads(results, looks, &tables_to_come);
+static void write_workloads(page *sheet, const summary *results, const caveats *doubts,
+                            const palette *looks) {
+    long tables_to_come = 0, *sizes = measure_workloads(results, doubts, looks, &tables_to_come);
     const size_t plotted =
         results->workload_count < MOST_PLOTTED_WORKLOADS ? results->workload_count : MOST_PLOTTED_WORKLOADS;
     for (size_t i = 0; i < results->workload_count; i++) {
         const long now = ftell(sheet->stream), spare = PAGE_BYTES - now - tables_to_come;
         sheet->room = now + sizes[i] + (i < plotted ? spare / (long)(plotted - i) : 0);
-        write_workload(sheet, results, i, looks);
+        write_workload(sheet, results, i, doubts, looks);
         tables_to_come -= sizes[i];
     }
     free(sizes);
@@ -242,7 +290,7 @@ static void write_about(page *sheet, const summary *results) {
     write_facts(sheet, collector_facts_list(results));
 }
 
-void html_write(const summary *results, const gallery *plots, const char *problem, FILE *stream) {
+void html_write(const summary *results, const gallery *plots, FILE *stream) {
     palette looks = palette_of(results);
     overview view = overview_of(results, results->workloads, results->workload_count);
     findings found = findings_of(results, results->workloads, results->workload_count, &view);
@@ -251,15 +299,18 @@ void html_write(const summary *results, const gallery *plots, const char *proble
     page_text(&sheet, "p class=note", extent);
     page_text(&sheet, "h2 id=findings", "Findings");
     write_findings(&sheet, &found);
-    write_warnings(&sheet, results, problem);
+    caveats doubts = caveats_of(results);
+    write_warnings(&sheet, results, &doubts.general);
     page_paragraph(&sheet, "p class=note", &found.scope);
     write_contents(&sheet, results);
     page_legend(&sheet, results, &looks);
     write_overview(&sheet, results, &view, &looks);
-    write_workloads(&sheet, results, &looks);
+    write_sweeps(&sheet, results);
+    write_workloads(&sheet, results, &doubts, &looks);
     write_about(&sheet, results);
     page_end(&sheet);
     free(extent);
+    caveats_free(&doubts);
     findings_free(&found);
     overview_free(&view);
     palette_free(&looks);

@@ -7,7 +7,6 @@
 /* Adds the report's plots to an empty gallery. */
 bool html_add_plots(const summary *results, gallery *plots, gc_error *error);
 
-/* `problem` says why plots were not drawn; or is null. */
-void html_write(const summary *results, const gallery *plots, const char *problem, FILE *stream);
+void html_write(const summary *results, const gallery *plots, FILE *stream);
 
 #endif

@@ -2,8 +2,11 @@
 
 #include "bench/report/show.h"
 #include "bench/support/memory.h"
+#include "bench/support/units.h"
 
+#include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 char *settings_text(const json_t *settings) {
     text_list pairs = {0};
@@ -11,7 +14,8 @@ char *settings_text(const json_t *settings) {
     const char *key = NULL;
     json_object_foreach(copy, key, value) {
         if (json_is_null(value)) continue;
-        char *dumped = memory_require(json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6)));
+        char *dumped = json_is_real(value) ? text_decimal(json_real_value(value))
+                                           : memory_require(json_dumps(value, JSON_ENCODE_ANY));
         text_list_add(&pairs, "%s=%s", key, json_is_string(value) ? json_string_value(value) : dumped);
         free(dumped);
     }
@@ -25,6 +29,36 @@ bool workload_lacks_pointers(const summary_workload *workload) {
     return workload->first->trace_digest && !workload->first->trace.has_pointers;
 }
 
+static void note_left_out(const summary_workload *workload, text_list *notes) {
+    const char *left_out = json_string_value(json_object_get(workload->first->trace.description, "left_out"));
+    if (left_out && *left_out)
+        text_list_add(notes, "%c%s%s", toupper((unsigned char)*left_out), left_out + 1,
+                      strrchr(left_out, '\0')[-1] == '.' ? "" : ".");
+}
+
+static void note_environment(const summary_workload *workload, text_list *notes) {
+    char *variables = settings_text(workload->first->environment);
+    if (*variables) text_list_add(notes, "The runs were given this environment (--env): %s.", variables);
+    free(variables);
+}
+
+static void note_baseline(const summary_workload *workload, text_list *notes) {
+    bool elsewhere = false, any_short = false;
+    FOR_EACH_SERIES (series, workload)
+        FOR_EACH_CELL (cell, series) {
+            elsewhere |= cell->base && cell->base->heap_bytes != cell->heap_bytes;
+            any_short |= cell->falls_short;
+        }
+    if (workload->baseline && workload->series_count > 1)
+        text_list_add(notes, "The baseline is %s%s.", workload->baseline->collector->name,
+                      elsewhere ? "; at a heap where it has no time, its next heap that has one stands in"
+                                : "");
+    if (any_short)
+        text_list_add(notes,
+                      "An interval marked " SHORT_MARK " fell short of the precision of %s%% that was asked.",
+                      units_ratio(100 * workload->precision).text);
+}
+
 text_list workload_notes(const summary_workload *workload) {
     text_list notes = {0};
     const run_record *first = workload->first;
@@ -36,6 +70,9 @@ text_list workload_notes(const summary_workload *workload) {
                       "Replay holds %s of the live objects in roots (rooted_share) and added %s stores.",
                       show_percent(first->trace.rooted_share).text,
                       show_count(summary_figure(first->trace.added_stores)).text);
+    note_left_out(workload, &notes);
+    note_environment(workload, &notes);
+    note_baseline(workload, &notes);
     bool raised = false;
     FOR_EACH_SERIES (series, workload) {
         FOR_EACH_CELL (cell, series) raised |= cell->heap_raised;

@@ -4,7 +4,10 @@
 
 #include "bench/analysis/summary.h"
 
-/* Its size; for a trace, what replay rests on; and what is special about its rows. */
+/* On an interval that is wider than was asked. */
+#define SHORT_MARK "*"
+
+/* For a trace, what replay rests on and left out; its environment; and what is special about its rows. */
 text_list workload_notes(const summary_workload *workload);
 
 /* The source of its cache misses, with the limits of a simulation; or why there are none. */

@@ -1,5 +1,6 @@
 #include "bench/report/page.h"
 
+#include "bench/report/caveats.h"
 #include "bench/report/embedded.h"
 #include "bench/report/escape.h"
 #include "bench/report/inline_svg.h"
@@ -45,6 +46,13 @@ void page_list(page *sheet, const text_list *items) {
     fputs("</ul>\n", sheet->stream);
 }
 
+void page_warnings(page *sheet, const text_list *warnings) {
+    if (warnings->count == 0) return;
+    fputs("<div class=warnings><h3>" CAVEATS_HEADING "</h3>\n", sheet->stream);
+    page_list(sheet, warnings);
+    fputs("</div>\n", sheet->stream);
+}
+
 void page_legend(page *sheet, const summary *results, const palette *looks) {
     FILE *stream = sheet->stream;
     fputs("<style>main:has(#all:not(:checked)) .plot :is(", stream);
@@ -69,19 +77,6 @@ void page_legend(page *sheet, const summary *results, const palette *looks) {
     fputs("</div>\n", stream);
 }
 
-/* Null unless gnuplot drew it to the end. */
-static char *read_picture(const gallery *plots, const figure *picture) {
-    char *path = gallery_path(plots, picture, ".svg"), *svg = NULL;
-    FILE *file = fopen(path, "re");
-    size_t size = 0;
-    const bool whole = file && getdelim(&svg, &size, '\0', file) > 0 && strstr(svg, "</svg>");
-    if (file) fclose(file);
-    free(path);
-    if (whole) return svg;
-    free(svg);
-    return NULL;
-}
-
 static bool include_picture(page *sheet, const char *svg, const char *title) {
     char *compact = NULL;
     size_t size = 0;
@@ -98,7 +93,7 @@ static bool include_picture(page *sheet, const char *svg, const char *title) {
 
 static void write_figure(page *sheet, const figure *picture) {
     FILE *stream = sheet->stream;
-    char *svg = read_picture(sheet->plots, picture);
+    char *svg = gallery_read(sheet->plots, picture);
     fputs("<figure>", stream);
     const bool included = svg && include_picture(sheet, svg, picture->title);
     fputs("<figcaption>", stream);

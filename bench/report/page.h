@@ -21,6 +21,8 @@ void page_text(page *sheet, const char *tag, const char *text);
 /* The sentences as one paragraph; nothing if there are none. */
 void page_paragraph(page *sheet, const char *tag, const text_list *sentences);
 void page_list(page *sheet, const text_list *items);
+/* A box that stands out; nothing if there are none. */
+void page_warnings(page *sheet, const text_list *warnings);
 
 /* A legend that stays in view, in which choosing a collector fades the others in every plot. */
 void page_legend(page *sheet, const summary *results, const palette *looks);

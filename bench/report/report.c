@@ -1,50 +1,33 @@
 #include "bench/report/report.h"
 
+#include "bench/report/edition.h"
 #include "bench/report/export.h"
 #include "bench/report/html.h"
-#include "bench/support/folders.h"
 #include "bench/support/message.h"
-#include "workloads/support/atomic_file.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define PAGE_NAME "report.html"
 
-static bool open_in(atomic_file *file, const char *directory, const char *name, gc_error *error) {
-    char *path = text_format("%s/%s", directory, name);
-    const bool opened = atomic_file_open(file, path, error);
-    free(path);
-    return opened;
-}
-
-static bool write_export(const summary *results, const char *directory, const char *name,
-                         void (*write)(const summary *, FILE *), gc_error *error) {
-    atomic_file file;
-    if (!open_in(&file, directory, name, error)) return false;
-    write(results, file.stream);
-    return atomic_file_commit(&file, error);
-}
-
-static bool write_page(const summary *results, const gallery *plots, const char *directory, gc_error *error) {
-    gc_error problem;
-    const bool drawn = gallery_draw(plots, &problem);
-    if (!drawn) message_warning("%s", problem.message);
-    atomic_file file;
-    if (!open_in(&file, directory, PAGE_NAME, error)) return false;
-    html_write(results, plots, drawn ? NULL : problem.message, file.stream);
-    return atomic_file_commit(&file, error);
+static bool write_files(const summary *results, edition *files, gc_error *error) {
+    FILE *csv = edition_add(files, "summary.csv", error);
+    FILE *json = csv ? edition_add(files, "summary.json", error) : NULL;
+    FILE *html = json ? edition_add(files, PAGE_NAME, error) : NULL;
+    if (!html) return false;
+    export_csv(results, csv);
+    export_json(results, json);
+    html_write(results, &files->plots, html);
+    return true;
 }
 
 bool report_write(const summary *results, const char *directory, gc_error *error) {
-    if (!folder_make(directory, error) ||
-        !write_export(results, directory, "summary.csv", export_csv, error) ||
-        !write_export(results, directory, "summary.json", export_json, error))
-        return false;
-    gallery plots;
-    const bool written = gallery_open(&plots, directory, error) && html_add_plots(results, &plots, error) &&
-                         write_page(results, &plots, directory, error);
-    gallery_close(&plots);
+    edition files;
+    const bool written = edition_open(&files, directory, error) &&
+                         html_add_plots(results, &files.plots, error) && gallery_draw(&files.plots, error) &&
+                         write_files(results, &files, error) && edition_publish(&files, error);
+    if (written && files.plots.trouble) message_warning("%s", files.plots.trouble);
+    edition_close(&files);
     return written;
 }
 

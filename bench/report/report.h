@@ -11,7 +11,8 @@
 void report_print_table(const summary *results, FILE *stream);
 
 /* Writes summary.csv, summary.json, plots/ and report.html, making `directory` if need be. Without gnuplot
- * it writes all but the pictures, warns of what to install, and succeeds. */
+ * it writes all but the pictures, warns of what to install, and succeeds. A failure leaves an earlier report
+ * as it was. */
 bool report_write(const summary *results, const char *directory, gc_error *error);
 
 /* All that `gclab report` does: loads the folders, prints the table, the warnings and where the report is,

@@ -48,16 +48,18 @@ shown show_amount(double figure) {
 }
 
 shown show_ratio(double figure) {
-    return isnan(figure) ? UNKNOWN : formatted("%.*f", figure < 9.995 ? 2 : figure < 99.95 ? 1 : 0, figure);
+    if (figure >= 0.0995 && figure < 99.95) return formatted("%.*f", figure < 9.995 ? 2 : 1, figure);
+    return formatted("%s", units_ratio(figure).text);
 }
 
 shown show_percent(double figure) {
+    if (figure >= 9.995) return formatted("%s%%", units_ratio(100 * figure).text);
     const bool near_an_end = (figure > 0 && figure < 0.0995) || (figure > 0.99 && figure < 1);
     return isnan(figure) ? UNKNOWN : formatted("%.*f%%", near_an_end ? 1 : 0, 100 * figure);
 }
 
 shown show_multiple(double figure) {
-    return isnan(figure) ? UNKNOWN : formatted(figure < 999 ? "%.3gx" : "%.0fx", figure);
+    return isnan(figure) ? UNKNOWN : formatted("%sx", units_ratio(figure).text);
 }
 
 shown show_interval(estimate figure, show_function *show) {
@@ -68,6 +70,10 @@ shown show_interval(estimate figure, show_function *show) {
 shown show_estimate(estimate figure, show_function *show) {
     if (!estimate_has_interval(figure)) return show(figure.value);
     return formatted("%s (%s)", show(figure.value).text, show_interval(figure, show).text);
+}
+
+shown show_pause_estimate(estimate figure) {
+    return figure.value == 0 ? show_pause(0) : show_estimate(figure, show_time);
 }
 
 shown show_heap(uint64_t heap_bytes, double multiple) {

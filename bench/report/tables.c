@@ -1,7 +1,10 @@
 #include "bench/report/tables.h"
 
+#include "bench/report/notes.h"
+
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static char *failure_of(run_status status, const char *reason) {
     const char *name = run_status_name(status);
@@ -25,34 +28,71 @@ static table table_of_cells(const summary_workload *workload, const char *headin
     return grid;
 }
 
-static void fill_brief(table_row *row, const summary_cell *cell) {
-    table_add(row, show_time(cell->cpu_ns.value));
-    table_add(row, show_interval(cell->cpu_ns, show_time));
+static void add_marked(table_row *row, const summary_cell *cell, shown interval) {
+    text_list_add(&row->cells, "%s%s", cell->falls_short ? SHORT_MARK " " : "", interval.text);
+}
+
+/* With the unit once, where both ends have the same. */
+static shown show_times_between(estimate figure) {
+    if (!estimate_has_interval(figure) || figure.value == 0) return (shown){"-"};
+    shown both = show_interval(figure, show_time);
+    char *unit = strchr(both.text, ' '), *to = strstr(both.text, " to ");
+    const char *last_unit = strrchr(both.text, ' ');
+    if (to && strlen(last_unit) == (size_t)(to - unit) && strncmp(unit, last_unit, strlen(last_unit)) == 0)
+        memmove(unit, to, strlen(to) + 1);
+    return both;
+}
+
+static void fill_brief_rest(table_row *row, const summary_cell *cell) {
     table_add(row, show_ratio(cell->overhead.value));
     table_add(row, show_pause(cell->filtered_max_pause_ns));
+    table_add(row, show_times_between(cell->filtered_max_pause));
     table_add(row, show_pause(cell->max_pause_ns));
     table_add(row, show_bytes(cell->peak_footprint_bytes));
 }
 
+static void fill_brief(table_row *row, const summary_cell *cell) {
+    table_add(row, show_time(cell->cpu_ns.value));
+    table_add(row, show_ratio(cell->cpu_ratio.value));
+    add_marked(row, cell, cell == cell->base ? (shown){"-"} : show_interval(cell->cpu_ratio, show_ratio));
+    fill_brief_rest(row, cell);
+}
+
+static void fill_brief_alone(table_row *row, const summary_cell *cell) {
+    table_add(row, show_time(cell->cpu_ns.value));
+    add_marked(row, cell, show_times_between(cell->cpu_ns));
+    fill_brief_rest(row, cell);
+}
+
+#define BRIEF_REST "95% interval,overhead,max pause,its interval,raw max,footprint"
+
 table brief_table(const summary_workload *workload) {
-    return table_of_cells(workload, "heap,CPU time,95% interval,overhead,max pause,raw max,footprint",
-                          fill_brief);
+    size_t timed = 0;
+    FOR_EACH_SERIES (series, workload) {
+        bool any = false;
+        FOR_EACH_CELL (cell, series) any |= summary_cell_is_timed(cell);
+        timed += any;
+    }
+    return timed > 1 ? table_of_cells(workload, "heap,CPU time,over baseline," BRIEF_REST, fill_brief)
+                     : table_of_cells(workload, "heap,CPU time," BRIEF_REST, fill_brief_alone);
 }
 
 static void fill_time(table_row *row, const summary_cell *cell) {
     table_add(row, show_estimate(cell->cpu_ns, show_time));
+    add_marked(row, cell, cell == cell->base ? show_ratio(1) : show_estimate(cell->cpu_ratio, show_ratio));
     table_add(row, show_estimate(cell->overhead, show_ratio));
     table_add(row, show_estimate(cell->wall_ns, show_time));
     table_add(row, show_number(cell->requests_per_s.value));
     table_add(row, show_bytes(cell->peak_footprint_bytes));
     table_add(row, show_bytes(cell->peak_rss_bytes));
+    table_add(row, show_count(cell->page_faults));
     table_add(row, show_count((double)cell->repeat_count));
 }
 
 table time_table(const summary_workload *workload) {
     return table_of_cells(workload,
-                          "heap,CPU time (95% interval),lower-bound overhead,wall time,requests a second,"
-                          "peak footprint,peak resident,repeats",
+                          "heap,CPU time (95% interval),over the baseline,lower-bound overhead,wall time,"
+                          "requests a second,peak footprint,peak resident,page faults,repeats",
                           fill_time);
 }
 
@@ -64,8 +104,9 @@ static void fill_pauses(table_row *row, const summary_cell *cell) {
     const timeline_figures *figures = summary_cell_timeline(cell);
     table_add(row, show_count(summary_figure(cell->first->pauses.count)));
     table_add(row, show_estimate(cell->pause_total_ns, show_time));
-    table_add(row, show_pause(cell->filtered_max_pause_ns));
+    table_add(row, show_pause_estimate(cell->filtered_max_pause));
     table_add(row, show_pause(cell->max_pause_ns));
+    table_add(row, show_time(cell->full_pause_ns));
     table_add(row, show_time(figures->pause_ns[QUANTILE_P50]));
     table_add(row, show_time(figures->pause_ns[QUANTILE_P99]));
     for (size_t i = 0; i < WINDOWS; i++)
@@ -76,8 +117,8 @@ static void fill_pauses(table_row *row, const summary_cell *cell) {
 table pause_table(const summary_workload *workload) {
     return table_of_cells(
         workload,
-        "heap,pauses,in all (95% interval),filtered maximum,raw maximum,median,p99,MMU 1 ms,"
-        "MMU 10 ms,MMU 100 ms,basis of median to MMU",
+        "heap,pauses,in all (95% interval),filtered maximum,raw maximum,full collection at the peak,"
+        "median,p99,MMU 1 ms,MMU 10 ms,MMU 100 ms,basis of median to MMU",
         fill_pauses);
 }
 
@@ -206,8 +247,8 @@ table overview_table(const overview *view) {
         else
             table_add(row, show_estimate(overview_time_ratio(view, each), show_ratio));
         table_add(row, show_estimate(each->overhead, show_ratio));
-        text_list_add(&row->cells, "%s%s", show_pause(each->pause_ns).text,
-                      each->pause_is_raw && each->pause_ns > 0 ? " raw" : "");
+        text_list_add(&row->cells, "%s%s", show_pause_estimate(each->pause).text,
+                      each->pause_is_raw && each->pause.value > 0 ? " raw" : "");
         table_add(row, show_multiple(each->collector->ranked ? each->least_multiple : NAN));
     }
     return grid;

@@ -1,4 +1,5 @@
 /* The report as it is printed. */
+#include "bench/report/caveats.h"
 #include "bench/report/escape.h"
 #include "bench/report/findings.h"
 #include "bench/report/notes.h"
@@ -21,13 +22,15 @@ static void print_table_if_any(const char *heading, table grid, FILE *stream) {
     table_free(&grid);
 }
 
-static void print_workload(const summary_workload *workload, FILE *stream) {
+static void print_workload(const summary_workload *workload, const text_list *doubts, FILE *stream) {
     escape_terminal(stream, workload->label);
     fprintf(stream, "%s: %s live at the peak\n", workload_lacks_pointers(workload) ? " (no pointers)" : "",
             show_bytes(summary_figure(workload->first->peak_live_bytes)).text);
     text_list notes = workload_notes(workload), cache = cache_notes(workload);
     print_lines(&notes, stream);
     print_table_if_any("", brief_table(workload), stream);
+    if (doubts->count > 0) fputs("\n  " CAVEATS_HEADING ":\n", stream);
+    print_lines(doubts, stream);
     print_table_if_any("\n  Cache misses (reads + writes, where they are known apart)\n",
                        cache_table(workload), stream);
     print_lines(&cache, stream);
@@ -38,7 +41,9 @@ static void print_workload(const summary_workload *workload, FILE *stream) {
 }
 
 void report_print_table(const summary *results, FILE *stream) {
-    FOR_EACH_WORKLOAD (workload, results) print_workload(workload, stream);
+    caveats doubts = caveats_of(results);
+    for (size_t i = 0; i < results->workload_count; i++)
+        print_workload(&results->workloads[i], &doubts.own[i], stream);
     fputs("Overhead is CPU time over the least time that any run spent outside pauses. Max pause takes each\n"
           "pause at its shortest over the repeats; raw max includes the machine's noise.\n\n",
           stream);
@@ -54,6 +59,9 @@ void report_print_table(const summary *results, FILE *stream) {
     }
     if (found.scope.count > 0) fputs("Scope\n", stream);
     print_lines(&found.scope, stream);
+    if (doubts.general.count > 0) fputs(CAVEATS_HEADING "\n", stream);
+    print_lines(&doubts.general, stream);
+    caveats_free(&doubts);
     findings_free(&found);
     overview_free(&view);
 }

@@ -13,6 +13,13 @@ char *text_copy(const char *text) {
     return text ? memory_require(strdup(text)) : NULL;
 }
 
+char *text_decimal(double number) {
+    char *text = text_format("%.12f", number), *end = strchr(text, '\0');
+    while (end[-1] == '0') end--;
+    end[end[-1] == '.' ? -1 : 0] = '\0';
+    return text;
+}
+
 bool text_same(const char *a, const char *b) {
     return a && b ? strcmp(a, b) == 0 : a == b;
 }

@@ -8,6 +8,8 @@
 /* Null for null. */
 char *text_copy(const char *text);
 __attribute__((format(printf, 1, 2), returns_nonnull)) char *text_format(const char *format, ...);
+/* As a setting takes a real number: up to twelve decimals, with no exponent and no commas. */
+char *text_decimal(double number);
 /* Either may be null, which equals only null. */
 bool text_same(const char *a, const char *b);
 

@@ -125,9 +125,6 @@ char *range_value(const sweep_range *range, size_t index) {
         gc_size_format((uint64_t)llroundl(number), size);
         return text_copy(size);
     }
-    if (range->setting->kind != GC_SETTING_REAL) return text_format("%.0Lf", roundl(number));
-    char *text = text_format("%.12Lf", number), *end = strchr(text, '\0');
-    while (end[-1] == '0') end--;
-    end[end[-1] == '.' ? -1 : 0] = '\0';
-    return text;
+    return range->setting->kind == GC_SETTING_REAL ? text_decimal((double)number)
+                                                   : text_format("%.0Lf", roundl(number));
 }

@@ -44,8 +44,9 @@ static json_t *identity_of(const summary *results, sweep_subject subject, size_t
     const char *name = name_of(results, subject, member);
     if (subject == SWEEP_OF_COLLECTORS) return json_pack("[s%]", name, choice_stem_length(name));
     const run_record *run = results->workloads[member].first;
-    return json_pack("[s% s? s? I I b]", name, choice_stem_length(name), run->machine_id, run->build_id,
-                     (json_int_t)run->seed, (json_int_t)run->workload_version, run->checked);
+    return json_pack("[s% s? s? I I b O?]", name, choice_stem_length(name), run->machine_id, run->build_id,
+                     (json_int_t)run->seed, (json_int_t)run->workload_version, run->checked,
+                     run->environment);
 }
 
 static char *name_without(const char *named, const char *setting) {

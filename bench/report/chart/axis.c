@@ -1,5 +1,7 @@
 #include "bench/report/chart/axis.h"
 
+#include "bench/support/units.h"
+
 #include <math.h>
 #include <stdio.h>
 
@@ -38,7 +40,7 @@ static void add_round_tick(axis *line, double at) {
     double figure = line->unit == AXIS_SHARE ? 100 * at : at;
     for (; figure >= step * (1 - ROUNDING) && suffix[1]; suffix++) figure /= step;
     char text[sizeof line->ticks->text];
-    snprintf(text, sizeof text, "%.4g%s", figure, at == 0 ? "" : *suffix);
+    snprintf(text, sizeof text, "%.24s%s", units_digits(figure, 4).text, at == 0 ? "" : *suffix);
     axis_add_tick(line, at, text, "");
 }
 

@@ -15,6 +15,10 @@ bool panel_can_show(const panel *frame, const chart_point *point) {
     return axis_can_show(&frame->x, point->x) && axis_can_show(&frame->y, point->y);
 }
 
+char *chart_title(const chart *plot) {
+    return text_format("%s%s%s", plot->title, plot->topic ? " " : "", plot->topic ? plot->topic : "");
+}
+
 bool chart_is_empty(const chart *plot) {
     FOR_EACH_IN (frame, plot->panels, plot->panel_count) {
         FOR_EACH_IN (marks, frame->layers, frame->layer_count)
@@ -39,6 +43,7 @@ void chart_free(chart *plot) {
     }
     free(plot->panels);
     free(plot->subtitle);
+    free(plot->topic);
     text_list_free(&plot->notes);
 }
 

@@ -62,12 +62,15 @@ typedef struct chart {
     const char *title;
     const char *guide; /* how to read it, for the page around it */
     char *subtitle;
+    char *topic;     /* any text, which ends the title and enters the files' name; or null */
     text_list notes; /* under the panels, so that they stay with the picture */
     panel *panels;
     size_t panel_count;
 } chart;
 
 panel *chart_add_panel(chart *plot, axis x, axis y, double height);
+/* With its topic. The caller frees it. */
+char *chart_title(const chart *plot);
 /* Whether it has nothing to show. */
 bool chart_is_empty(const chart *plot);
 void chart_free(chart *plot);

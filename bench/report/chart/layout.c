@@ -301,7 +301,9 @@ static void place_panel(layout *page, const panel *frame, placed_panel *placed) 
 layout layout_of(const chart *plot) {
     layout page = {.height = EDGE, .left = 3 * EDGE, .right = LAYOUT_WIDTH - 3 * EDGE};
     page.panels = memory_zeroed(plot->panel_count + 1, sizeof *page.panels);
-    place_paragraph(&page, EDGE, TONE_TITLE, plot->title, 3);
+    char *title = chart_title(plot);
+    place_paragraph(&page, EDGE, TONE_TITLE, title, 3);
+    free(title);
     if (plot->subtitle) place_paragraph(&page, EDGE, TONE_FAINT, plot->subtitle, 4);
     for (size_t i = 0; i < plot->panel_count; i++) measure_panel(&page, &plot->panels[i], &page.panels[i]);
     for (size_t i = 0; i < plot->panel_count; i++) place_panel(&page, &plot->panels[i], &page.panels[i]);

@@ -55,12 +55,12 @@ chart plot_overview_tradeoff(const overview *view, const palette *looks) {
                         (axis){"CPU time over the fastest's", .log = true}, PANEL_HEIGHT);
     text_list unpaused = {0}, raw = {0};
     FOR_EACH_IN (each, view->standings, view->ranked_count > 1 ? view->ranked_count : 0) {
-        if (each->pause_ns == 0)
+        if (each->pause.value == 0)
             text_list_add(&unpaused, "%s", each->collector->name);
         else if (each->pause_is_raw)
             text_list_add(&raw, "%s", each->collector->name);
-        layer_add_estimate(add_collector_layer(frame, LAYER_POINTS, looks, each->collector), each->pause_ns,
-                           overview_time_ratio(view, each));
+        layer_add_estimate(add_collector_layer(frame, LAYER_POINTS, looks, each->collector),
+                           each->pause.value, overview_time_ratio(view, each));
     }
     note_names(&plot, "No pauses, so not drawn:", &unpaused);
     note_names(&plot, "Pauses are filtered, but raw for", &raw);

@@ -110,17 +110,13 @@ chart plot_overhead(const summary_workload *workload, const palette *looks) {
     return plot;
 }
 
-static estimate longest_pause(const summary_cell *cell) {
-    return exactly(summary_cell_longest_pause(cell));
-}
-
 chart plot_longest_pause(const summary_workload *workload, const palette *looks) {
     chart plot =
         workload_chart(workload, "longest-pause", "Longest pause against heap size", NULL,
                        "Lower is better. A line that leaps at tight heaps belongs to a collector that fell "
-                       "back on full collections.");
+                       "back on full collections. Bars are 95% intervals.");
     add_lines(&plot, workload, looks, (axis){"Filtered maximum pause", AXIS_NANOSECONDS, .log = true},
-              LAYER_LINE, longest_pause);
+              LAYER_LINE, summary_cell_pause_estimate);
     text_list raw = {0}, never = {0};
     FOR_EACH_SERIES (series, workload) {
         bool any_raw = false, any_none = false;

@@ -4,6 +4,7 @@
 
 #include "bench/analysis/overview.h"
 #include "bench/report/chart/chart.h"
+#include "bench/sweep/swept.h"
 
 typedef chart workload_plot(const summary_workload *workload, const palette *looks);
 typedef chart overview_plot(const overview *view, const palette *looks);
@@ -16,6 +17,13 @@ workload_plot plot_throughput, plot_pause_lengths, plot_pauses_over_time, plot_h
 workload_plot plot_leaks;
 /* Of a trace's own program. */
 workload_plot plot_trace_sizes, plot_trace_lifetimes, plot_trace_live;
+
+/* A collector's setting, on one workload at its reference heap. */
+chart plot_collector_sweep(const summary *results, const swept_setting *setting,
+                           const summary_workload *workload, const palette *looks);
+/* A workload's setting, along one of its lines. */
+chart plot_workload_sweep(const summary *results, const swept_setting *setting, const sweep_line *line,
+                          const palette *looks);
 
 overview_plot plot_overview_time, plot_overview_overhead, plot_overview_tradeoff;
 

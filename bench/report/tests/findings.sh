@@ -16,7 +16,7 @@ add_runs r three semispace 3 0 "$(failing crashed)"
 expect_status 0 gclab report r
 for place in "$out" r/report.html; do
     expect_text 'semispace is the fastest.' "$place"
-    expect_text 'marksweep, takes 2.00 times as long as semispace (1.97 to 2.03)' "$place"
+    expect_text 'marksweep, takes 2.00 times as long as semispace (1.96 to 2.04)' "$place"
     expect_text 'semispace had the shortest pauses, 1.00 ms at most (raw), but raw maxima include' "$place"
     expect_text 'marksweep needs least memory: 1.5x' "$place"
     expect_text 'semispace ran out of memory on one and two at 1.5x.' "$place"

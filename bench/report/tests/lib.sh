@@ -5,11 +5,12 @@
 need jq
 
 # add_runs DIR WORKLOAD COLLECTOR MULTIPLE MILLISECONDS [FILTER]
-# Three repeats 1% apart, a tenth of each in ten equal pauses. The jq filter changes each record.
+# Three repeats 1% apart, in an order that depends on the collector's name, and a tenth of each in ten
+# equal pauses. The jq filter changes each record.
 add_runs() {
     mkdir -p "$1"
     jq -nc --arg workload "$2" --arg collector "$3" --argjson multiple "$4" --argjson ms "$5" '
-        range(3) as $repeat | ($ms * 10000 * (99 + $repeat) | round) as $ns | {
+        range(3) as $repeat | ($ms * 10000 * (99 + ($repeat + ($collector | explode | last)) % 3) | round) as $ns | {
             format_version: 1, $workload, $collector, pass: "timing", $repeat, status: "ok", checksum: "1",
             machine_id: "m", build_id: "b", peak_live_bytes: 4194304, heap_multiple: $multiple,
             heap_bytes: (4194304 * $multiple | round), cpu_ns: $ns, wall_ns: $ns, requests: 1000,

@@ -1,5 +1,5 @@
 report_test = {'env': command_test_env, 'depends': command_test_depends, 'suite': 'report', 'timeout': 300}
-foreach name : ['findings', 'files', 'names', 'browser']
+foreach name : ['findings', 'files', 'caveats', 'no-room', 'sweeps', 'names', 'browser']
   test('report-' + name, find_program(name + '.sh'), kwargs: report_test)
 endforeach
 
