@@ -35,7 +35,7 @@ static bool is_elephant_tracks(cursor text) {
 
 static bool is_text(cursor line) {
     for (; line.at < line.end; line.at++)
-        if (!isprint((unsigned char)*line.at) && !isspace((unsigned char)*line.at)) return false;
+        if (iscntrl((unsigned char)*line.at) && !isspace((unsigned char)*line.at)) return false;
     return true;
 }
 

@@ -55,8 +55,8 @@ bool valgrind_process_call(valgrind_process *process, trace_source *source, valg
 }
 
 static bool complete(valgrind_process *process, trace_source *source, valgrind_call call, uint64_t result) {
-    process->expects_repeat = call.repeats_result;
-    process->last_result = result;
+    process->owed_repeats += call.repeats_result && result != 0;
+    process->owes_null = call.repeats_result && result == 0;
     if (call.kind == CALL_QUERY) return true;
     if (result != 0)
         return free_block(process, source, call.block) && allocate_block(process, source, result, call.size);
@@ -70,13 +70,19 @@ static bool complete(valgrind_process *process, trace_source *source, valgrind_c
     return true;
 }
 
+static bool take_repeat(valgrind_process *process, uint64_t result) {
+    const bool owed_null = process->owes_null;
+    process->owes_null = false;
+    if (result == 0) return owed_null;
+    if (process->owed_repeats == 0 || !int_map_find(&process->blocks.by_address, result)) return false;
+    process->owed_repeats--;
+    return true;
+}
+
 bool valgrind_process_result(valgrind_process *process, trace_source *source, uint64_t result) {
     process->line_open = false;
     source->thread = process->rank - 1;
-    if (process->expects_repeat && result == process->last_result) {
-        process->expects_repeat = false;
-        return true;
-    }
+    if (take_repeat(process, result)) return true;
     if (process->awaiting.count > 0) {
         const valgrind_call call = array_pop(&process->awaiting);
         /* A last "0" is likelier to be the start of "0x". */

@@ -14,8 +14,8 @@ typedef struct valgrind_process {
     block_table blocks;
     /* Calls with no result yet, latest last. Valgrind may switch threads between a call and its result. */
     ARRAY(valgrind_call) awaiting;
-    bool expects_repeat;
-    uint64_t last_result;
+    uint64_t owed_repeats;             /* results that will be printed a second time */
+    bool owes_null;                    /* and the last result was a null that will be */
     heap_usage usage, failed_reallocs; /* valgrind's summary counts the second too */
     uint32_t rank; /* from 1, in order of first calls: a program's output may look like another process */
     bool line_open, has_banner;

@@ -229,6 +229,9 @@ static void valgrind_of_every_version(void **state) {
     /* Another thread runs between a call and its result. */
     expect("--7-- malloc(8)malloc(16) = 0xB0\n--7-- free(0xB0)\n--7--  = 0xA0\n--7-- free(0xA0)\n",
            "valgrind", "alloc 1 16;free 1;alloc 2 8;free 2;", "");
+    expect(
+        "--7-- reallocarray(0x0,2,4) = 0xA0\n--7-- malloc(1) = 0xB0\n--7-- malloc(2) = 0xA0\n--7--  = 0xC0\n",
+        "valgrind", "alloc 1 8;alloc 2 1;alloc 3 2;", "");
     expect("--7-- malloc(8) = 0xA0\n--7--  = 0xB000\n--7-- free(0xB000)\n--7-- discard(0xA0, 8)\n--7-- "
            "malloc(9)\n",
            "valgrind", "alloc 1 8;alloc 2 0;free 2;",
@@ -366,6 +369,7 @@ static void other_formats_by_name(void **state) {
     refuse("\xff\xfeg", "UTF-16");
     refuse("% comment\ra T0 O1 S8 N1\r", "CR alone");
     refuse("% comment\ra T0 O1 S8 N1\r\n", "CR alone");
+    refuse("gclab-trace 2\rwarning caf\xc3\xa9\r", "CR alone");
     refuse("alloc 1 8\n", "lacks the first line");
     refuse("I am a letter.\n", "not a trace in a known format");
     refuse("%PDF-1.7\n1 0 obj\n", "not a trace in a known format");
