@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-enum { ZSTD_OUTPUT_FAST = 3, ZSTD_OUTPUT_SMALLEST = 19 };
+enum { ZSTD_OUTPUT_FAST = 1, ZSTD_OUTPUT_SMALLEST = 19 };
 
 typedef struct zstd_output zstd_output;
 

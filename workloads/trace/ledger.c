@@ -2,24 +2,10 @@
 
 #include <inttypes.h>
 
-/* How many events ahead an old object's entry is asked for, so that it is in the cache in time. */
-enum { LOOK_AHEAD = 12 };
-
 static const uint32_t NO_ROOTS = UINT32_MAX, WIDE = UINT32_MAX;
 
 static trace_cell cell_of(uint64_t entry) {
     return (trace_cell)entry;
-}
-
-static bool is_young(const trace_ledger *ledger, trace_object object) {
-    return ledger->totals.allocations - object < LEDGER_YOUNG_OBJECTS;
-}
-
-/* 0 unless the object is live. */
-static inline uint64_t entry_of(const trace_ledger *ledger, trace_object object) {
-    if (is_young(ledger, object)) return ledger->young[object % LEDGER_YOUNG_OBJECTS];
-    const uint64_t *entry = int_map_find(&ledger->old, object);
-    return entry ? *entry : 0;
 }
 
 static uint64_t slots_of(const trace_ledger *ledger, trace_object object, uint64_t entry) {
@@ -27,11 +13,11 @@ static uint64_t slots_of(const trace_ledger *ledger, trace_object object, uint64
 }
 
 bool trace_ledger_is_live(const trace_ledger *ledger, trace_object object) {
-    return entry_of(ledger, object) != 0;
+    return object_table_get(&ledger->entries, object) != 0;
 }
 
 bool trace_ledger_has_root(const trace_ledger *ledger, trace_object object) {
-    const trace_cell cell = cell_of(entry_of(ledger, object));
+    const trace_cell cell = cell_of(object_table_get(&ledger->entries, object));
     return cell != 0 && (cell >= ledger->extra_roots.count || ledger->extra_roots.items[cell] != NO_ROOTS);
 }
 
@@ -70,22 +56,18 @@ static bool enter_allocation(trace_ledger *ledger, const trace_event *event, eve
                              gc_error *error) {
     if (!check_allocation(&ledger->totals, event, error)) return false;
     const trace_object object = event->object;
-    if (ledger->young[(object + LOOK_AHEAD) % LEDGER_YOUNG_OBJECTS])
-        int_map_prefetch(&ledger->old, object + LOOK_AHEAD - LEDGER_YOUNG_OBJECTS);
-    uint64_t *entry = &ledger->young[object % LEDGER_YOUNG_OBJECTS];
-    if (*entry && !int_map_put(&ledger->old, object - LEDGER_YOUNG_OBJECTS, *entry))
-        return out_of_memory(error);
     if (event->slots >= WIDE && !int_map_put(&ledger->wide, object, event->slots))
         return out_of_memory(error);
     cells->object = ledger->spare_cells.count ? array_pop(&ledger->spare_cells) : ++ledger->last_cell;
-    *entry = (event->slots < WIDE ? event->slots : WIDE) << 32 | cells->object;
+    const uint64_t entry = (event->slots < WIDE ? event->slots : WIDE) << 32 | cells->object;
+    if (!object_table_add(&ledger->entries, object, entry)) return out_of_memory(error);
     ledger->totals.allocations++;
     ledger->totals.allocated_bytes += event->size;
     return true;
 }
 
 static bool enter_store(trace_ledger *ledger, const trace_event *event, event_cells *cells, gc_error *error) {
-    const uint64_t entry = entry_of(ledger, event->object);
+    const uint64_t entry = object_table_get(&ledger->entries, event->object);
     if (!entry) return not_live(ledger, event->object, "the object stored into", error);
     cells->object = cell_of(entry);
     const uint64_t slots = slots_of(ledger, event->object, entry);
@@ -94,7 +76,7 @@ static bool enter_store(trace_ledger *ledger, const trace_event *event, event_ce
                        "slot %" PRIu64 " is out of range: the object has %" PRIu64 " slot%s, numbered from 0",
                        event->slot, slots, slots == 1 ? "" : "s");
     if (event->target != TRACE_NULL) {
-        cells->target = cell_of(entry_of(ledger, event->target));
+        cells->target = cell_of(object_table_get(&ledger->entries, event->target));
         if (!cells->target) return not_live(ledger, event->target, "the store's target", error);
         ledger->totals.traits |= TRACE_HAS_POINTERS;
     }
@@ -103,13 +85,7 @@ static bool enter_store(trace_ledger *ledger, const trace_event *event, event_ce
 }
 
 static bool enter_free(trace_ledger *ledger, const trace_event *event, event_cells *cells, gc_error *error) {
-    uint64_t entry = 0;
-    if (is_young(ledger, event->object)) {
-        entry = ledger->young[event->object % LEDGER_YOUNG_OBJECTS];
-        ledger->young[event->object % LEDGER_YOUNG_OBJECTS] = 0;
-    } else {
-        int_map_remove(&ledger->old, event->object, &entry);
-    }
+    const uint64_t entry = object_table_remove(&ledger->entries, event->object);
     if (!entry) return not_live(ledger, event->object, "the object to free", error);
     if (entry >> 32 == WIDE) int_map_remove(&ledger->wide, event->object, NULL);
     cells->object = cell_of(entry);
@@ -120,7 +96,7 @@ static bool enter_free(trace_ledger *ledger, const trace_event *event, event_cel
 }
 
 static bool enter_root(trace_ledger *ledger, const trace_event *event, event_cells *cells, gc_error *error) {
-    cells->object = cell_of(entry_of(ledger, event->object));
+    cells->object = cell_of(object_table_get(&ledger->entries, event->object));
     if (!cells->object) return not_live(ledger, event->object, "the root's object", error);
     if (!array_resize(&ledger->extra_roots, (size_t)ledger->last_cell + 1)) return out_of_memory(error);
     uint32_t *extra = &ledger->extra_roots.items[cells->object];
@@ -155,34 +131,26 @@ static uint64_t digest_event(uint64_t digest, const trace_event *event) {
     return digest;
 }
 
-static void prefetch(const trace_ledger *ledger, trace_object object) {
-    if (object != TRACE_NULL && object + (uint64_t)LEDGER_YOUNG_OBJECTS <= ledger->totals.allocations)
-        int_map_prefetch(&ledger->old, object);
-}
-
 size_t trace_ledger_enter(trace_ledger *ledger, const trace_event *events, size_t count,
                           trace_event *with_cells, gc_error *error) {
-    /* A smaller map is in the cache already. */
-    const size_t prefetched = ledger->old.count > LEDGER_YOUNG_OBJECTS ? count : 0;
-    for (size_t i = 0; i < count; i++) {
-        if (i + LOOK_AHEAD < prefetched) {
-            prefetch(ledger, events[i + LOOK_AHEAD].object);
-            prefetch(ledger, events[i + LOOK_AHEAD].target);
-        }
+    uint64_t digest = ledger->totals.digest;
+    size_t done = 0;
+    for (; done < count; done++) {
         event_cells cells = {0};
-        if (!enter(ledger, &events[i], &cells, error)) return i;
+        if (!enter(ledger, &events[done], &cells, error)) break;
         ledger->totals.events++;
-        ledger->totals.digest = digest_event(ledger->totals.digest, &events[i]);
+        digest = digest_event(digest, &events[done]);
         if (with_cells) {
-            with_cells[i].object_cell = cells.object;
-            with_cells[i].target_cell = cells.target;
+            with_cells[done].object_cell = cells.object;
+            with_cells[done].target_cell = cells.target;
         }
     }
-    return count;
+    ledger->totals.digest = digest;
+    return done;
 }
 
 void trace_ledger_free(trace_ledger *ledger) {
-    int_map_free(&ledger->old);
+    object_table_free(&ledger->entries);
     int_map_free(&ledger->wide);
     array_free(&ledger->spare_cells);
     array_free(&ledger->extra_roots);

@@ -3,21 +3,15 @@
 #ifndef WORKLOADS_TRACE_LEDGER_H
 #define WORKLOADS_TRACE_LEDGER_H
 
-#include "workloads/support/array.h"
-#include "workloads/support/int_map.h"
-#include "workloads/trace/event.h"
+#include "workloads/trace/object_table.h"
 
 #include <gclab/error.h>
-
-/* Enough that most objects die young, and few enough that their entries stay in the processor's cache. */
-enum { LEDGER_YOUNG_OBJECTS = 1 << 15 };
 
 /* All zeros is an empty one. A live object has an entry, which holds its cell and its count of slots. */
 typedef struct trace_ledger {
     trace_totals totals;
-    uint64_t young[LEDGER_YOUNG_OBJECTS]; /* a ring of the newest objects' entries; 0 for a freed one */
-    int_map old;                          /* object -> entry */
-    int_map wide;                         /* object -> slots, where they are too many for an entry */
+    object_table entries;
+    int_map wide; /* object -> slots, where they are too many for an entry */
     trace_cell last_cell;
     ARRAY(trace_cell) spare_cells;
     ARRAY(uint32_t)

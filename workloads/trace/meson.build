@@ -1,11 +1,11 @@
 trace_sources = files(
-  'detect.c', 'ledger.c', 'origin.c', 'reader.c', 'source.c', 'window.c', 'writer.c',
+  'detect.c', 'ledger.c', 'object_table.c', 'origin.c', 'reader.c', 'source.c', 'window.c', 'writer.c',
   'formats/binary_reader.c', 'formats/binary_writer.c', 'formats/garcosim.c', 'formats/heaptrack.c',
   'formats/mtrace.c', 'formats/rep.c', 'formats/text.c', 'formats/valgrind.c', 'formats/valgrind_call.c',
   'formats/valgrind_process.c',
 )
 trace_dep = declare_dependency(
-  link_with: static_library('trace', trace_sources, dependencies: support_dep),
+  link_with: static_library('trace', trace_sources, c_args: cc.get_supported_arguments('-mpopcnt'), dependencies: support_dep),
   dependencies: support_dep,
 )
 
