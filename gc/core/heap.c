@@ -2,6 +2,7 @@
 #include "gc/core/plan.h"
 #include "gc/parts/os.h"
 
+#include <errno.h>
 #include <gclab/gc.h>
 
 enum { DEFAULT_HEAP_BYTES = 64 * 1024 * 1024, SMALLEST_HEAP_BYTES = 16 * 1024 };
@@ -33,6 +34,12 @@ static bool is_one_heap_too_many(void) {
     return false;
 }
 
+static bool lack_address_space(size_t bytes, gc_error *error) {
+    return GC_FAIL(error, GC_ERROR_MEMORY,
+                   "%s: cannot reserve address space for a heap of %zu bytes; see ulimit -v",
+                   plan->collector.name, bytes);
+}
+
 static bool start(gc_heap *heap, gc_error *error) {
     const size_t bytes = heap->options.heap_bytes;
     const char *name = plan->collector.name;
@@ -45,13 +52,14 @@ static bool start(gc_heap *heap, gc_error *error) {
         return GC_FAIL(error, GC_ERROR_INPUT, "%s allows one heap in a process", name);
     if (!plan->outside_allocator &&
         !gc_budget_open(&heap->budget, bytes, plan->heap_struct_bytes, heap->pages))
-        return GC_FAIL(error, GC_ERROR_MEMORY, "%s: cannot reserve address space for a heap of %zu bytes",
-                       name, bytes);
+        return lack_address_space(bytes, error);
     const bool has_large_space =
         plan->outside_allocator ||
         gc_large_space_open(&heap->large, &heap->budget, plan->collector.abilities.generational,
                             heap->options.check);
+    errno = 0;
     if (has_large_space && plan->start(heap)) return true;
+    if (errno == ENOMEM) return lack_address_space(bytes, error);
     return GC_FAIL(error, GC_ERROR_MEMORY, "%s cannot start in a heap of %zu bytes with these settings", name,
                    bytes);
 }

@@ -5,9 +5,9 @@
 . "$(dirname "$0")/lib.sh"
 
 meson install -C "$GCLAB_BUILD" --no-rebuild --quiet --tags devel --destdir "$scratch/root"
-PKG_CONFIG_PATH=$(find "$scratch/root" -type d -name pkgconfig)
-export PKG_CONFIG_PATH
-sed -i "s|^prefix=|&$scratch/root|" "$PKG_CONFIG_PATH"/*.pc
+installed=$(find "$scratch/root" -type d -name pkgconfig)
+export PKG_CONFIG_PATH="$installed${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}"
+sed -i "s|^prefix=|&$scratch/root|" "$installed"/*.pc
 
 for pair; do
     flags=$(pkg-config --cflags --libs "gclab-${pair%:*}")
