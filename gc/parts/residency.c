@@ -19,8 +19,8 @@ gc_page_policy gc_page_policy_for(const gc_options *options) {
     if (!options->keep_pages || options->meter_footprint) return (gc_page_policy){0};
     const size_t usual_bytes = gc_max(options->heap_bytes / SPARE_SHARE, LEAST_SPARE_BYTES);
     const size_t room_bytes = gc_excess(gc_os_memory_bytes() / 4 * 3, options->heap_bytes);
-    return (gc_page_policy){true,
-                            gc_min(options->spare_bytes ? options->spare_bytes : usual_bytes, room_bytes)};
+    const size_t spare_bytes = gc_min(options->spare_bytes ? options->spare_bytes : usual_bytes, room_bytes);
+    return (gc_page_policy){true, spare_bytes, options->move_listener};
 }
 
 bool gc_residency_open(gc_budget *budget, gc_page_policy policy) {
@@ -74,10 +74,18 @@ static void zero_resident(gc_region *region, size_t first, size_t end) {
     }
 }
 
+static void move_pages_in(gc_residency *residency, gc_region *region, size_t first, size_t end) {
+    if (gc_bitmap_find(region->resident, first, end, false) == end) return;
+    const gc_move_listener *listener = &residency->policy.listener;
+    if (listener->move_begins) listener->move_begins(listener->context);
+    gc_page_mover_supply(&residency->mover, region, first, end);
+    if (listener->move_ends) listener->move_ends(listener->context);
+}
+
 void gc_region_make_resident(gc_region *region, size_t first, size_t end, bool zeroed) {
     gc_budget *budget = region->budget;
     const bool keeps = budget->residency.policy.keeps;
-    if (keeps) gc_page_mover_supply(&budget->residency.mover, region, first, end);
+    if (keeps) move_pages_in(&budget->residency, region, first, end);
     if (zeroed) zero_resident(region, first, end);
     const size_t faulting = gc_bitmap_fill(region->resident, first, end, true);
     region->resident_pages += faulting;

@@ -20,6 +20,7 @@ enum { GC_RESIDENT_SLACK_BYTES = 4 * 1024 * 1024 };
 typedef struct gc_page_policy {
     bool keeps;
     size_t spare_bytes; /* to touch beyond the budget, for the sake of keeping */
+    gc_move_listener listener;
 } gc_page_policy;
 
 /* The one place that reads keep_pages. The outside allocators follow it too. */

@@ -64,6 +64,14 @@ typedef struct gc_listener {
     void (*pause_ends)(void *context, const gc_pause *pause);
 } gc_listener;
 
+/* Hears when keep_pages moves pages from one space to another, which is no work of the collector's. Calls
+ * come in pairs, inside a pause or outside, and may not use the heap. */
+typedef struct gc_move_listener {
+    void *context;
+    void (*move_begins)(void *context);
+    void (*move_ends)(void *context);
+} gc_move_listener;
+
 /* Zero means the default in every member. */
 typedef struct gc_options {
     size_t heap_bytes;    /* the budget for objects and all of the collector's own data; 64 MiB */
@@ -79,6 +87,7 @@ typedef struct gc_options {
     /* In any build: touch memory beforehand and return none to the system, so that no page fault is timed. */
     bool keep_pages;
     size_t spare_bytes; /* what keep_pages touches beyond the budget; an eighth of it, and 16 MiB at least */
+    gc_move_listener move_listener;
 } gc_options;
 
 /* Totals since the heap was made, the same on any machine. Each may be GC_NOT_MEASURED. */

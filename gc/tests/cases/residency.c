@@ -94,6 +94,19 @@ static bool sees_only_the_heap(void) {
     return !SUITE_IS_SLOWED && !suite_abilities().outside_budget;
 }
 
+typedef struct moves {
+    size_t begun, ended;
+} moves;
+
+static void move_begins(void *context) {
+    moves *seen = context;
+    EXPECT_NUMBERS(seen->begun++, ==, seen->ended);
+}
+
+static void move_ends(void *context) {
+    ((moves *)context)->ended++;
+}
+
 SUITE_CASE(kept_pages_serve_every_space_without_a_fault, EVERY_CHOICE) {
     enum { SPARE_BYTES = 4 * MIB, MOST_FAULTS = 200 };
     suite_only_if(!suite_abilities().outside_budget);
@@ -101,9 +114,14 @@ SUITE_CASE(kept_pages_serve_every_space_without_a_fault, EVERY_CHOICE) {
     prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
     const size_t resident_before = process_bytes(RESIDENT);
     program self;
-    begin(&self, (gc_options){.keep_pages = true, .spare_bytes = is_manual ? 0 : SPARE_BYTES});
+    moves seen = {0};
+    begin(&self, (gc_options){.keep_pages = true,
+                              .spare_bytes = is_manual ? 0 : SPARE_BYTES,
+                              .move_listener = {&seen, move_begins, move_ends}});
     const size_t faults_before = page_faults();
     shift_between_sizes(&self);
+    EXPECT_NUMBERS(seen.begun, ==, seen.ended);
+    EXPECT((seen.begun == 0) == (is_manual || suite_abilities().single_heap));
     if (!sees_only_the_heap()) return;
     EXPECT_NUMBERS(page_faults() - faults_before, <=, MOST_FAULTS);
     /* Each region is touched to the end of a huge page. */
