@@ -7,6 +7,7 @@
 #include "bench/support/options.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static const char HELP[] =
     "usage: gclab compare [WORKLOAD...] [OPTION...]\n"
@@ -73,7 +74,12 @@ static bool read_options(int argc, char **argv, comparison *job, gc_error *error
 
 static exit_status report(const comparison *job) {
     const char *const folders[] = {job->folder.path};
-    if (report_folders(folders, 1, job->folder.path) != EXIT_DONE) return EXIT_FAILED;
+    if (report_folders(folders, 1, job->folder.path) != EXIT_DONE) {
+        char *resume = intent_resume_command(job->folder.path);
+        message_note("the runs are kept; to write the report again: %s", resume);
+        free(resume);
+        return EXIT_FAILED;
+    }
     if (job->made.failures == 0) return EXIT_DONE;
     message_note("%zu of the runs crashed, timed out or gave a wrong result", job->made.failures);
     return EXIT_FAILED;

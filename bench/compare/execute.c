@@ -8,11 +8,14 @@
 #include "bench/support/message.h"
 #include "workloads/support/progress.h"
 
+#include <errno.h>
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* What a report takes on a slow machine: its plots, and reading each timeline, in units of writing it. */
-static const double PLOTS_NS_PER_WORKLOAD = 1e9, PLOTS_MOST_OF_LIMIT = 0.15, READS_PER_WRITE = 2;
+static const double PLOTS_NS_PER_WORKLOAD = 0.5e9, PLOTS_MOST_OF_LIMIT = 0.1, READS_PER_WRITE = 2;
 /* No worker starts and ends in less. */
 static const double SHORTEST_RUN_NS = 5e6;
 
@@ -126,8 +129,19 @@ static void warn_of_failure(execution *work, const run_record *record) {
                     record->reason ? record->reason : "");
 }
 
+/* The limit is the user's and no fault of the collector's, so it leaves no record that a resume would keep.
+ */
+static bool met_file_limit(const run_record *record) {
+    return record->status == RUN_CRASHED && record->reason &&
+           (strstr(record->reason, strsignal(SIGXFSZ)) || strstr(record->reason, strerror(EFBIG)));
+}
+
 static bool keep_record(execution *work, planned_run *run, run_record *record, const timeline *line,
                         gc_error *error) {
+    if (met_file_limit(record))
+        return GC_FAIL(error, GC_ERROR_SYSTEM,
+                       "a worker cannot write its results: %s, under the limit on a file's size (ulimit -f)",
+                       strerror(EFBIG));
     const uint64_t before_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     if (!folder_save(work->folder, run, record, line, error)) return false;
     work->saving_ns += (double)(clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns);

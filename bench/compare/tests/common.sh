@@ -56,3 +56,11 @@ if [ -f "$2/runs.jsonl" ] && [ "\$(wc -l <"$2/runs.jsonl")" = "$1" ]; then
 fi
 EOF
 }
+
+# calm_and_disturbed NEIGHBOUR FUNCTION: calls it with "calm", and then with "disturbed" while NEIGHBOUR runs.
+calm_and_disturbed() {
+    "$2" calm
+    "$1" &
+    "$2" disturbed
+    kill $!
+}

@@ -1,15 +1,16 @@
-foreach name : ['failures', 'names', 'passes', 'plan', 'results', 'resume', 'shards']
+foreach name : ['environment', 'failures', 'missing', 'names', 'passes', 'plan', 'precision', 'results', 'resume', 'shards', 'time-limit']
   test(
     'compare ' + name, find_program(name + '.sh'),
     env: command_test_env, depends: command_test_depends, suite: 'compare', timeout: 240,
   )
 endforeach
 
-test(
-  'compare forecast',
-  executable('forecast-test', 'forecast_test.c', dependencies: [compare_dep, cmocka_dep]),
-  suite: 'compare',
-)
+foreach name : ['forecast', 'large', 'shares']
+  test(
+    'compare ' + name, executable(name + '-test', name + '_test.c', dependencies: [compare_dep, cmocka_dep]),
+    suite: 'compare',
+  )
+endforeach
 
 # Each leaves records and plots in a new folder under results/ in the build tree.
 comparisons = {
@@ -24,7 +25,10 @@ foreach name, options : comparisons
   )
 endforeach
 
-benchmark(
-  'a collector against itself', find_program('against_itself.sh'),
-  env: command_test_env, depends: command_test_depends, suite: 'targets', timeout: 3600, verbose: true,
-)
+neighbour = executable('neighbour', 'neighbour.c', dependencies: compare_dep)
+foreach name, script : {'a collector against itself': 'against_itself.sh', 'a planted slowdown': 'planted.sh'}
+  benchmark(
+    name, find_program(script), args: neighbour,
+    env: command_test_env, depends: command_test_depends, suite: 'targets', timeout: 3600, verbose: true,
+  )
+endforeach

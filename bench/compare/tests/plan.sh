@@ -36,6 +36,9 @@ gclab list --json >catalog
 rig_workers
 plan_of quick
 plan_of full
+plan_of large
+expect_json '.precision == 0.05 and .time_limit_ns <= 300e9' quick/plan.json
+expect_json '(.heaps | split(",") | length == 3) and .time_limit_ns <= 3600e9' large/plan.json
 expect_equal "$(jq -r '.collectors' full/plan.json)" "$(jq -r '[.collectors[].name] | join(",")' catalog)"
 expect_equal "$(jq -c '[.workloads[] | sub(":.*"; "")] | sort' full/plan.json)" \
     "$(jq -c '[.workloads[].name, .traces[].name] | unique' catalog)" "the workloads of the full profile"
@@ -63,6 +66,10 @@ refuses 'names no heap' "$small_ring" --heaps ''
 refuses memory "$small_ring" --heaps 900T
 refuses '1 to 10000' "$small_ring" --repeats 0
 refuses 'limit is 1000000' "$small_ring" --collectors semispace --repeats 10000 --heaps "$(seq -s M, 101)M"
+refuses percentage "$small_ring" --precision 0
+refuses percentage "$small_ring" --precision fine
+refuses 'with its unit' "$small_ring" --time-limit 5
+refuses 'choose from semispace' "$small_ring" --collectors semispace --baseline marksweep
 refuses simulated "$small_ring" --cache sometimes
 refuses no-such-event "$small_ring" --events no-such-event
 for shard in 0/2 3/2 1 1/ /2 1/2x -1/2 1/0; do refuses I/N "$small_ring" --shard "$shard"; done

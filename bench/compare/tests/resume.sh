@@ -78,10 +78,19 @@ finishes stopped
 
 # A limit on the size of files stands in for a disk that fills up, in the middle of a line.
 after_records 5 full "prlimit --pid \$PPID --fsize=\$((\$(wc -c <full/runs.jsonl) + 100))"
-expect_status 1 env --ignore-signal=XFSZ "$GCLAB" compare "$@" --out full
+expect_status 1 gclab compare "$@" --out full
 expect_text 'go on with --resume --out full' "$err"
+expect_text 'File too large' "$err"
 expect_records length full 5
+expect_equal "$(find full/timelines -type f | wc -l)" 5 "the number of side files"
 finishes full
+
+# A worker that meets the limit has not crashed, and its run is made again.
+after_records 4 limited "kill -XFSZ \$\$"
+expect_status 1 gclab compare "$@" --out limited
+expect_text 'ulimit -f' "$err"
+expect_records length limited 4
+finishes limited
 
 # The command that begins a comparison can be the one that resumes it, but there must be one to begin.
 expect_refusal 'nothing to resume' gclab compare --resume --out absent
@@ -95,6 +104,12 @@ cp "$GCLAB_SOURCE/bench/compare/tests/plan-1.json" first/plan.json
 : >first/runs.jsonl
 finishes first
 expect_json .machine.id first/machine.json
+
+# Version 2, which lists its cells.
+mkdir second
+cp "$GCLAB_SOURCE/bench/compare/tests/plan-2.json" second/plan.json
+: >second/runs.jsonl
+finishes second
 
 # The command that it suggests works as printed, whatever the folder's name.
 expect_status 0 gclab compare "$small_trees" --collectors semispace --heaps 1M --repeats 1 --cache off --out "it's \$HOME"

@@ -1,0 +1,50 @@
+#!/bin/sh
+# Rounds are added where a ratio needs them. The first stage is made up, so that the scatter is known.
+# shellcheck source=bench/compare/tests/common.sh
+. "$(dirname "$0")/common.sh"
+need_collectors marksweep semispace
+without_gnuplot
+
+set -- "$small_trees" --collectors semispace,marksweep,marksweep:sweep=lazy --heaps 1M --cache off
+rounds='group_by(.collector) | map({(.[0].collector): length}) | add'
+expect_status 0 gclab compare "$@" --repeats 3 --out fixed
+expect_records length fixed 9
+expect_json '.precision == null and .time_limit_ns == null' fixed/plan.json
+
+# staged DIR PLAN_FILTER: the machine drifts threefold, and only marksweep scatters about that.
+staged() {
+    mkdir "$1"
+    jq "$2" fixed/plan.json >"$1/plan.json"
+    jq -c 'del(.pauses.file) | .cpu_ns = (.repeat + 1) * {semispace: 1000, "marksweep:sweep=lazy": 2000,
+        marksweep: [10, 1000, 100000][.repeat]}[.collector]' fixed/runs.jsonl >"$1/runs.jsonl"
+}
+
+staged loose '.precision = 1000'
+expect_status 0 gclab report loose
+expect_text '1 cell fell short of the precision of 100,000%: marksweep in 1.00 MiB' "$err"
+expect_status 0 gclab compare --resume --out loose --dry-run
+expect_text 'then more rounds' "$out"
+expect_status 0 gclab compare --resume --out loose
+expect_no_text 'fell short' "$err"
+expect_records "$rounds"' | [.marksweep > 3, .semispace == .marksweep, .["marksweep:sweep=lazy"]]' loose '[true,true,3]'
+expect_records 'group_by(.collector) | all(map(.repeat) == [range(length)])' loose true
+
+# Stopped in the midst of a stage, it makes the same runs. Finished, it makes none.
+runs_of loose | sort >all-runs
+expect_status 0 gclab compare --resume --out loose --precision 100000%
+runs_of loose | sort | cmp - all-runs || fail "a finished comparison got more runs"
+sed -i '11,$d' loose/runs.jsonl
+expect_status 0 gclab compare --resume --out loose
+expect_records 'group_by(.collector) | all(map(.repeat) == [range(length)])' loose true
+expect_records "$rounds"' | .semispace == .marksweep' loose true
+expect_refusal '--precision was 100,000% and is now 3%' gclab compare --resume --out loose --precision 3%
+
+# Against the one that scatters, both others need rounds.
+staged other '.precision = 1000 | .baseline = "marksweep"'
+expect_status 0 gclab compare --resume --out other
+expect_records "$rounds | all(. > 3)" other true
+expect_refusal '--baseline was marksweep' gclab compare --resume --out other --baseline semispace
+
+expect_status 0 gclab compare "$@" --precision 0.0001% --time-limit 2s --out short
+expect_text 'fell short of the precision of 0.0001%' "$err"
+expect_text 'fell short' short/report.html
