@@ -59,6 +59,14 @@ static void fingerprint_add(fingerprint *print, const void *bytes, size_t size) 
     print->adler = adler32_z(print->adler, bytes, size);
 }
 
+static void fingerprint_add_file(fingerprint *print, const char *path) {
+    FILE *file = fopen(path, "re");
+    char chunk[1 << 16];
+    for (size_t got; file && (got = fread(chunk, 1, sizeof chunk, file)) > 0;)
+        fingerprint_add(print, chunk, got);
+    if (file) fclose(file);
+}
+
 static char *fingerprint_text(fingerprint print) {
     return text_format("%08lx%08lx", print.crc, print.adler);
 }
@@ -87,15 +95,17 @@ const char *machine_build_id(void) {
     fingerprint print = {0, 1};
     for (size_t i = 0; i < workers.count; i++) {
         char *path = places_private_file("bench/worker", workers.items[i]);
-        FILE *file = fopen(path, "re");
-        char chunk[1 << 16];
-        for (size_t got; file && (got = fread(chunk, 1, sizeof chunk, file)) > 0;)
-            fingerprint_add(&print, chunk, got);
-        if (file) fclose(file);
+        fingerprint_add_file(&print, path);
         free(path);
     }
     text_list_free(&workers);
     return id = fingerprint_text(print);
+}
+
+char *machine_id_of_file(const char *path) {
+    fingerprint print = {0, 1};
+    fingerprint_add_file(&print, path);
+    return fingerprint_text(print);
 }
 
 bool machine_build_is_optimized(void) {

@@ -13,6 +13,8 @@
  * changes with the code of any worker. */
 const char *machine_id(void);
 const char *machine_build_id(void);
+/* Likewise for the contents of a file. The caller frees it. */
+char *machine_id_of_file(const char *path);
 
 /* False for a build with no optimisation or with a sanitizer, whose times mislead. */
 bool machine_build_is_optimized(void);

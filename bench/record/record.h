@@ -88,7 +88,7 @@ typedef struct run_record {
     char *build_id, *machine_id;
     processor_facts processor;
     json_t *environment;     /* an object of the variables that were passed on purpose */
-    char *allocator_library; /* the file that an outside allocator or collector was loaded from */
+    char *allocator_library; /* an outside one: its name, version and an id of the file that was loaded */
     bool optimized; /* false where the worker had no optimisation or a sanitizer: its times mislead */
     bool checked;   /* --check or --stress: its times mislead too */
     uint64_t stress_interval;

@@ -156,6 +156,7 @@ bool runs_file_append(const char *directory, const run_record *record, gc_error 
     const int descriptor = open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
     const bool written = append_line(descriptor, line) ||
                          GC_FAIL(error, GC_ERROR_SYSTEM, "cannot write %s: %s", path, strerror(errno));
+    if (!written && descriptor >= 0 && lseek(descriptor, 0, SEEK_END) == 0) unlink(path);
     if (descriptor >= 0) close(descriptor);
     free(line);
     free(path);

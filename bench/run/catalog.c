@@ -2,6 +2,7 @@
 
 #include "bench/record/abilities.h"
 #include "bench/run/builds.h"
+#include "bench/run/environment.h"
 #include "bench/run/worker.h"
 #include "bench/support/memory.h"
 #include "bench/support/places.h"
@@ -33,7 +34,9 @@ static const gc_setting *read_settings(const json_t *owner) {
 
 static json_t *ask_worker(const char *build_name, gc_error *error) {
     char *path = worker_path(build_name, false);
+    text_list changes = environment_changes(NULL);
     const process_spec spec = {.argv = (const char *[]){path, "describe", NULL},
+                               .environment = (const char *const *)changes.items,
                                .timeout_ns = 60 * NS_PER_SECOND};
     process_result end;
     json_t *description = NULL;
@@ -44,6 +47,7 @@ static json_t *ask_worker(const char *build_name, gc_error *error) {
                          (int)strcspn(end.errors, "\n"), end.errors);
         process_result_free(&end);
     }
+    text_list_free(&changes);
     free(path);
     return description;
 }

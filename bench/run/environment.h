@@ -13,4 +13,15 @@
  * reference to an object of strings, or null where none is given. */
 bool environment_parse(const text_list *given, json_t **passed, gc_error *error);
 
+/* For process_spec: "NAME" for each variable to remove, then "NAME=VALUE" for each of `passed`, which may be
+ * null. */
+text_list environment_changes(json_t *passed);
+
+/* A new reference to a record's `environment`: `passed`, and what files under `etc` say that configure an
+ * allocator or the loader in every process, and that no worker can be kept from. Null if that is nothing. */
+json_t *environment_to_record(json_t *passed, const char *etc);
+
+/* Says what workers do not get and what they cannot be kept from, the first time that it is called. */
+void environment_note_once(json_t *passed);
+
 #endif

@@ -1,18 +1,27 @@
 #include "bench/run/launch.h"
 
+#include "bench/record/machine.h"
 #include "bench/run/cpu.h"
+#include "bench/run/environment.h"
 #include "bench/run/events.h"
+#include "bench/run/full_pause.h"
 #include "bench/run/outcome.h"
 #include "bench/run/simulation.h"
+#include "bench/support/clock.h"
 #include "bench/support/memory.h"
+#include "bench/support/message.h"
 #include "bench/support/units.h"
+#include "bench/worker/exchange.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #define DEFAULT_TIMEOUT_NS (600 * NS_PER_SECOND)
 
 struct launch {
     run_request request;
+    worker_job job;
+    uint64_t deadline_ns; /* for any worker after the first */
     worker worker;
     cpu_claim claim;
     scratch_file simulation;
@@ -26,7 +35,7 @@ static bool is_checked(const run_request *request) {
     return request->check || request->stress_interval || request->pass == PASS_FOOTPRINT;
 }
 
-static uint64_t timeout_of(const run_request *request) {
+uint64_t launch_timeout_ns(const run_request *request) {
     if (request->timeout_ns) return request->timeout_ns;
     return DEFAULT_TIMEOUT_NS * (is_checked(request) || request->pass == PASS_SIMULATED ? 10 : 1);
 }
@@ -53,19 +62,17 @@ static worker_job job_for(const run_request *request, int cpu) {
     return job;
 }
 
-static bool start_worker(launch *self, gc_error *error) {
+static bool start_worker(launch *self, uint64_t timeout_ns, gc_error *error) {
     const run_request *request = &self->request;
     const bool simulated = request->pass == PASS_SIMULATED;
-    if (simulated && !scratch_open(&self->simulation, error)) return false;
-    if (!simulated && !is_checked(request)) self->claim = cpu_claim_take();
-    text_list command = {0};
-    if (simulated) simulation_add_command(&command, request->workload->reduction, self->simulation.path);
+    text_list words = {0};
+    if (simulated) simulation_add_command(&words, request->workload->reduction, self->simulation.path);
     char *path = worker_path(request->collector->build, is_checked(request));
-    text_list_add(&command, "%s", path);
+    text_list_add(&words, "%s", path);
     free(path);
-    const worker_job job = job_for(request, self->claim.cpu);
-    const bool started = worker_start(&self->worker, &job, &command, timeout_of(request), error);
-    text_list_free(&command);
+    const bool started =
+        worker_start_with(&self->worker, &self->job, &words, request->environment, timeout_ns, error);
+    text_list_free(&words);
     return started;
 }
 
@@ -81,7 +88,14 @@ launch *launch_start(const run_request *request, gc_error *error) {
         return NULL;
     launch *self = memory_zeroed(1, sizeof *self);
     *self = (launch){.request = *request, .claim = {JOB_ANY_CPU, -1}};
-    if (start_worker(self, error)) return self;
+    environment_note_once(request->environment);
+    const bool simulated = request->pass == PASS_SIMULATED;
+    if (!simulated && !is_checked(request)) self->claim = cpu_claim_take();
+    self->deadline_ns = clock_now_ns() + launch_timeout_ns(request);
+    self->job = job_for(request, self->claim.cpu);
+    if ((!simulated || scratch_open(&self->simulation, error)) &&
+        start_worker(self, launch_timeout_ns(request), error))
+        return self;
     launch_free(self);
     return NULL;
 }
@@ -116,27 +130,88 @@ static void fill_cache(const launch *self, const worker_result *result, run_reco
                         &record->cache);
 }
 
-void launch_finish(launch *started, run_record *record, timeline *line) {
-    const worker_answer answer = worker_finish(&started->worker);
-    timeline taken;
-    *record = outcome_record(&started->request, &answer, &taken);
-    fill_cache(started, &answer.result, record);
-    if (record->status == RUN_OK) {
-        started->request.workload->knows_checksum = true;
-        started->request.workload->expected_checksum = answer.result.expected_checksum;
+/* A manual allocator may reach far into fresh address space, and only a run shows how far. Returns how much
+ * to touch beyond the budget in another try, or 0 where none is called for. */
+static uint64_t spare_bytes_for_retry(const launch *self, const worker_result *result) {
+    enum { MOST_FAULTS = 500, LEAST_SPARE_BYTES = 32 << 20, SLACK_BYTES = 256 << 20 };
+    const run_request *request = &self->request;
+    const uint64_t heap_bytes = self->job.heap_bytes, resident_bytes = result->peak_rss_bytes;
+    if (is_checked(request) || request->pass == PASS_SIMULATED || result->status != RUN_OK ||
+        request->collector->collector->abilities.outside_budget || !machine_build_is_optimized() ||
+        result->region.page_faults <= MOST_FAULTS || resident_bytes == GC_NOT_MEASURED)
+        return 0;
+    const uint64_t wanted = resident_bytes > heap_bytes ? (resident_bytes - heap_bytes) / 2 * 3 : 0;
+    if (wanted > 4 * heap_bytes + SLACK_BYTES || heap_bytes + wanted > machine_memory_bytes() / 4 * 3)
+        return 0;
+    return wanted > LEAST_SPARE_BYTES ? wanted : LEAST_SPARE_BYTES;
+}
+
+/* A try that fails, as it may under `ulimit -v`, leaves the answer before it standing. */
+static worker_answer finish_with_few_faults(launch *self) {
+    enum { MOST_RETRIES = 3 };
+    worker_answer answer = worker_finish(&self->worker);
+    for (int retries = 0; retries < MOST_RETRIES; retries++) {
+        const uint64_t before = self->job.spare_bytes, wanted = spare_bytes_for_retry(self, &answer.result);
+        if (wanted <= before) break;
+        self->job.spare_bytes = wanted;
+        gc_error ignored;
+        const worker_answer next = start_worker(self, worker_time_until(self->deadline_ns), &ignored)
+                                       ? worker_finish(&self->worker)
+                                       : (worker_answer){.result.status = RUN_CRASHED};
+        if (next.result.status != RUN_OK) {
+            free(next.exchange);
+            self->job.spare_bytes = before;
+            break;
+        }
+        free(answer.exchange);
+        answer = next;
     }
-    if (line)
-        *line = taken;
-    else
-        timeline_free(&taken);
+    return answer;
+}
+
+/* callgrind says nothing when it cannot write, so one more write to its file shows whether it could. */
+static bool simulation_had_room(const launch *self, const run_record *record, gc_error *error) {
+    if (self->request.pass != PASS_SIMULATED || record->cache.source == CACHE_SIMULATED) return true;
+    static const char block[1 << 16];
+    const off_t end = lseek(self->simulation.descriptor, 0, SEEK_END);
+    return exchange_write(self->simulation.descriptor, block, sizeof block, (uint64_t)end, error);
+}
+
+static bool take_record(launch *self, const worker_answer *answer, run_record *record, timeline *line,
+                        gc_error *error) {
+    const run_request *request = &self->request;
+    if (answer->cannot_measure) return GC_FAIL(error, GC_ERROR_SYSTEM, "%s", answer->result.reason.message);
+    *record = outcome_record(request, answer, line);
+    fill_cache(self, &answer->result, record);
+    if (!simulation_had_room(self, record, error)) return false;
+    if (record->status != RUN_OK) return true;
+    request->workload->knows_checksum = true;
+    request->workload->expected_checksum = answer->result.expected_checksum;
+    if (request->measure_full_pause) full_pause_add(request, &self->job, self->deadline_ns, record);
+    return true;
+}
+
+bool launch_collect(launch *started, run_record *record, timeline *line, gc_error *error) {
+    const worker_answer answer = finish_with_few_faults(started);
+    timeline taken = {0};
+    *record = record_empty();
+    const bool recorded = take_record(started, &answer, record, &taken, error);
+    if (!recorded) record_free(record);
+    if (!recorded || !line) timeline_free(&taken);
+    if (line) *line = taken;
     free(answer.exchange);
     launch_free(started);
+    return recorded;
+}
+
+void launch_finish(launch *started, run_record *record, timeline *line) {
+    gc_error error;
+    if (!launch_collect(started, record, line, &error)) exit((int)message_error(&error));
 }
 
 bool launch_run(const run_request *request, run_record *record, timeline *line, gc_error *error) {
     *record = record_empty();
     if (line) *line = (timeline){0};
     launch *started = launch_start(request, error);
-    if (started) launch_finish(started, record, line);
-    return started != NULL;
+    return started && launch_collect(started, record, line, error);
 }

@@ -22,17 +22,21 @@ typedef struct run_request {
     uint64_t stress_interval;
     bool recording_off;  /* take no pauses or requests, to measure what recording costs */
     json_t *environment; /* from environment_parse: the variables that the worker gets on purpose */
-    /* Where a timing pass ends ok with no full collection, and the collector has such pauses, launch_finish
+    /* Where a timing pass ends ok with no full collection, and the collector has such pauses, launch_collect
      * runs a second worker for `full_pause_ns`. That takes at most about as long as the first. */
     bool measure_full_pause;
 } run_request;
+
+/* The time that all workers of the launch have together. */
+uint64_t launch_timeout_ns(const run_request *request);
 
 /* Where frees are manual, only a PASS_FOOTPRINT measures the footprint and holds it to the budget. */
 bool launch_needs_footprint_pass(const collector_choice *collector);
 
 /* Whatever becomes of the worker, a crash or a hang too, is the record's status. False means that there is no
- * record, as no worker could be started. `line` may be null; it is filled in timing passes that end ok or out
- * of memory, and is otherwise empty, with a wall_ns of 0. The caller saves it and sets `pauses.file`. */
+ * record, as no worker could be started or a temporary file could not be written. `line` may be null; it is
+ * filled in timing passes that end ok or out of memory, and is otherwise empty, with a wall_ns of 0. The
+ * caller saves it and sets `pauses.file`. */
 bool launch_run(const run_request *request, run_record *record, timeline *line, gc_error *error);
 
 /* The same in steps, for runs side by side. */
@@ -41,7 +45,9 @@ typedef struct launch launch;
 launch *launch_start(const run_request *request, gc_error *error);
 /* Waits until one of them has ended, and returns its index. Null entries are skipped. */
 size_t launch_wait_any(launch *const *launches, size_t count);
-/* Waits for the end, and frees `started`. */
+/* Waits for the end, and frees `started`. False is as for launch_run, and leaves nothing to free. */
+bool launch_collect(launch *started, run_record *record, timeline *line, gc_error *error);
+/* The same, but gclab ends where there is no record. */
 void launch_finish(launch *started, run_record *record, timeline *line);
 
 #endif

@@ -1,5 +1,6 @@
 /* gclab minheap: the smallest heap in which a collector finishes a workload, by bisection. */
 #include "bench/record/machine.h"
+#include "bench/run/environment.h"
 #include "bench/run/launch.h"
 #include "bench/run/subject.h"
 #include "bench/support/clock.h"
@@ -84,14 +85,14 @@ static void print_answer(const search *self, bool json) {
     const run_record *last = &self->last;
     const double multiple = (double)self->enough / (double)last->peak_live_bytes;
     if (json) {
-        json_print(json_pack("{ss ss sO sO so so so so so so so}", "collector", last->collector, "workload",
-                             last->workload, "collector_settings", last->collector_settings,
-                             "workload_settings", last->workload_settings, "seed",
-                             json_from_count(last->seed), "min_heap_bytes", json_from_count(self->enough),
-                             "min_heap_multiple", json_from_real(multiple), "too_small_bytes",
-                             json_from_count(self->too_small ? self->too_small : GC_NOT_MEASURED),
-                             "peak_live_bytes", json_from_count(last->peak_live_bytes), "runs",
-                             json_from_count(self->runs), "timeouts", json_from_count(self->timeouts)));
+        json_print(json_pack(
+            "{ss ss sO sO so so so so so so so sO?}", "collector", last->collector, "workload",
+            last->workload, "collector_settings", last->collector_settings, "workload_settings",
+            last->workload_settings, "seed", json_from_count(last->seed), "min_heap_bytes",
+            json_from_count(self->enough), "min_heap_multiple", json_from_real(multiple), "too_small_bytes",
+            json_from_count(self->too_small ? self->too_small : GC_NOT_MEASURED), "peak_live_bytes",
+            json_from_count(last->peak_live_bytes), "runs", json_from_count(self->runs), "timeouts",
+            json_from_count(self->timeouts), "environment", last->environment));
         return;
     }
     char *workload = text_printable(last->workload);
@@ -115,13 +116,16 @@ static int minheap_main(int argc, char **argv) {
                    .last = record_empty()};
     uint64_t seed = DEFAULT_SEED;
     bool json = false;
-    const option_spec table[] = {{"seed", .count = &seed},
+    text_list variables = {0};
+    const option_spec table[] = {{"env", .each = &variables},
+                                 {"seed", .count = &seed},
                                  {"timeout", .nanoseconds = &self.request.timeout_ns},
                                  {"json", .flag = &json},
                                  {0}};
     gc_error error;
     operands words;
     bool found = options_parse(argc, argv, table, &words, &error) &&
+                 environment_parse(&variables, &self.request.environment, &error) &&
                  subject_choose("minheap", &words, &chosen, &error) &&
                  keeps_to_budget(&chosen.collector, &error) &&
                  workload_prepare(&chosen.workload, seed, &chosen.prepared, &error);
@@ -132,6 +136,8 @@ static int minheap_main(int argc, char **argv) {
         message_warning("heaps in which the run took over %s count as too small; --timeout changes that",
                         units_duration(self.request.timeout_ns).text);
     record_free(&self.last);
+    json_decref(self.request.environment);
+    text_list_free(&variables);
     subject_free(&chosen);
     return found ? EXIT_DONE : (int)message_error(&error);
 }
@@ -143,9 +149,11 @@ const command minheap_command = {
             "\n"
             "Finds by bisection, to within 0.5% or 4 KiB, the smallest heap in which the run ends ok.\n"
             "\n"
-            "  --seed N        for the workload (1)\n"
-            "  --timeout TIME  a heap in which the run takes longer counts as too small\n"
-            "                  (100 times the first run that finishes, and at least 30s)\n"
-            "  --json          print min_heap_bytes and the rest as JSON\n",
+            "  --env NAME=VALUE  pass a variable such as MALLOC_CONF to the workers; NAME alone passes its\n"
+            "                    present value. Without this, allocators' variables are dropped.\n"
+            "  --seed N          for the workload (1)\n"
+            "  --timeout TIME    a heap in which the run takes longer counts as too small\n"
+            "                    (100 times the first run that finishes, and at least 30s)\n"
+            "  --json            print min_heap_bytes and the rest as JSON\n",
     .run = minheap_main,
 };

@@ -2,6 +2,7 @@
 
 #include "bench/record/machine.h"
 #include "bench/record/timeline_codec.h"
+#include "bench/run/environment.h"
 #include "bench/support/memory.h"
 #include "bench/support/units.h"
 #include "bench/worker/ticks.h"
@@ -25,7 +26,7 @@ static void fill_identity(const run_request *request, run_record *record) {
     }
     record->build_id = text_copy(machine_build_id());
     record->machine_id = text_copy(machine_id());
-    record->environment = json_incref(request->environment);
+    record->environment = environment_to_record(request->environment, "/etc");
     record->optimized = machine_build_is_optimized();
     record->checked = request->check || request->stress_interval;
     if (request->stress_interval) record->stress_interval = request->stress_interval;
@@ -84,6 +85,14 @@ static char *reason_text(const run_request *request, const worker_result *result
     return text_format("%s%s", may_be_valgrind ? "under valgrind, " : "", result->reason.message);
 }
 
+/* Two builds of one version may differ in speed, so the file's contents count too. */
+static char *describe_library(const loaded_library *library) {
+    if (!library->name[0]) return NULL;
+    char *id = machine_id_of_file(library->path), *text = text_format("%s (%s)", library->name, id);
+    free(id);
+    return text;
+}
+
 static int compare_lengths(const void *a, const void *b) {
     const uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
     return (left > right) - (left < right);
@@ -136,10 +145,14 @@ run_record outcome_record(const run_request *request, const worker_answer *answe
     fill_heap(request->heap, request->workload->peak_live_bytes, &record);
     record.status = result->status;
     if (result->status != RUN_OK) record.reason = reason_text(request, result);
+    record.allocator_library = describe_library(&result->library);
     if (!result->ran) return record;
 
     fill_work(result, &record);
-    if (!request->recording_off) record.pauses.count = result->region.pauses;
+    if (!request->recording_off) {
+        record.pauses.count = result->region.pauses;
+        record.full_collections = result->region.full_collections;
+    }
     if (request->pass != PASS_SIMULATED) record.peak_rss_bytes = result->peak_rss_bytes;
     if (request->pass != PASS_TIMING || run_status_is_failure(result->status)) return record;
     if (!request->recording_off && !take_timeline(answer, line)) {

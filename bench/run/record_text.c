@@ -38,7 +38,24 @@ static void print_identity(const run_record *record) {
                   record->reason ? record->reason : "");
     if (record->checksum) text_list_add(&parts, "checksum %s", record->checksum);
     print_row("status", &parts);
-    if (!record->trace_digest) return;
+    if (record->allocator_library) text_list_add(&parts, "%s", record->allocator_library);
+    print_row("library", &parts);
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach(record->environment, name, value) {
+        text_list_add(&parts, "%s=%s", name, json_string_value(value));
+        print_row("environment", &parts);
+    }
+}
+
+static void print_sentence(const char *label, const json_t *sentence) {
+    text_list parts = {0};
+    if (json_is_string(sentence)) text_list_add(&parts, "%s", json_string_value(sentence));
+    print_row(label, &parts);
+}
+
+static void print_trace(const run_record *record) {
+    text_list parts = {0};
     if (!record->trace.has_pointers)
         text_list_add(&parts, "no pointers, so nothing is traced and no barrier fires");
     if (!isnan(record->trace.rooted_share))
@@ -46,14 +63,18 @@ static void print_identity(const run_record *record) {
     add_figure(&parts, record->trace.added_stores, units_count, "stores added");
     add_figure(&parts, record->end_live_objects, units_count, "objects held at the end");
     print_row("trace", &parts);
+    print_sentence("left out", json_object_get(record->trace.description, "left_out"));
+    const json_t *warnings = json_object_get(record->trace.description, "capture_warnings");
+    for (size_t i = 0; i < json_array_size(warnings); i++)
+        print_sentence("warning", json_array_get(warnings, i));
 }
 
 static void print_memory(const run_record *record) {
     text_list parts = {0};
     text_list_add(&parts, "%s", units_bytes(record->heap_bytes).text);
     if (!isnan(record->heap_multiple))
-        text_list_add(&parts, "%s%.3gx the peak live size of %s", record->heap_raised ? "raised from " : "",
-                      record->heap_multiple, units_bytes(record->peak_live_bytes).text);
+        text_list_add(&parts, "%s%sx the peak live size of %s", record->heap_raised ? "raised from " : "",
+                      units_digits(record->heap_multiple, 3).text, units_bytes(record->peak_live_bytes).text);
     if (record->abilities.outside_budget) text_list_add(&parts, "which this collector does not keep to");
     if (record->abilities.needs_frees && record->status == RUN_OK &&
         !is_measured(record->peak_footprint_bytes))
@@ -85,11 +106,18 @@ static void print_times(const run_record *record) {
     add_figure(&parts, record->pauses.p99_ns, units_duration, "p99");
     add_figure(&parts, record->pauses.max_ns, units_duration, "longest");
     print_row("pauses", &parts);
+    add_figure(&parts, record->full_pause_ns, units_duration,
+               record->abilities.incremental
+                   ? "the longest step of a cycle forced at peak live size; the run finished none"
+                   : "for a full collection forced at peak live size; the run made none");
+    print_row("full pause", &parts);
 }
 
 static void print_work(const run_record *record) {
     text_list parts = {0};
     add_unless_zero(&parts, record->collections, units_count, "collections");
+    if (record->full_collections != record->collections)
+        add_figure(&parts, record->full_collections, units_count, "of them full");
     add_unless_zero(&parts, record->forced_collections, units_count, "of them forced");
     add_unless_zero(&parts, record->traced_bytes, units_bytes, "traced");
     add_unless_zero(&parts, record->copied_bytes, units_bytes, "copied");
@@ -131,6 +159,7 @@ static void print_counts(const run_record *record) {
 
 void record_print_text(const run_record *record) {
     print_identity(record);
+    if (record->trace_digest) print_trace(record);
     print_memory(record);
     print_times(record);
     print_work(record);

@@ -1,5 +1,6 @@
 /* gclab run: one collector on one workload, with what its passes measured joined in one record. */
 #include "bench/run/chrome_trace.h"
+#include "bench/run/environment.h"
 #include "bench/run/launch.h"
 #include "bench/run/record_text.h"
 #include "bench/run/subject.h"
@@ -138,6 +139,9 @@ static exit_status run_and_print(const run_options *options) {
 }
 
 static bool measures_the_collector(const run_request *request, gc_error *error) {
+    if (request->measure_full_pause && (request->check || request->stress_interval || request->recording_off))
+        return GC_FAIL(error, GC_ERROR_INPUT,
+                       "--full-pause does not go with --check, --stress or --no-recording");
     const bool measures = request->cache->source != CACHE_OFF || request->cache->needs_counters_pass;
     return !measures || !(request->check || request->stress_interval) ||
            GC_FAIL(
@@ -154,10 +158,13 @@ static int run_main(int argc, char **argv) {
         .seed = DEFAULT_SEED,
         .request = {.collector = &chosen.collector, .workload = &chosen.prepared, .cache = &cache}};
     run_request *request = &options.request;
+    text_list variables = {0};
     const option_spec table[] = {
         {"heap", .text = &options.heap},
         {"cache", .text = &options.cache},
         {"events", .text = &options.events},
+        {"env", .each = &variables},
+        {"full-pause", .flag = &request->measure_full_pause},
         {"check", .flag = &request->check},
         {"stress", .count = &request->stress_interval, .minimum = 1},
         {"seed", .count = &options.seed},
@@ -171,6 +178,7 @@ static int run_main(int argc, char **argv) {
     gc_error error;
     operands words;
     const bool ready = options_parse(argc, argv, table, &words, &error) &&
+                       environment_parse(&variables, &request->environment, &error) &&
                        subject_choose("run", &words, &chosen, &error) &&
                        heap_size_parse(options.heap, &request->heap, &error) &&
                        cache_plan_make(options.cache, options.events, &cache, &error) &&
@@ -178,6 +186,8 @@ static int run_main(int argc, char **argv) {
                        outputs_are_usable(&options, chosen.workload.trace_path, &error) &&
                        workload_prepare(&chosen.workload, options.seed, &chosen.prepared, &error);
     const exit_status status = ready ? run_and_print(&options) : message_error(&error);
+    json_decref(request->environment);
+    text_list_free(&variables);
     cache_plan_free(&cache);
     subject_free(&chosen);
     return (int)status;
@@ -195,6 +205,9 @@ const command run_command = {
         "  --heap SIZE      the budget: a multiple of the peak live size, or bytes, as in 48M (3x)\n"
         "  --cache MODE     cache misses, in a pass of their own: auto, hardware, simulated or off (off)\n"
         "  --events LIST    also count these libpfm4 events, such as task-clock,page-faults\n"
+        "  --env NAME=VALUE pass a variable such as MALLOC_CONF to the worker, and record it; NAME alone\n"
+        "                   passes its present value. Without this, allocators' variables are dropped.\n"
+        "  --full-pause     if the run makes no full collection, time one at peak live size\n"
         "  --check          verify the heap around every collection, and spoil dead memory\n"
         "  --stress N       do the smallest unit of collection every N allocations\n"
         "  --seed N         for the workload and for --stress (1)\n"

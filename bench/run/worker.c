@@ -1,12 +1,14 @@
 #include "bench/run/worker.h"
 
+#include "bench/run/environment.h"
+#include "bench/support/clock.h"
 #include "bench/support/places.h"
 #include "bench/support/units.h"
+#include "bench/worker/exchange.h"
 
-#include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 char *worker_path(const char *build, bool checked) {
     char *name = text_format("%s-%s", checked ? "checked" : "worker", build);
@@ -15,20 +17,30 @@ char *worker_path(const char *build, bool checked) {
     return path;
 }
 
+uint64_t worker_time_until(uint64_t deadline_ns) {
+    const uint64_t now_ns = clock_now_ns();
+    return deadline_ns > now_ns ? deadline_ns - now_ns : 1;
+}
+
 bool worker_start(worker *started, const worker_job *job, const text_list *command, uint64_t timeout_ns,
                   gc_error *error) {
+    return worker_start_with(started, job, command, NULL, timeout_ns, error);
+}
+
+bool worker_start_with(worker *started, const worker_job *job, const text_list *command, json_t *environment,
+                       uint64_t timeout_ns, gc_error *error) {
     *started = (worker){.timeout_ns = timeout_ns};
     if (!scratch_open_in_memory(&started->exchange, error)) return false;
     worker_job marked = *job;
     marked.layout = JOB_LAYOUT;
-    errno = ENOSPC;
-    if (write(started->exchange.descriptor, &marked, sizeof marked) != sizeof marked) {
-        gc_error_set(error, GC_ERROR_SYSTEM, "cannot write a temporary file: %s", strerror(errno));
-    } else {
+    if (exchange_write(started->exchange.descriptor, &marked, sizeof marked, 0, error)) {
+        text_list changes = environment_changes(environment);
         const process_spec spec = {.argv = (const char *const *)command->items,
+                                   .environment = (const char *const *)changes.items,
                                    .input = started->exchange.descriptor,
                                    .timeout_ns = timeout_ns};
         started->process = process_start(&spec, error);
+        text_list_free(&changes);
     }
     if (!started->process) scratch_close(&started->exchange);
     return started->process != NULL;
@@ -53,6 +65,14 @@ static worker_result explain_end(const process_result *end, uint64_t timeout_ns)
     return result;
 }
 
+static worker_result explain_obstacle(const process_result *end) {
+    worker_result result = {.status = RUN_CRASHED};
+    const char *said =
+        end->signal ? "a worker's output passed the limit on a file's size (ulimit -f)" : end->errors;
+    gc_error_set(&result.reason, GC_ERROR_SYSTEM, "%.*s", (int)strcspn(said, "\n"), said);
+    return result;
+}
+
 worker_answer worker_finish(worker *started) {
     process_result end;
     process_finish(started->process, &end);
@@ -64,10 +84,15 @@ worker_answer worker_finish(worker *started) {
         answer.log = (const uint8_t *)answer.exchange + JOB_LOG_OFFSET;
         answer.log_bytes = bytes - JOB_LOG_OFFSET;
     }
-    if (!answer.result.complete) answer.result = explain_end(&end, started->timeout_ns);
-    /* Whoever is writing a collector wants to see all that it printed. */
-    fputs(end.output, stderr);
-    fputs(end.errors, stderr);
+    answer.cannot_measure = end.exit_code == JOB_EXIT_CANNOT_MEASURE || end.signal == SIGXFSZ;
+    if (answer.cannot_measure) {
+        answer.result = explain_obstacle(&end);
+    } else {
+        if (!answer.result.complete) answer.result = explain_end(&end, started->timeout_ns);
+        /* Whoever is writing a collector wants to see all that it printed. */
+        fputs(end.output, stderr);
+        fputs(end.errors, stderr);
+    }
     process_result_free(&end);
     return answer;
 }

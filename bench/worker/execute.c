@@ -5,7 +5,6 @@
 #include <inttypes.h>
 
 typedef struct execution {
-    const worker_job *job;
     const workload *program;
     worker_result *result;
     workload_run run;
@@ -129,22 +128,22 @@ static void judge(execution *self, workload_outcome outcome) {
 #endif
 }
 
-static gc_heap *create_heap(execution *self) {
-    const worker_job *job = self->job;
+gc_heap *execute_create_heap(const worker_job *job, gc_listener listener, worker_result *result) {
     gc_options options = {.heap_bytes = job->heap_bytes,
                           .settings = job->collector_settings,
                           .check = job->check,
                           .stress_interval = job->stress_interval,
                           .stress_seed = job->stress_interval ? job->seed : 0,
                           .meter_footprint = job->pass == PASS_FOOTPRINT,
-                          .keep_pages = true};
-    if (!job->recording_off) options.listener = (gc_listener){self, on_pause_begins, on_pause_ends};
+                          .keep_pages = true,
+                          .spare_bytes = job->spare_bytes};
+    if (!job->recording_off) options.listener = listener;
     gc_error fault;
     gc_heap *heap = gc_heap_create(&options, &fault);
     static const run_status statuses[] = {[GC_ERROR_INPUT] = RUN_UNSUPPORTED,
                                           [GC_ERROR_MEMORY] = RUN_OUT_OF_MEMORY,
                                           [GC_ERROR_SYSTEM] = RUN_CRASHED};
-    if (!heap) FAIL_RUN(self->result, statuses[fault.kind], "%s", fault.message);
+    if (!heap) FAIL_RUN(result, statuses[fault.kind], "%s", fault.message);
     return heap;
 }
 
@@ -155,8 +154,8 @@ void execute(const worker_job *job, const workload *program, const workload_inpu
                  program->name, gc_this_collector()->name);
         return;
     }
-    execution self = {.job = job, .program = program, .result = result};
-    gc_heap *heap = create_heap(&self);
+    execution self = {.program = program, .result = result};
+    gc_heap *heap = execute_create_heap(job, (gc_listener){&self, on_pause_begins, on_pause_ends}, result);
     if (!heap) return;
     self.run = (workload_run){.heap = heap,
                               .mutator = gc_mutator_attach(heap),

@@ -1,10 +1,12 @@
-/* Runs a workload on a fresh heap. It is the only part of a worker, beside the workloads, that is compiled
- * for each collector. */
+/* Runs a workload on a fresh heap. Like the workloads, it is compiled for each collector. */
 #ifndef BENCH_WORKER_EXECUTE_H
 #define BENCH_WORKER_EXECUTE_H
 
 #include "bench/worker/job.h"
 #include "workloads/workload.h"
+
+/* Null where it cannot be made, with the status and the reason in `result`. */
+gc_heap *execute_create_heap(const worker_job *job, gc_listener listener, worker_result *result);
 
 /* The meter must be prepared. */
 void execute(const worker_job *job, const workload *program, const workload_input *input,

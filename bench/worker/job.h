@@ -11,7 +11,22 @@ enum { JOB_TEXT_BYTES = 1024, JOB_ANY_CPU = -1 };
 typedef enum job_task {
     JOB_RUN,
     JOB_SIZE, /* only the peak live size, after shrinking by `divisor`; unsupported if the settings clash */
+    JOB_FIND_PEAK,  /* where most is live; only a checked worker looks anywhere but at the end */
+    JOB_FULL_PAUSE, /* the longest pause of a collection of the whole heap, at `peak` */
 } job_task;
+
+/* Where a collection may be forced. Only a checked worker can stop at an allocation. */
+typedef enum peak_kind { PEAK_AT_END, PEAK_AFTER_REQUEST, PEAK_BEFORE_ALLOCATION } peak_kind;
+
+typedef struct peak_place {
+    peak_kind kind;
+    uint64_t number; /* from 1; 0 for the end */
+} peak_place;
+
+/* Within a twentieth, as a workload may declare a little more than it ever holds. */
+static inline bool peak_is_reached(uint64_t live_bytes, uint64_t declared_bytes) {
+    return live_bytes >= declared_bytes - declared_bytes / 20;
+}
 
 typedef struct worker_job {
     uint64_t layout; /* JOB_LAYOUT */
@@ -23,7 +38,7 @@ typedef struct worker_job {
     unsigned divisor;
 
     char collector_settings[JOB_TEXT_BYTES];
-    uint64_t heap_bytes;
+    uint64_t heap_bytes, spare_bytes;
     run_pass pass;
     bool check;
     uint64_t stress_interval;
@@ -32,6 +47,9 @@ typedef struct worker_job {
     counter_list counters; /* of a counters pass */
     bool knows_checksum;
     uint64_t expected_checksum;
+
+    uint64_t peak_live_bytes; /* for JOB_FIND_PEAK: as the workload declares it */
+    peak_place peak;          /* for JOB_FULL_PAUSE */
 } worker_job;
 
 /* What was taken in the measured region. */
@@ -39,10 +57,15 @@ typedef struct region_totals {
     uint64_t wall_ticks; /* the log is in ticks too */
     double ns_per_tick;
     uint64_t cpu_ns, page_faults, preemptions;
-    uint64_t pauses, requests;
+    uint64_t pauses, requests, full_collections;
     counter_values mutator, collector;
     bool counters_shared; /* other events had the hardware for part of the time, so the counts fall short */
 } region_totals;
+
+typedef struct loaded_library {
+    char name[64]; /* with its version; empty where there is none */
+    char path[JOB_TEXT_BYTES];
+} loaded_library;
 
 typedef struct worker_result {
     bool complete; /* false in a worker that ended early */
@@ -51,6 +74,10 @@ typedef struct worker_result {
 
     char workload_settings[JOB_TEXT_BYTES]; /* JOB_SIZE fills only these two */
     uint64_t peak_live_bytes;
+
+    peak_place peak;        /* JOB_FIND_PEAK fills this, and `peak_live_bytes` with what is live there */
+    uint64_t full_pause_ns; /* of JOB_FULL_PAUSE */
+    loaded_library library;
 
     bool ran;      /* the heap was made, and the rest is set */
     bool finished; /* the workload came to its end, and the checksums are set */
@@ -62,6 +89,9 @@ typedef struct worker_result {
 } worker_result;
 
 enum { JOB_RESULT_OFFSET = sizeof(worker_job), JOB_LOG_OFFSET = JOB_RESULT_OFFSET + sizeof(worker_result) };
+
+/* The worker's exit status where the fault is the machine's and not the collector's. It prints the cause. */
+enum { JOB_EXIT_CANNOT_MEASURE = 75 };
 
 /* Catches most workers that are left over from another build. */
 #define JOB_LAYOUT ((uint64_t)JOB_RESULT_OFFSET << 32 | JOB_LOG_OFFSET)

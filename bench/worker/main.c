@@ -1,13 +1,17 @@
 /* A worker: one collector and every workload. gclab starts a fresh one for each run. */
 #include "bench/worker/describe.h"
+#include "bench/worker/exchange.h"
 #include "bench/worker/execute.h"
+#include "bench/worker/library.h"
 #include "bench/worker/meter.h"
+#include "bench/worker/probe.h"
 #include "workloads/replay/program.h"
 #include "workloads/replay/replay.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -64,9 +68,10 @@ static bool run(const worker_job *job, const workload *program, workload_input *
         if (!compiled) return false;
     }
     const bool prepared = meter_prepare(job, error);
-    if (prepared) execute(job, program, input, result);
+    if (prepared) (job->task == JOB_RUN ? execute : probe)(job, program, input, result);
     if (result->finished) verify_checksum(job, program, input, result);
     replay_program_free(compiled);
+    library_identify(&result->library);
     return prepared && meter_finish(error);
 }
 
@@ -81,9 +86,13 @@ static bool serve(gc_error *error) {
         !gc_settings_parse(program->settings, program->name, job.workload_settings, &input.settings, error))
         return false;
     worker_result result = {.complete = true};
-    if (!(job.task == JOB_SIZE ? find_size : run)(&job, program, &input, &result, error)) return false;
-    return pwrite(STDIN_FILENO, &result, sizeof result, JOB_RESULT_OFFSET) == sizeof result ||
-           GC_FAIL(error, GC_ERROR_SYSTEM, "cannot write a temporary file: %s", strerror(errno));
+    if (job.task == JOB_SIZE) {
+        if (!find_size(&job, program, &input, &result, error)) return false;
+    } else if (!run(&job, program, &input, &result, error)) {
+        exchange_give_up(error);
+    }
+    exchange_answer(&result);
+    return true;
 }
 
 /* LeakSanitizer asks this. A workload need not free what it keeps to the end. */
@@ -99,6 +108,8 @@ int main(int argc, char **argv) {
         describe_worker();
         return 0;
     }
+    /* A write past `ulimit -f` then fails, and the worker can say so. */
+    signal(SIGXFSZ, SIG_IGN);
     gc_error error;
     if (serve(&error)) return 0;
     fprintf(stderr, "%s\n", error.message);

@@ -4,7 +4,7 @@ callgrind_args = '-DHAVE_CALLGRIND_H=@0@'.format(cc.has_header('valgrind/callgri
 
 # What a worker and gclab both use.
 worker_shared = static_library(
-  'worker-shared', 'counters.c', 'settings_json.c',
+  'worker-shared', 'counters.c', 'exchange.c', 'settings_json.c',
   include_directories: top_include,
   dependencies: [gc_common_dep, jansson_dep],
 )
@@ -12,13 +12,14 @@ worker_shared = static_library(
 # What calls no collector is compiled once. In a checked build that goes for the workloads too.
 checked_headers = gc_checked_dep.partial_dependency(compile_args: true, includes: true)
 worker_common = static_library(
-  'worker-common', 'describe.c', 'main.c', 'meter.c', 'ticks.c',
+  'worker-common', 'describe.c', 'library.c', 'main.c', 'meter.c', 'ticks.c',
   c_args: callgrind_args,
   include_directories: top_include,
-  dependencies: [checked_headers, jansson_dep],
+  dependencies: [checked_headers, jansson_dep, dependency('dl')],
 )
 checked_workloads = static_library(
-  'checked-workloads', 'execute.c', workload_sources,
+  'checked-workloads', 'execute.c', 'probe.c', workload_sources,
+  c_args: '-Dgc_new=probe_gc_new',
   include_directories: top_include,
   dependencies: [checked_headers, jansson_dep, workload_deps],
 )
@@ -39,7 +40,7 @@ foreach build : gc_builds
   flags = ' '.join(build['flags'])
   if flags not in inlined_workloads
     inlined_workloads += {flags: static_library(
-      'workloads-' + build['name'], 'execute.c', workload_sources,
+      'workloads-' + build['name'], 'execute.c', 'probe.c', workload_sources,
       include_directories: top_include,
       dependencies: [build['dep'].partial_dependency(compile_args: true, includes: true), jansson_dep, workload_deps],
       pic: false,

@@ -1,6 +1,7 @@
 #include "bench/worker/meter.h"
 
 #include "bench/record/timeline_codec.h"
+#include "bench/worker/exchange.h"
 #include "bench/worker/ticks.h"
 
 #include <errno.h>
@@ -35,8 +36,7 @@ static struct {
     uint64_t resumed_cpu_ns;
     timeline_encoder encoder; /* given ticks in place of nanoseconds */
     uint8_t *log;
-    off_t log_offset;
-    int log_failure;
+    uint64_t log_offset;
     struct rusage resumed_usage;
     counter_group counters;
     counter_values last_reading;
@@ -48,13 +48,9 @@ static uint64_t region_ticks(void) {
 }
 
 static void write_log(void) {
-    for (const uint8_t *next = meter.log; next < meter.encoder.next && !meter.log_failure;) {
-        const ssize_t written =
-            pwrite(STDIN_FILENO, next, (size_t)(meter.encoder.next - next), meter.log_offset);
-        if (written < 0) meter.log_failure = errno;
-        next += written;
-        meter.log_offset += written;
-    }
+    const size_t bytes = (size_t)(meter.encoder.next - meter.log);
+    exchange_put(meter.log, bytes, meter.log_offset);
+    meter.log_offset += bytes;
     meter.encoder.next = meter.log;
 }
 
@@ -90,6 +86,10 @@ void meter_pause_begins(void) {
         charge(&meter.totals.mutator, SIMULATED_MUTATOR);
 }
 
+static bool covers_whole_heap(gc_cause cause) {
+    return cause != GC_CAUSE_MINOR && cause != GC_CAUSE_MIDDLE && cause != GC_CAUSE_COUNTS;
+}
+
 void meter_pause_ends(const gc_pause *pause) {
     if (meter.mode == METER_TIMING) {
         const timeline_pause timed = {.start_ns = meter.pause_start_ticks,
@@ -104,6 +104,7 @@ void meter_pause_ends(const gc_pause *pause) {
         charge(&meter.totals.collector, SIMULATED_COLLECTOR);
     }
     meter.totals.pauses++;
+    meter.totals.full_collections += pause->ends_collection && covers_whole_heap(pause->cause);
 }
 
 void meter_request_done(void) {
@@ -196,9 +197,8 @@ bool meter_finish(gc_error *error) {
     counter_group_close(&meter.counters);
     write_log();
     /* A start-up may have logged more than the region did. */
-    if (!meter.log_failure && ftruncate(STDIN_FILENO, meter.log_offset) != 0) meter.log_failure = errno;
-    return !meter.log_failure ||
-           GC_FAIL(error, GC_ERROR_SYSTEM, "cannot write a temporary file: %s", strerror(meter.log_failure));
+    return ftruncate(STDIN_FILENO, (off_t)meter.log_offset) == 0 ||
+           GC_FAIL(error, GC_ERROR_SYSTEM, "cannot write a temporary file: %s", strerror(errno));
 }
 
 uint64_t meter_peak_rss_bytes(void) {

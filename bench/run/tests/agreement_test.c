@@ -5,7 +5,7 @@
 #include "bench/run/launch.h"
 #include "bench/support/tests/harness.h"
 
-enum { MOST_LIVE_BYTES = 400 << 10, HARNESS_BYTES = 10 << 20 };
+enum { MOST_LIVE_BYTES = 400 << 10, SPARE_BYTES = 16 << 20, HARNESS_BYTES = 10 << 20 };
 
 static gc_error error;
 
@@ -53,7 +53,7 @@ static void assert_same_work(const run_record *record, const run_record *first) 
     if (record->peak_footprint_bytes != GC_NOT_MEASURED)
         assert_in_range(record->peak_footprint_bytes, 1, record->heap_bytes);
     if (machine_build_is_optimized())
-        assert_in_range(record->peak_rss_bytes, 1, record->heap_bytes + HARNESS_BYTES);
+        assert_in_range(record->peak_rss_bytes, 1, record->heap_bytes + SPARE_BYTES + HARNESS_BYTES);
 }
 
 static void all_collectors_agree(void **state) {

@@ -1,16 +1,17 @@
 run_test = {'env': command_test_env, 'depends': command_test_depends, 'suite': 'run', 'timeout': 300}
 
-foreach name : ['bad-input', 'cache', 'failures', 'findings', 'list', 'malloc', 'minheap', 'record', 'traces']
+foreach name : [
+  'bad-input', 'cache', 'environment', 'failures', 'file-limit', 'findings', 'full-pause', 'list', 'malloc', 'minheap',
+  'record', 'traces',
+]
   test('run-' + name, find_program('./' + name + '.sh'), kwargs: run_test)
 endforeach
-foreach name : ['agreement', 'events']
+foreach name : ['agreement', 'events', 'peak', 'system_files']
   program = executable(name + '_test', name + '_test.c', dependencies: [bench_run_dep, cmocka_dep])
-  test('run-' + name, program, kwargs: run_test)
+  test('run-' + name.replace('_', '-'), program, kwargs: run_test)
 endforeach
 
-foreach name : ['recording-cost', 'resident-size']
-  benchmark(
-    name, find_program('./' + name + '.sh'),
-    kwargs: run_test + {'suite': 'targets', 'timeout': 1800, 'verbose': true},
-  )
-endforeach
+benchmark(
+  'recording-cost', find_program('./recording-cost.sh'),
+  kwargs: run_test + {'suite': 'targets', 'timeout': 1800, 'verbose': true},
+)

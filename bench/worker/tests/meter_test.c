@@ -1,0 +1,125 @@
+/* What the meter leaves out. Each bound is held against what the test itself spent, so load cannot fail it.
+ */
+#include "bench/record/timeline_codec.h"
+#include "bench/support/tests/harness.h"
+#include "bench/worker/meter.h"
+#include "bench/worker/ticks.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { PAGES = 2000, SPIN_NS = 20000000 };
+
+/* Takes a fault on each of PAGES pages, and at least SPIN_NS of CPU time. */
+static void toil(void) {
+    const size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE), bytes = PAGES * page_bytes;
+    char *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    assert_ptr_not_equal(pages, MAP_FAILED);
+    madvise(pages, bytes, MADV_NOHUGEPAGE);
+    for (size_t i = 0; i < PAGES; i++) ((volatile char *)pages)[i * page_bytes] = 1;
+    munmap(pages, bytes);
+    const uint64_t until_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) + SPIN_NS;
+    while (clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) < until_ns) continue;
+}
+
+static void pause_for(gc_cause cause) {
+    meter_pause_begins();
+    meter_pause_ends(&(gc_pause){.cause = cause, .ends_collection = true});
+}
+
+static bool prepare(const worker_job *job) {
+    const int file = memfd_create("log", 0);
+    assert_int_equal(dup2(file, STDIN_FILENO), STDIN_FILENO);
+    if (file != STDIN_FILENO) close(file);
+    return meter_prepare(job, NULL);
+}
+
+static timeline finish(const region_totals *totals) {
+    assert_true(meter_finish(NULL));
+    uint8_t log[256];
+    const ssize_t bytes = pread(STDIN_FILENO, log, sizeof log, JOB_LOG_OFFSET);
+    timeline line = {
+        .wall_ns = totals->wall_ticks, .pause_count = totals->pauses, .request_count = totals->requests};
+    assert_true(timeline_decode(log, (size_t)bytes, &line));
+    return line;
+}
+
+static void nothing_counts_while_the_clock_is_stopped(void **state) {
+    (void)state;
+    assert_true(prepare(&(worker_job){.pass = PASS_TIMING}));
+    const uint64_t start_ns = clock_now_ns(), start_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    meter_start();
+    toil();
+    meter_clock_stops();
+    toil();
+    toil();
+    meter_clock_resumes();
+    meter_request_done();
+    const region_totals totals = meter_stop();
+    assert_in_range(totals.cpu_ns, SPIN_NS,
+                    clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - start_cpu_ns - UINT64_C(2) * SPIN_NS);
+    assert_in_range(ticks_to_ns(totals.wall_ticks, totals.ns_per_tick), SPIN_NS / 2,
+                    clock_now_ns() - start_ns - SPIN_NS);
+    assert_in_range(totals.page_faults, PAGES, 2 * PAGES - 1);
+    timeline line = finish(&totals);
+    assert_in_range(line.request_ends_ns[0], 1, totals.wall_ticks);
+    timeline_free(&line);
+}
+
+static void a_second_start_forgets_all_before_it(void **state) {
+    (void)state;
+    assert_true(prepare(&(worker_job){.pass = PASS_TIMING}));
+    meter_start();
+    toil();
+    /* Enough to have the log written out. */
+    for (int i = 0; i < 200000; i++) pause_for(GC_CAUSE_FULL);
+    meter_request_done();
+    const uint64_t start_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
+    meter_start();
+    pause_for(GC_CAUSE_MINOR);
+    pause_for(GC_CAUSE_FULL);
+    const region_totals totals = meter_stop();
+    pause_for(GC_CAUSE_FULL);
+    assert_in_range(totals.cpu_ns, 0, clock_read_ns(CLOCK_PROCESS_CPUTIME_ID) - start_cpu_ns);
+    assert_in_range(totals.page_faults, 0, PAGES - 1);
+    assert_int_equal(totals.requests, 0);
+    assert_int_equal(totals.pauses, 2);
+    assert_int_equal(totals.full_collections, 1);
+    timeline line = finish(&totals);
+    assert_int_equal(line.pauses[0].cause, GC_CAUSE_MINOR);
+    timeline_free(&line);
+}
+
+static const struct perf_event_attr FAULTS = {.type = PERF_TYPE_SOFTWARE,
+                                              .size = sizeof FAULTS,
+                                              .config = PERF_COUNT_SW_PAGE_FAULTS,
+                                              .exclude_kernel = 1,
+                                              .exclude_hv = 1};
+
+static void counters_leave_out_the_same(void **state) {
+    (void)state;
+    if (!prepare(&(worker_job){.pass = PASS_COUNTERS, .counters = {1, {FAULTS}}})) skip();
+    meter_start();
+    toil();
+    meter_start();
+    toil();
+    meter_clock_stops();
+    toil();
+    meter_clock_resumes();
+    meter_pause_begins();
+    toil();
+    meter_pause_ends(&(gc_pause){0});
+    const region_totals totals = meter_stop();
+    assert_true(meter_finish(NULL));
+    assert_in_range(totals.mutator.counts[0], PAGES, 2 * PAGES - 1);
+    assert_in_range(totals.collector.counts[0], PAGES, 2 * PAGES - 1);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(nothing_counts_while_the_clock_is_stopped),
+        cmocka_unit_test(a_second_start_forgets_all_before_it),
+        cmocka_unit_test(counters_leave_out_the_same),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
