@@ -6,6 +6,7 @@
 #include "workloads/replay/settings.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -105,6 +106,35 @@ static const char *settings_of_path(const char *text) {
 
 size_t choice_stem_length(const char *named) {
     return (size_t)(settings_of_path(named) - named);
+}
+
+/* NAN unless the text up to the next comma is a number or a size. */
+static double number_at(const char *text) {
+    char *word = text_format("%.*s", (int)strcspn(text, ","), text), *end = NULL;
+    uint64_t bytes = 0;
+    const double real = strtod(word, &end);
+    const double number = end != word && !*end ? real : gc_size_parse(word, &bytes) ? (double)bytes : NAN;
+    free(word);
+    return number;
+}
+
+/* Piece by piece, each ending with its '=' or ','. After '=', numbers come before words. */
+int choice_name_order(const char *a, const char *b) {
+    for (bool is_value = false; *a || *b;) {
+        const size_t a_length = strcspn(a, "=,"), b_length = strcspn(b, "=,");
+        const double x = is_value ? number_at(a) : NAN, y = is_value ? number_at(b) : NAN;
+        if (isnan(x) != isnan(y)) return isnan(x) ? 1 : -1;
+        if (x < y || x > y) return x < y ? -1 : 1;
+        char *left = name_before(a, a + a_length), *right = name_before(b, b + b_length);
+        const int order = strverscmp(left, right);
+        free(left);
+        free(right);
+        if (order || a[a_length] != b[b_length]) return order ? order : a[a_length] - b[b_length];
+        is_value = a[a_length] == '=';
+        a += a_length + (a[a_length] != '\0');
+        b += b_length + (b[b_length] != '\0');
+    }
+    return 0;
 }
 
 static bool refuse_workload(const char *path, int cause, const text_list *built_in, gc_error *error) {

@@ -52,6 +52,9 @@ bool choice_is_sweep(const char *settings);
 /* Of a name in a record: how much of it stands before the settings. It looks at no file. */
 size_t choice_stem_length(const char *named);
 
+/* As strverscmp, but settings' numbers go by their value: 512K before 2M, and 0.25 before 0.5. */
+int choice_name_order(const char *a, const char *b);
+
 /* Splits "a:x=1,y=2,b" into "a:x=1,y=2" and "b": an item with '=' and no ':' belongs to the name before it.
  */
 text_list choice_split_list(const char *text);

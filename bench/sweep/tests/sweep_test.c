@@ -1,4 +1,5 @@
 #include "bench/run/catalog.h"
+#include "bench/run/choice.h"
 #include "bench/support/tests/harness.h"
 #include "bench/sweep/sweep.h"
 
@@ -89,10 +90,23 @@ static void commas_still_separate_collectors_and_settings(void **state) {
     }
 }
 
+static void names_sort_by_their_values(void **state) {
+    (void)state;
+    static const char *const names[] = {"a",      "a:n=0.25", "a:n=0.5", "a:n=512K", "a:n=512K,r=b",
+                                        "a:n=2M", "a:n=auto", "b2",      "b10"};
+    const int count = sizeof names / sizeof *names;
+    for (int i = 0; i < count; i++)
+        for (int j = 0; j < count; j++) {
+            const int order = choice_name_order(names[i], names[j]);
+            assert_int_equal((order > 0) - (order < 0), (i > j) - (i < j));
+        }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ranges_and_lists_are_written_out),
         cmocka_unit_test(a_bad_sweep_is_refused_with_its_cause),
+        cmocka_unit_test(names_sort_by_their_values),
         cmocka_unit_test(commas_still_separate_collectors_and_settings),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
