@@ -54,18 +54,16 @@ static void take_facts(prepared_workload *prepared, const replay_facts *facts) {
 
 static bool compile_trace(prepared_workload *prepared, gc_error *error) {
     const char *path = prepared->choice->trace_path;
-    replay_program *program = replay_compile(path, &prepared->values, error);
-    if (!program) return false;
+    if (!scratch_open(&prepared->program, error)) return false;
+    replay_facts facts;
     gc_error cause;
-    const bool saved = (replay_program_fits(program, &cause) ||
-                        GC_FAIL(error, GC_ERROR_INPUT, "%s: %s", path, cause.message)) &&
-                       scratch_open(&prepared->program, error) &&
-                       replay_program_save(program, prepared->program.path, error);
+    const bool saved =
+        replay_compile_into(path, &prepared->values, prepared->program.descriptor, &facts, error) &&
+        (replay_facts_fit(&facts, &cause) || GC_FAIL(error, GC_ERROR_INPUT, "%s: %s", path, cause.message));
     if (saved)
-        take_facts(prepared, replay_program_facts(program));
+        take_facts(prepared, &facts);
     else
         scratch_close(&prepared->program);
-    replay_program_free(program);
     return saved;
 }
 

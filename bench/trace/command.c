@@ -37,15 +37,12 @@ static bool run_info(int argc, char **argv, char **shipped, gc_error *error) {
     bool as_json = false;
     const option_spec table[] = {{"json", .flag = &as_json}, {0}};
     const char *path = input_path(argc, argv, table, shipped, error);
-    replay_program *program = path ? replay_compile(path, NULL, error) : NULL;
-    if (!program) return false;
+    replay_facts facts;
+    if (!path || !replay_compile_into(path, NULL, REPLAY_NO_OUTPUT, &facts, error)) return false;
 
-    const replay_facts *facts = replay_program_facts(program);
-    if (facts->trace.warning[0]) message_warning("%s: %s", path, facts->trace.warning);
-    if (!as_json) trace_info_print(facts);
-    const bool printed = !as_json || print_json(facts, error);
-    replay_program_free(program);
-    return printed;
+    if (facts.trace.warning[0]) message_warning("%s: %s", path, facts.trace.warning);
+    if (!as_json) trace_info_print(&facts);
+    return !as_json || print_json(&facts, error);
 }
 
 static bool run_convert(int argc, char **argv, char **shipped, gc_error *error) {

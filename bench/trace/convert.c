@@ -57,9 +57,8 @@ static bool check_reachability(trace_traits traits, const char *input_path, cons
     struct stat input;
     const char *path = stat(input_path, &input) == 0 && S_ISREG(input.st_mode) ? input_path : copy_path;
     if (!path) return true;
-    replay_program *program = replay_compile(path, NULL, error);
-    const bool sound = program != NULL;
-    replay_program_free(program);
+    replay_facts facts;
+    const bool sound = replay_compile_into(path, NULL, REPLAY_NO_OUTPUT, &facts, error);
     /* The copy's name means nothing to the user. */
     if (!sound && path == copy_path && strncmp(error->message, path, strlen(path)) == 0)
         gc_error_set(error, error->kind, "%s, as converted%s", input_path, error->message + strlen(path));

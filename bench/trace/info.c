@@ -28,8 +28,12 @@ static void print_totals(const replay_facts *facts) {
         units_bytes(trace->allocated_bytes).text);
     ROW(trace->deaths_computed ? "deaths" : "frees", "%s%s", units_count(trace->frees).text,
         trace->deaths_computed ? ", computed by reachability" : "");
-    ROW("peak live", "%s; in replay, with headers and registers, %s",
-        units_bytes(trace->peak_live_bytes).text, units_bytes(facts->peak_live_bytes).text);
+    if (trace->origin.program_cpu_ns > 0)
+        ROW("program's CPU time", "about %s without capture (an estimate)",
+            units_duration(trace->origin.program_cpu_ns).text);
+    ROW("peak live", "%s, at allocation %s; in replay, with headers and registers, %s",
+        units_bytes(trace->peak_live_bytes).text, units_count(trace->peak_allocation).text,
+        units_bytes(facts->peak_live_bytes).text);
     ROW("live at the end", "%s (%s)", units_count(trace->end_live_objects).text,
         units_bytes(trace->end_live_bytes).text);
     if (trace->has_pointers) {
@@ -45,9 +49,14 @@ static void print_totals(const replay_facts *facts) {
     } else {
         ROW("stores", "%s", units_count(trace->stores).text);
     }
+    if (trace->self_pointers > 0)
+        ROW("self pointers", "%s of the stores point into their own object, and are no edges",
+            units_count(trace->self_pointers).text);
     ROW("rooted share", "%.3f of live objects sit in registers during replay", facts->rooted_share);
     ROW("replay", "%s operations; %s stores added to make objects die on time",
         units_count(facts->operations).text, units_count(facts->added_stores).text);
+    ROW("measured", "%s allocations and %s operations", units_count(facts->measured_allocations).text,
+        units_count(facts->measured_operations).text);
 }
 
 /* Neighbouring buckets share a row where there are many. */
@@ -89,7 +98,9 @@ static void print_live_curve(const trace_description *trace) {
     }
 }
 
-static void print_caveats(const trace_description *trace) {
+static void print_caveats(const replay_facts *facts) {
+    const trace_description *trace = &facts->trace;
+    if (facts->left_out[0]) printf("\n%s\n", facts->left_out);
     if (!trace->has_pointers)
         puts("\nThis trace has no pointers: replayed, it compares allocators and little else.\n"
              "'gclab capture' records a program with its pointers.");
@@ -99,6 +110,8 @@ static void print_caveats(const trace_description *trace) {
     if (trace->stores_scanned)
         puts("\nStores were found by scanning memory, so their count is a lower bound.");
     if (trace->cut_short) puts("\nThe recording stopped before the program finished.");
+    for (size_t i = 0; i < trace->origin.warning_count; i++)
+        printf("\nCapture warned: %s\n", trace->origin.warnings[i]);
 }
 
 void trace_info_print(const replay_facts *facts) {
@@ -108,5 +121,5 @@ void trace_info_print(const replay_facts *facts) {
     print_histogram("Lifetimes of the objects that die, in bytes allocated meanwhile", &trace->lifetimes,
                     trace->frees, trace->allocated_bytes - trace->end_live_bytes);
     print_live_curve(trace);
-    print_caveats(trace);
+    print_caveats(facts);
 }

@@ -14,16 +14,16 @@ enum { SEARCH_FREE_EDGES = 16, SEARCH_RESERVE_EDGES = 1 << 23 };
 typedef struct tracer {
     history *past;
     graph now;
-    uint32_t *roots;           /* by object */
-    trace_object *overwritten; /* by step */
-    bool *seen;                /* by object */
-    trace_object *queue;       /* of the objects seen, in order */
+    uint32_t *roots;   /* by cell */
+    bool *seen;        /* by cell */
+    trace_cell *queue; /* of the objects seen, in order */
     size_t queued;
     size_t reserve;
+    spool played, reversed;
 } tracer;
 
-static void visit(tracer *t, trace_object object) {
-    if (object == TRACE_NULL || t->seen[object]) return;
+static void visit(tracer *t, trace_cell object) {
+    if (object == NO_CELL || t->seen[object]) return;
     t->seen[object] = true;
     t->queue[t->queued++] = object;
 }
@@ -31,106 +31,125 @@ static void visit(tracer *t, trace_object object) {
 static bool search_finds_root(tracer *t) {
     size_t free_edges = SEARCH_FREE_EDGES;
     for (size_t i = 0; i < t->queued; i++)
-        for (history_slot in = t->now.first_in[t->queue[i]]; in; in = t->now.edges[in].next_in) {
-            const trace_object source = t->past->slot_owner[in];
+        for (const graph_slot *in = t->now.nodes[t->queue[i]].first_in; in; in = in->next_in) {
             size_t *allowance = free_edges > 0 ? &free_edges : &t->reserve;
-            if (t->roots[source] > 0 || *allowance == 0) return true;
+            if (t->roots[in->owner] > 0 || *allowance == 0) return true;
             --*allowance;
-            visit(t, source);
+            visit(t, in->owner);
         }
     return false;
 }
 
-static bool may_be_reachable(tracer *t, trace_object object) {
-    if (object == TRACE_NULL || t->roots[object] > 0) return true;
+static bool may_be_reachable(tracer *t, trace_cell object) {
+    if (object == NO_CELL || t->roots[object] > 0) return true;
     visit(t, object);
     const bool found = search_finds_root(t);
     while (t->queued > 0) t->seen[t->queue[--t->queued]] = false;
     return found;
 }
 
-static trace_object source_of(const history *past, step s) {
-    return s.kind == STEP_STORE ? past->slot_owner[s.slot] : TRACE_NULL;
+/* Null, or how the event misuses a dead object. */
+static const char *misuse_in(tracer *t, step event) {
+    if (step_kind(event) == EVENT_BIRTH) return NULL;
+    if (!may_be_reachable(t, event.other)) return "a store of";
+    if (may_be_reachable(t, event.object)) return NULL;
+    return step_kind(event) == EVENT_STORE ? "a store into" : "a root for";
 }
 
-/* Null, or how the step misuses a dead object. */
-static const char *misuse_in(tracer *t, step s) {
-    if (s.kind == STEP_BIRTH || may_be_reachable(t, s.object))
-        return may_be_reachable(t, source_of(t->past, s)) ? NULL : "a store into";
-    return s.kind == STEP_STORE ? "a store of" : s.kind == STEP_PLAIN_STORE ? "a store into" : "a root for";
+static void play(tracer *t, step event) {
+    const event_kind kind = step_kind(event);
+    spool_put(&t->played, event);
+    if (kind == EVENT_BIRTH) graph_add(&t->now, event.object, step_number(event));
+    if (kind == EVENT_BIRTH || kind == EVENT_ROOT_ADD) t->roots[event.object]++;
+    if (kind == EVENT_ROOT_DROP) t->roots[event.object]--;
+    graph_slot *slot =
+        kind == EVENT_STORE ? graph_find_slot(&t->now, event.object, step_number(event)) : NULL;
+    if (!slot) return;
+    if (slot->target != NO_CELL)
+        spool_put(&t->played, step_make(EVENT_OVERWRITTEN, 0, graph_unlink(slot), 0));
+    graph_link(&t->now, slot, event.other);
 }
 
-static bool play_forward(tracer *t, const trace_reader *reader, gc_error *error) {
-    const step_list *steps = &t->past->steps;
-    progress line = {0};
-    progress_begin(&line, (double)steps->count, "finding when objects die");
-    for (size_t i = 0; i < steps->count; i++) {
-        const step s = steps->items[i];
-        const char *misuse = misuse_in(t, s);
-        if (misuse) {
-            progress_end(&line);
-            gc_error_set(error, GC_ERROR_INPUT, "use after death: %s an object that no root reaches", misuse);
-            trace_reader_blame(reader, t->past->places.items[i], error);
-            return false;
+static bool play_forward(tracer *t, const trace_reader *reader) {
+    compilation *job = t->past->job;
+    spool *events = &t->past->events;
+    uint64_t place = 1;
+    while (spool_take_first(events))
+        for (size_t i = 0; i < events->count && !job->failed; i++) {
+            const step event = events->steps[i];
+            if (step_kind(event) == EVENT_PLACE) {
+                place = step_number(event);
+                continue;
+            }
+            const char *misuse = misuse_in(t, event);
+            if (misuse) {
+                gc_error_set(&job->error, GC_ERROR_INPUT,
+                             "use after death: %s an object that no root reaches", misuse);
+                trace_reader_blame(reader, place, &job->error);
+                job->failed = true;
+                return false;
+            }
+            play(t, event);
+            place++;
         }
-        if (s.kind == STEP_BIRTH || s.kind == STEP_ROOT_ADD) t->roots[s.object]++;
-        if (s.kind == STEP_ROOT_DROP) t->roots[s.object]--;
-        if (s.kind == STEP_STORE) {
-            t->overwritten[i] = graph_unlink(&t->now, s.slot);
-            graph_link(&t->now, s.slot, s.object);
-        }
-        step_progress(&line, i);
-    }
-    progress_end(&line);
-    return true;
+    return !job->failed;
 }
 
 static void visit_all_reached(tracer *t) {
-    const history_slot *first = t->past->first_slot;
-    for (size_t i = 0; i < t->queued; i++)
-        for (history_slot slot = first[t->queue[i]]; slot < first[t->queue[i] + 1]; slot++)
-            visit(t, t->now.edges[slot].target);
+    for (size_t i = 0; i < t->queued; i++) GRAPH_EACH_SLOT(&t->now, slot, t->queue[i]) visit(t, slot->target);
 }
 
 static bool insert_deaths(tracer *t) {
-    history *past = t->past;
-    for (trace_object object = 1; object <= past->object_count; object++)
+    for (trace_cell object = 1; object < t->past->cell_count; object++)
         if (t->roots[object] > 0) visit(t, object);
     visit_all_reached(t);
 
-    size_t from = past->steps.count, to = from + past->object_count - t->queued;
-    if (!array_resize(&past->steps, to)) return false;
-    while (from > 0) {
-        const step s = past->steps.items[--from];
-        t->queued = 0;
-        visit(t, s.object);
-        visit(t, t->overwritten[from]);
-        visit(t, source_of(past, s));
-        visit_all_reached(t);
-        while (t->queued > 0)
-            past->steps.items[--to] = step_make(STEP_DEATH, HISTORY_NO_SLOT, t->queue[--t->queued]);
-        past->steps.items[--to] = s;
-    }
-    return true;
+    trace_cell overwritten = NO_CELL;
+    while (spool_take_last(&t->played))
+        for (size_t i = t->played.count; i-- > 0;) {
+            const step event = t->played.steps[i];
+            if (step_kind(event) == EVENT_OVERWRITTEN) {
+                overwritten = event.object;
+                continue;
+            }
+            t->queued = 0;
+            visit(t, event.other);
+            visit(t, overwritten);
+            visit(t, event.object);
+            visit_all_reached(t);
+            while (t->queued > 0)
+                spool_put(&t->reversed, step_make(EVENT_DEATH, 0, t->queue[--t->queued], 0));
+            spool_put(&t->reversed, event);
+            overwritten = NO_CELL;
+        }
+    return !t->past->job->failed;
 }
 
-bool replay_history_compute_deaths(history *past, const trace_reader *reader, gc_error *error) {
-    const size_t objects = past->object_count + 1;
+bool history_compute_deaths(history *past, const trace_reader *reader) {
+    compilation *job = past->job;
     tracer t = {
         .past = past,
-        .roots = calloc(objects, sizeof *t.roots),
-        .overwritten = calloc(past->steps.count + 1, sizeof *t.overwritten),
-        .seen = calloc(objects, sizeof *t.seen),
-        .queue = calloc(objects, sizeof *t.queue),
+        .roots = compilation_table(job, past->cell_count, sizeof *t.roots),
+        .seen = compilation_table(job, past->cell_count, sizeof *t.seen),
+        .queue = compilation_table(job, past->cell_count, sizeof *t.queue),
         .reserve = SEARCH_RESERVE_EDGES,
     };
-    const bool fits = graph_create(&t.now, past) && t.roots && t.overwritten && t.seen && t.queue;
-    const bool done = (fits || COMPILE_OUT_OF_MEMORY(error)) && play_forward(&t, reader, error) &&
-                      (insert_deaths(&t) || COMPILE_OUT_OF_MEMORY(error));
-    graph_free(&t.now);
+    progress_begin(&job->line, 1, "finding when objects die");
+    bool done = t.roots && t.seen && t.queue && spool_open(&t.played, job) && spool_open(&t.reversed, job) &&
+                history_find_shapes(past, true) && graph_open(&t.now, past);
+    spool_show_progress(&past->events, 0, 0.5);
+    spool_show_progress(&t.played, 0.5, 0.8);
+    spool_show_progress(&t.reversed, 0.8, 1);
+    done = done && play_forward(&t, reader) && insert_deaths(&t);
+    graph_close(&t.now);
     free(t.roots);
-    free(t.overwritten);
     free(t.seen);
     free(t.queue);
+    spool_close(&t.played);
+
+    history_close(past);
+    done = done && history_open(past, job) && history_read_backward(past, &t.reversed);
+    spool_close(&t.reversed);
+    progress_end(&job->line);
     return done;
 }

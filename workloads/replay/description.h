@@ -42,7 +42,8 @@ typedef struct trace_description {
     uint64_t end_live_bytes;
 
     uint64_t stores;              /* into objects, null included */
-    uint64_t pointer_stores;      /* of those, the ones that are not null */
+    uint64_t self_pointers;       /* of those, in a scanned trace, the ones of an object into itself */
+    uint64_t pointer_stores;      /* of the others, the ones that are not null */
     uint64_t old_to_young_stores; /* of those, the ones whose source was born before their target */
     uint64_t nursery_stores;      /* of those, the ones from an old source to a target that is not old yet */
 

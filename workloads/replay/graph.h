@@ -1,52 +1,107 @@
-/* The edges of a history at one moment, each also in a list of the edges into its target, newest first. */
+/* The live objects of a history at one moment, and their edges. Each edge is also in a list of those into its
+ * target, newest first. */
 #ifndef WORKLOADS_REPLAY_GRAPH_H
 #define WORKLOADS_REPLAY_GRAPH_H
 
 #include "workloads/replay/history.h"
 
-typedef struct graph_edge {
-    trace_object target;
-    history_slot next_in, previous_in;
-} graph_edge;
+/* A slot, which is an edge while it has a target. */
+typedef struct graph_slot {
+    trace_cell target, owner;
+    struct graph_slot *next_in, **link; /* `link` is what points to this one in its list */
+} graph_slot;
+
+typedef enum graph_fate { FATE_LIVE, FATE_DYING, FATE_DYING_ON_PATH, FATE_DYING_SEARCHED } graph_fate;
+
+typedef struct graph_node {
+    graph_slot *slots; /* in the order of their words; the later groups follow them */
+    graph_slot *first_in;
+    uint64_t size;
+    uint32_t slot_count;
+    uint32_t first_mask, later_group_count;
+    trace_object number : 30; /* null while the cell is vacant */
+    uint32_t fate : 2;
+} graph_node;
+
+_Static_assert(TRACE_MAX_OBJECTS < 1 << 30, "a node holds its object's number");
 
 typedef struct graph {
-    graph_edge *edges;      /* by slot */
-    history_slot *first_in; /* by object */
+    history *past;
+    graph_node *nodes; /* by cell; that of null has no edges and stays live */
+    trace_object born;
 } graph;
 
-/* Needs freeing even after a failure. */
-static inline bool graph_create(graph *now, const history *past) {
-    now->edges = calloc(past->slot_count + 1, sizeof *now->edges);
-    now->first_in = calloc(past->object_count + 1, sizeof *now->first_in);
-    return now->edges && now->first_in;
+#define GRAPH_EACH_SLOT(now, slot, cell)                                                                     \
+    for (graph_slot *slot = (now)->nodes[cell].slots, *const slot##_end =                                    \
+                                                          slot ? slot + (now)->nodes[cell].slot_count        \
+                                                               : NULL;                                       \
+         (slot) != slot##_end; (slot)++)
+
+/* It needs closing even after a failure. */
+bool graph_open(graph *now, history *past);
+void graph_close(graph *now);
+
+/* The next object of the history is born, with the next of its shapes. */
+bool graph_add(graph *now, trace_cell cell, uint64_t size);
+
+/* No edge may lead into it or out of it. */
+void graph_remove(graph *now, trace_cell cell);
+
+/* Puts the cells of the live in `cells`, oldest first. */
+bool graph_list_by_age(const graph *now, cell_list *cells);
+
+graph_slot *graph_find_later_slot(const graph_node *node, uint64_t word);
+
+/* __builtin_popcount is a call on x86-64, unless the build is for newer processors only. */
+GC_INLINE uint32_t graph_count_bits(uint32_t mask) {
+    mask -= mask >> 1 & 0x55555555;
+    mask = (mask & 0x33333333) + (mask >> 2 & 0x33333333);
+    return ((mask + (mask >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
 }
 
-static inline void graph_free(graph *now) {
-    free(now->edges);
-    free(now->first_in);
+GC_INLINE graph_slot *graph_slot_in_group(const graph_node *node, uint32_t first, uint32_t mask,
+                                          uint64_t word) {
+    const uint32_t bit = 1U << word % GROUP_WORDS;
+    return mask & bit ? &node->slots[first + graph_count_bits(mask & (bit - 1))] : NULL;
 }
 
-/* Makes the slot null, and returns what it held. The edge of HISTORY_NO_SLOT soaks up writes past a list's
- * end. */
-static inline trace_object graph_unlink(graph *now, history_slot slot) {
-    const graph_edge edge = now->edges[slot];
-    if (edge.target == TRACE_NULL) return TRACE_NULL;
-    now->edges[edge.next_in].previous_in = edge.previous_in;
-    if (edge.previous_in == HISTORY_NO_SLOT)
-        now->first_in[edge.target] = edge.next_in;
-    else
-        now->edges[edge.previous_in].next_in = edge.next_in;
-    now->edges[slot].target = TRACE_NULL;
-    return edge.target;
+/* Null if the word is no slot. */
+GC_INLINE graph_slot *graph_find_slot(const graph *now, trace_cell cell, uint64_t word) {
+    const graph_node *node = &now->nodes[cell];
+    return word < GROUP_WORDS ? graph_slot_in_group(node, 0, node->first_mask, word)
+                              : graph_find_later_slot(node, word);
+}
+
+GC_INLINE uint32_t graph_slot_index(const graph *now, const graph_slot *slot) {
+    return (uint32_t)(slot - now->nodes[slot->owner].slots);
+}
+
+GC_INLINE gc_layout graph_layout(const graph *now, trace_cell cell) {
+    const size_t slots = now->nodes[cell].slot_count, size = now->nodes[cell].size;
+    /* A file's references may be narrower than ours, and then the object grows. */
+    return gc_mixed(slots, size > slots * GC_WORD_BYTES ? size - slots * GC_WORD_BYTES : 0);
+}
+
+/* Makes the slot null, and returns what it held. */
+GC_INLINE trace_cell graph_unlink(graph_slot *slot) {
+    const trace_cell target = slot->target;
+    if (target == NO_CELL) return NO_CELL;
+    *slot->link = slot->next_in;
+    /* The last of a list writes to itself, which is cheaper than a branch that is hard to predict. */
+    (slot->next_in ? slot->next_in : slot)->link = slot->link;
+    slot->target = NO_CELL;
+    return target;
 }
 
 /* The slot must be null. */
-static inline void graph_link(graph *now, history_slot slot, trace_object target) {
-    if (target == TRACE_NULL) return;
-    const history_slot next = now->first_in[target];
-    now->edges[slot] = (graph_edge){.target = target, .next_in = next};
-    now->edges[next].previous_in = slot;
-    now->first_in[target] = slot;
+GC_INLINE void graph_link(graph *now, graph_slot *slot, trace_cell target) {
+    if (target == NO_CELL) return;
+    graph_slot **first = &now->nodes[target].first_in;
+    slot->target = target;
+    slot->next_in = *first;
+    (*first ? *first : slot)->link = &slot->next_in;
+    slot->link = first;
+    *first = slot;
 }
 
 #endif

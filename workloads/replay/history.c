@@ -1,157 +1,225 @@
 #include "workloads/replay/history.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
+#include <string.h>
 
-/* Until the slots are numbered, a store's `slot` is its source, and its word stands in a list of these. */
-typedef ARRAY(uint64_t) word_list;
+typedef enum life_kind {
+    LIFE_BIRTH,    /* of `object`; the number is its weight against a teardown */
+    LIFE_DEATH,    /* `other` and the number are the halves of its first group's marks */
+    LIFE_SURVIVAL, /* the same, of an object that is live at the end */
+    LIFE_GROUP,    /* follows one of those two: the number is its index, `other` and `object` its marks */
+    LIFE_STORES,   /* so many have gone by, give or take */
+} life_kind;
 
-static bool too_many(const char *things, gc_error *error) {
-    return GC_FAIL(error, GC_ERROR_INPUT, "the trace has more than %d %s, the most that can be replayed",
-                   HISTORY_MAX_NUMBER, things);
+enum { STORES_PER_NOTE = 64 };
+
+/* Stands as the later groups of a cell that holds no object. */
+static int_map vacant;
+
+bool history_open(history *past, compilation *job) {
+    *past = (history){.job = job, .cell_count = 1, .next_place = 1};
+    return spool_open(&past->events, job) && spool_open(&past->lives, job) && spool_open(&past->shapes, job);
 }
 
-static step step_of_event(const trace_event *event) {
-    static const step_kind kinds[] = {
-        [TRACE_ALLOCATE] = STEP_BIRTH,
-        [TRACE_FREE] = STEP_DEATH,
-        [TRACE_ROOT_ADD] = STEP_ROOT_ADD,
-        [TRACE_ROOT_DROP] = STEP_ROOT_DROP,
-    };
-    if (event->kind == TRACE_STORE) return step_make(STEP_STORE, event->object, event->target);
-    return step_make(kinds[event->kind], HISTORY_NO_SLOT, event->object);
-}
-
-static bool read_steps(history *past, word_list *words, trace_reader *reader, uint64_t object_limit,
-                       gc_error *error) {
-    if (!array_push(&past->sizes, 0)) return COMPILE_OUT_OF_MEMORY(error);
-    bool has_frees = false;
-    trace_event event;
-    trace_step outcome;
-    while ((outcome = trace_reader_next(reader, &event, error)) == TRACE_STEP_EVENT) {
-        bool fits = true;
-        if (event.kind == TRACE_ALLOCATE) {
-            past->is_prefix = past->object_count == object_limit;
-            if (past->is_prefix) return true;
-            if (++past->object_count > HISTORY_MAX_NUMBER) return too_many("objects", error);
-            fits = array_push(&past->sizes, event.size);
-        } else if (event.kind == TRACE_STORE) {
-            fits = array_push(words, event.slot);
-        } else if (event.kind == TRACE_FREE && !has_frees) {
-            has_frees = true;
-            array_free(&past->places);
-        }
-        fits = fits && array_push(&past->steps, step_of_event(&event)) &&
-               (has_frees || array_push(&past->places, event.place));
-        if (!fits) return COMPILE_OUT_OF_MEMORY(error);
+static void forget_groups(history_object *object) {
+    if (object->later_groups && object->later_groups != &vacant) {
+        int_map_free(object->later_groups);
+        free(object->later_groups);
     }
-    return outcome == TRACE_STEP_END;
+    object->later_groups = &vacant;
 }
 
-static int compare_words(const void *left, const void *right) {
-    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
+void history_close(history *past) {
+    spool_close(&past->events);
+    spool_close(&past->lives);
+    spool_close(&past->shapes);
+    for (size_t cell = 0; cell < past->objects.count; cell++) forget_groups(&past->objects.items[cell]);
+    array_free(&past->objects);
 }
 
-static void sort_words(uint64_t *words, size_t count) {
-    for (size_t i = 1; i < count; i++)
-        if (words[i - 1] > words[i]) {
-            qsort(words, count, sizeof *words, compare_words);
-            return;
-        }
-}
-
-/* Fills `first_slot`, and returns the word of each slot: a counting sort of the edges by their sources, and
- * then each source's words sorted and made distinct. */
-static uint64_t *find_slots(history *past, const word_list *words) {
-    history_slot *first = past->first_slot;
-    for (size_t i = 0; i < past->steps.count; i++) {
-        const step store = past->steps.items[i];
-        if (store.kind == STEP_STORE && store.object != TRACE_NULL) first[store.slot + 1]++;
-    }
-    uint32_t next = 1;
-    for (trace_object object = 0; object <= past->object_count; object++) {
-        const uint32_t edges = first[object + 1];
-        first[object + 1] = next;
-        next += edges;
-    }
-    uint64_t *slot_words = calloc(next, sizeof *slot_words);
-    if (!slot_words) return NULL;
-    /* This moves each first[object + 1] from the start of the object's words to their end. */
-    for (size_t i = 0, stores = 0; stores < words->count; i++) {
-        const step store = past->steps.items[i];
-        if (store.kind != STEP_STORE) continue;
-        if (store.object != TRACE_NULL) slot_words[first[store.slot + 1]++] = words->items[stores];
-        stores++;
-    }
-
-    uint32_t from = 1, to = 1;
-    for (trace_object object = 1; object <= past->object_count; object++) {
-        const uint32_t end = first[object + 1];
-        sort_words(&slot_words[from], end - from);
-        for (; from < end; from++)
-            if (to == first[object] || slot_words[to - 1] != slot_words[from])
-                slot_words[to++] = slot_words[from];
-        first[object + 1] = to;
-    }
-    past->slot_count = to - 1;
-    return slot_words;
-}
-
-static step numbered_store(const history *past, const uint64_t *slot_words, step store, uint64_t word) {
-    const trace_object source = store.slot;
-    const history_slot first = past->first_slot[source];
-    const uint64_t *found =
-        bsearch(&word, &slot_words[first], past->first_slot[source + 1] - first, sizeof word, compare_words);
-    if (!found) return step_make(STEP_PLAIN_STORE, HISTORY_NO_SLOT, source);
-    return step_make(STEP_STORE, (history_slot)(found - slot_words), store.object);
-}
-
-static bool number_slots(history *past, const word_list *words, gc_error *error) {
-    past->first_slot = calloc(past->object_count + 2, sizeof *past->first_slot);
-    uint64_t *slot_words = past->first_slot ? find_slots(past, words) : NULL;
-    if (!slot_words) return COMPILE_OUT_OF_MEMORY(error);
-
-    progress line = {0};
-    progress_begin(&line, (double)words->count, "finding the trace's slots");
-    for (size_t i = 0, stores = 0; stores < words->count; i++) {
-        step *store = &past->steps.items[i];
-        if (store->kind != STEP_STORE) continue;
-        *store = numbered_store(past, slot_words, *store, words->items[stores]);
-        step_progress(&line, ++stores);
-    }
-    progress_end(&line);
-    free(slot_words);
-    if (past->slot_count > HISTORY_MAX_NUMBER) return too_many("slots", error);
-
-    past->slot_owner = calloc(past->slot_count + 1, sizeof *past->slot_owner);
-    if (!past->slot_owner) return COMPILE_OUT_OF_MEMORY(error);
-    for (trace_object object = 1; object <= past->object_count; object++)
-        for (history_slot slot = past->first_slot[object]; slot < past->first_slot[object + 1]; slot++)
-            past->slot_owner[slot] = object;
+static bool add_cells(history *past, trace_cell last) {
+    while (past->objects.count <= last)
+        if (!COMPILATION_PUSH(past->job, &past->objects, (history_object){.later_groups = &vacant}))
+            return false;
+    past->cell_count = past->objects.count;
     return true;
 }
 
-bool replay_history_read(history *past, trace_reader *reader, uint64_t object_limit, gc_error *error) {
-    word_list words = {0};
-    const bool done =
-        read_steps(past, &words, reader, object_limit, error) && number_slots(past, &words, error);
-    array_free(&words);
-    return done;
+GC_INLINE void add_birth(history *past, trace_cell cell, uint64_t size) {
+    if (cell >= past->objects.count && !add_cells(past, cell)) return;
+    past->objects.items[cell] = (history_object){0};
+    past->births++;
+    past->bytes += size;
+    spool_put(&past->events, step_make(EVENT_BIRTH, size, cell, 0));
+    spool_put(&past->lives, step_make(LIFE_BIRTH, teardown_birth_weight(size), cell, 0));
 }
 
-void replay_steps_discard(step *first, size_t count) {
-    const uintptr_t page = (uintptr_t)sysconf(_SC_PAGESIZE);
-    const uintptr_t start = ((uintptr_t)first + page - 1) / page * page;
-    const uintptr_t end = (uintptr_t)(first + count) / page * page;
-    if (start < end) madvise((void *)start, end - start, MADV_DONTNEED);
+static void mark_later_group(history *past, history_object *object, uint64_t index, word_marks mark) {
+    if (!object->later_groups) object->later_groups = compilation_table(past->job, 1, sizeof(int_map));
+    word_marks *marks = object->later_groups ? int_map_insert(object->later_groups, index) : NULL;
+    if (compilation_has_memory(past->job, marks != NULL)) *marks |= mark;
 }
 
-void replay_history_free(history *past) {
-    array_free(&past->steps);
-    array_free(&past->sizes);
-    array_free(&past->places);
-    free(past->first_slot);
-    free(past->slot_owner);
-    *past = (history){0};
+GC_INLINE void add_store(history *past, trace_cell source, uint64_t word, trace_cell target) {
+    history_object *object = &past->objects.items[source];
+    const word_marks mark = (word_marks)(target != NO_CELL)
+                            << (word % GROUP_WORDS + (target == source ? GROUP_WORDS : 0U));
+    if (word < GROUP_WORDS)
+        object->first_group |= mark;
+    else if (mark != 0)
+        mark_later_group(past, object, word / GROUP_WORDS, mark);
+    past->has_self_pointers |= target == source;
+    spool_put(&past->events, step_make(EVENT_STORE, word, source, target));
+    if (++past->stores % STORES_PER_NOTE == 0)
+        spool_put(&past->lives, step_make(LIFE_STORES, STORES_PER_NOTE, 0, 0));
+}
+
+static int compare_keys(const void *left, const void *right) {
+    const uint64_t a = ((const int_map_entry *)left)->key, b = ((const int_map_entry *)right)->key;
+    return (a > b) - (a < b);
+}
+
+static void put_later_groups(history *past, const int_map *groups) {
+    int_map_entry *sorted = compilation_table(past->job, groups->count + 1, sizeof *sorted);
+    if (!sorted) return;
+    size_t count = 0;
+    for (size_t cursor = 0; int_map_next(groups, &cursor, &sorted[count]);) count++;
+    qsort(sorted, count, sizeof *sorted, compare_keys);
+    for (size_t i = 0; i < count; i++)
+        spool_put(&past->lives,
+                  step_make(LIFE_GROUP, sorted[i].key, (uint32_t)(sorted[i].value >> GROUP_WORDS),
+                            (uint32_t)sorted[i].value));
+    free(sorted);
+}
+
+GC_INLINE void end_life(history *past, life_kind kind, trace_cell cell) {
+    history_object *object = &past->objects.items[cell];
+    spool_put(&past->lives,
+              step_make(kind, object->first_group >> GROUP_WORDS, cell, (uint32_t)object->first_group));
+    if (object->later_groups) put_later_groups(past, object->later_groups);
+    forget_groups(object);
+}
+
+GC_INLINE void add_death(history *past, trace_cell cell) {
+    past->deaths++;
+    spool_put(&past->events, step_make(EVENT_DEATH, 0, cell, 0));
+    end_life(past, LIFE_DEATH, cell);
+}
+
+GC_INLINE void add_event(history *past, const trace_event *event) {
+    if (past->deaths == 0) {
+        if (event->place != past->next_place)
+            spool_put(&past->events, step_make(EVENT_PLACE, event->place, 0, 0));
+        past->next_place = event->place + 1;
+    }
+    if (event->kind == TRACE_STORE)
+        add_store(past, event->object_cell, event->slot, event->target_cell);
+    else if (event->kind == TRACE_ALLOCATE)
+        add_birth(past, event->object_cell, event->size);
+    else if (event->kind == TRACE_FREE)
+        add_death(past, event->object_cell);
+    else if (past->deaths == 0)
+        spool_put(&past->events, step_make(event->kind == TRACE_ROOT_ADD ? EVENT_ROOT_ADD : EVENT_ROOT_DROP,
+                                           0, event->object_cell, 0));
+}
+
+bool history_read(history *past, trace_reader *reader, uint64_t object_limit, bool *is_prefix) {
+    compilation *job = past->job;
+    if (object_limit < TRACE_MAX_OBJECTS) trace_reader_limit(reader, object_limit);
+    for (*is_prefix = false; !*is_prefix && !job->failed;) {
+        trace_batch batch;
+        const trace_step outcome = trace_reader_take(reader, &batch, &job->error);
+        job->failed = outcome == TRACE_STEP_FAILED;
+        if (outcome != TRACE_STEP_EVENT) break;
+        /* The allocation past the limit ends its batch. */
+        *is_prefix = trace_reader_totals(reader)->allocations > object_limit;
+        const trace_event *end = batch.events + batch.count - *is_prefix;
+        for (const trace_event *event = batch.events; event < end && !job->failed; event++)
+            add_event(past, event);
+    }
+    return !job->failed;
+}
+
+bool history_read_backward(history *past, spool *events) {
+    while (spool_take_last(events))
+        for (size_t i = events->count; i-- > 0 && !past->job->failed;) {
+            const step event = events->steps[i];
+            if (step_kind(event) == EVENT_BIRTH) add_birth(past, event.object, step_number(event));
+            if (step_kind(event) == EVENT_STORE)
+                add_store(past, event.object, step_number(event), event.other);
+            if (step_kind(event) == EVENT_DEATH) add_death(past, event.object);
+        }
+    return !past->job->failed;
+}
+
+/* On its way back from an object's death to its birth. */
+typedef struct shape {
+    uint32_t first_mask, later_count;
+    step *later_groups; /* in falling order */
+} shape;
+
+typedef struct shape_carrier {
+    history *past;
+    uint32_t self_mask; /* all ones if self pointers are edges */
+    shape *shapes;      /* by cell */
+    ARRAY(step) groups; /* of the death that comes next */
+    teardown_search search;
+} shape_carrier;
+
+static void pick_up_shape(shape_carrier *carrier, step death) {
+    shape *picked = &carrier->shapes[death.object];
+    *picked = (shape){.first_mask = death.other | ((uint32_t)step_number(death) & carrier->self_mask)};
+    const size_t count = carrier->groups.count;
+    if (count == 0) return;
+    carrier->groups.count = 0;
+    picked->later_groups = compilation_table(carrier->past->job, count, sizeof(step));
+    if (!picked->later_groups) return;
+    memcpy(picked->later_groups, carrier->groups.items, count * sizeof(step));
+    picked->later_count = (uint32_t)count;
+}
+
+static void put_down_shape(shape_carrier *carrier, trace_cell cell) {
+    spool *shapes = &carrier->past->shapes;
+    shape *carried = &carrier->shapes[cell];
+    for (size_t i = 0; i < carried->later_count; i++) spool_put(shapes, carried->later_groups[i]);
+    spool_put(shapes, step_make(0, carried->later_count, 0, carried->first_mask));
+    if (carried->later_groups) free(carried->later_groups);
+    carried->later_groups = NULL;
+}
+
+static void carry(shape_carrier *carrier, step life) {
+    const life_kind kind = step_kind(life);
+    if (kind == LIFE_BIRTH) {
+        put_down_shape(carrier, life.object);
+        teardown_pass(&carrier->search, 0, 1, (int64_t)step_number(life) * TEARDOWN_BIRTH_SCORE);
+    } else if (kind == LIFE_STORES) {
+        teardown_pass(&carrier->search, 0, 0, (int64_t)step_number(life) * TEARDOWN_STORE_SCORE);
+    } else if (kind == LIFE_GROUP) {
+        const uint32_t mask = life.other | (life.object & carrier->self_mask);
+        if (mask != 0)
+            COMPILATION_PUSH(carrier->past->job, &carrier->groups, step_make(0, step_number(life), 0, mask));
+    } else {
+        pick_up_shape(carrier, life);
+        if (kind == LIFE_DEATH) teardown_pass(&carrier->search, 1, 0, TEARDOWN_DEATH_SCORE);
+    }
+}
+
+bool history_find_shapes(history *past, bool self_pointers_are_edges) {
+    for (trace_cell cell = 1; cell < past->objects.count; cell++)
+        if (past->objects.items[cell].later_groups != &vacant) end_life(past, LIFE_SURVIVAL, cell);
+    array_free(&past->objects);
+
+    shape_carrier carrier = {.past = past,
+                             .self_mask = self_pointers_are_edges ? UINT32_MAX : 0,
+                             .shapes = compilation_table(past->job, past->cell_count, sizeof(shape)),
+                             .search = teardown_search_begin(past->births)};
+    if (!carrier.shapes) return false;
+    while (spool_take_last(&past->lives))
+        for (size_t i = past->lives.count; i-- > 0;) carry(&carrier, past->lives.steps[i]);
+    past->last_stretch = teardown_found(&carrier.search);
+
+    for (size_t cell = 0; cell < past->cell_count; cell++) free(carrier.shapes[cell].later_groups);
+    free(carrier.shapes);
+    array_free(&carrier.groups);
+    spool_close(&past->lives);
+    return !past->job->failed;
 }

@@ -1,89 +1,66 @@
-/* A whole trace in memory, in the form that the compiler's passes work on. */
+/* A trace's events in a spool, and the shape of each object: which of its words ever hold an edge, and so
+ * are its slots. A shape is known only at the object's death, and is needed at its birth. So births and
+ * deaths go in a spool of their own, and a walk back through it carries each shape from one to the other. */
 #ifndef WORKLOADS_REPLAY_HISTORY_H
 #define WORKLOADS_REPLAY_HISTORY_H
 
-#include "workloads/replay/description.h"
-#include "workloads/support/array.h"
-#include "workloads/support/progress.h"
+#include "workloads/replay/spool.h"
+#include "workloads/replay/teardown.h"
+#include "workloads/support/int_map.h"
 #include "workloads/trace/reader.h"
 
-#include <gclab/value.h>
+typedef enum event_kind {
+    EVENT_BIRTH, /* of `object`, with the number as its size */
+    EVENT_STORE, /* of `other` into that word of `object` */
+    EVENT_DEATH,
+    /* These matter only in a trace with no frees. */
+    EVENT_ROOT_ADD,
+    EVENT_ROOT_DROP,
+    EVENT_PLACE,       /* the number is the next event's place, which is otherwise one more than the last */
+    EVENT_OVERWRITTEN, /* `object` is what the store before took from its slot */
+} event_kind;
 
-/* Slots are the words that ever hold an edge. They are numbered from 1 across all objects, in order of their
- * objects' births and then of their words. */
-typedef uint32_t history_slot;
-enum { HISTORY_NO_SLOT = 0, HISTORY_MAX_NUMBER = 1000000000 };
+/* A shape is a mask for each group of words that has a slot. The spool of shapes is read from its end, where
+ * a step has the mask of an object's first group as `other`, and the count of its later groups as its number.
+ * Then comes a step for each of those, in rising order, with its index as the number. */
+enum { GROUP_WORDS = 32 };
 
-typedef enum step_kind {
-    STEP_BIRTH,
-    STEP_STORE,
-    STEP_DEATH,
-    STEP_PLAIN_STORE, /* of null, into a word of `object` that is no slot */
-    STEP_ROOT_ADD,
-    STEP_ROOT_DROP,
+/* A mask of the words that have pointed to other objects, and above it one of those that have pointed to
+ * their own. Whether the second are edges depends on a note that may come last in the file. */
+typedef uint64_t word_marks;
 
-    /* Only in a plan. */
-    STEP_INIT,  /* a store that gc_init may do */
-    STEP_LOAD,  /* `object` comes into a register from `slot` */
-    STEP_HOLD,  /* `object` stays in its register up to here */
-    STEP_KEEP,  /* `object` stays in its register for good */
-    STEP_FREES, /* a batch has died; `object` is its size */
-    STEP_POLL,
-} step_kind;
-
-/* In a store, `object` is the target. */
-typedef struct step {
-    uint64_t kind : 4, slot : 30, object : 30;
-} step;
-
-typedef ARRAY(step) step_list;
-
-/* A constant expression, or gcc cannot see without optimising that the fields fit. */
-#define STEP_NUMBER_MASK ((1U << 30) - 1)
-
-GC_INLINE step step_make(step_kind kind, history_slot slot, trace_object object) {
-    return (step){kind & 15U, slot & STEP_NUMBER_MASK, object & STEP_NUMBER_MASK};
-}
-
-/* The passes wait on memory, so they prefetch for the step this far ahead, and for its source at half of it.
- */
-enum { STEP_LOOKAHEAD = 16 };
-
-/* A pass that has done with a stretch of steps gives their memory back, since it is writing a longer list. */
-enum { STEP_STRETCH = 1 << 18 };
-void replay_steps_discard(step *first, size_t count);
+typedef struct history_object {
+    word_marks first_group;
+    int_map *later_groups; /* of word_marks, by index; null while there are none */
+} history_object;
 
 typedef struct history {
-    step_list steps;
-    uint32_t object_count, slot_count;
-    ARRAY(uint64_t) sizes;    /* by object */
-    history_slot *first_slot; /* by object, with one more at the end */
-    trace_object *slot_owner;
-    ARRAY(uint64_t) places; /* by step, for messages; empty if the trace has frees */
-    bool is_prefix;
+    compilation *job;
+    spool events, lives, shapes;
+    uint64_t births, deaths, stores, bytes;
+    size_t cell_count; /* with the one for null */
+    bool has_self_pointers;
+    teardown last_stretch;
+
+    ARRAY(history_object) objects; /* by cell */
+    uint64_t next_place;
 } history;
 
-/* Reads up to `object_limit` allocations. `past` starts as zeros, and needs freeing even after a failure. */
-bool replay_history_read(history *past, trace_reader *reader, uint64_t object_limit, gc_error *error);
-void replay_history_free(history *past);
+/* It needs closing even after a failure. */
+bool history_open(history *past, compilation *job);
+void history_close(history *past);
 
-/* For a trace with roots and no frees: puts in the deaths, and refuses the use of an unreachable object. */
-bool replay_history_compute_deaths(history *past, const trace_reader *reader, gc_error *error);
+/* Reads up to `object_limit` allocations. `is_prefix` tells whether another followed. */
+bool history_read(history *past, trace_reader *reader, uint64_t object_limit, bool *is_prefix);
 
-/* Fills in the figures of `description`, which start as zeros. */
-bool replay_history_describe(const history *past, trace_description *description, gc_error *error);
+/* Adds births, stores and deaths from the end of a spool, in place of reading. */
+bool history_read_backward(history *past, spool *events);
 
-GC_INLINE gc_layout history_layout(const history *past, trace_object object) {
-    const size_t slots = past->first_slot[object + 1] - past->first_slot[object];
-    const size_t size = past->sizes.items[object];
-    /* A file's references may be narrower than ours, and then the object grows. */
-    return gc_mixed(slots, size > slots * GC_WORD_BYTES ? size - slots * GC_WORD_BYTES : 0);
-}
+/* After the last event: fills `shapes` and `last_stretch`. */
+bool history_find_shapes(history *past, bool self_pointers_are_edges);
 
-GC_INLINE void step_progress(progress *line, size_t done) {
-    if (done % 65536 == 0) progress_update(line, (double)done);
-}
-
-#define COMPILE_OUT_OF_MEMORY(error) GC_FAIL((error), GC_ERROR_MEMORY, "no memory to compile the trace")
+/* For a trace with roots and no frees, before its shapes are found: puts in the deaths, and refuses the use
+ * of an unreachable object. Its memory follows the count of all objects. */
+bool history_compute_deaths(history *past, const trace_reader *reader);
 
 #endif

@@ -75,6 +75,9 @@ json_t *replay_facts_json(const replay_facts *facts) {
         {"whole_allocations", facts->is_prefix && facts->whole_allocations == 0
                                   ? json_null()
                                   : count_json(facts->whole_allocations)},
+        {"skipped_allocations", count_json(facts->skipped_allocations)},
+        {"teardown_allocations", count_json(facts->teardown_allocations)},
+        {"teardown_frees", count_json(facts->teardown_frees)},
         {"peak_allocation", count_json(trace->peak_allocation)},
         {"frees", count_json(trace->frees)},
         {"allocated_bytes", count_json(trace->allocated_bytes)},
@@ -82,8 +85,10 @@ json_t *replay_facts_json(const replay_facts *facts) {
         {"end_live_objects", count_json(trace->end_live_objects)},
         {"end_live_bytes", count_json(trace->end_live_bytes)},
         {"stores", count_json(trace->stores)},
+        {"self_pointers", count_json(trace->self_pointers)},
         {"added_stores", count_json(facts->added_stores)},
         {"operations", count_json(facts->operations)},
+        {"measured_operations", count_json(facts->measured_operations)},
         {"registers", count_json(facts->registers)},
         {"replay_peak_live_bytes", count_json(facts->peak_live_bytes)},
         {"rooted_share", trace->allocations > 0 ? json_real(facts->rooted_share) : json_null()},

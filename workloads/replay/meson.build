@@ -1,8 +1,8 @@
-workload_sources += files('replay.c')
+workload_sources += files('audit.c', 'replay.c')
 
 # What a worker needs to run a compiled trace.
 replay_program_dep = declare_dependency(
-  link_with: static_library('replay-program', 'program.c', 'settings.c', dependencies: support_dep),
+  link_with: static_library('replay-program', 'model.c', 'program.c', 'settings.c', dependencies: support_dep),
   dependencies: support_dep,
 )
 workload_deps += replay_program_dep
@@ -11,7 +11,8 @@ workload_deps += replay_program_dep
 replay_needs = [replay_program_dep, trace_dep, jansson_dep]
 replay_dep = declare_dependency(
   link_with: static_library(
-    'replay', 'compile.c', 'deaths.c', 'describe.c', 'history.c', 'json.c', 'keepers.c', 'registers.c',
+    'replay', 'compile.c', 'deaths.c', 'graph.c', 'history.c', 'json.c', 'keepers.c', 'outline.c', 'plan.c',
+    'registers.c', 'spool.c', 'survey.c',
     dependencies: replay_needs,
   ),
   dependencies: replay_needs,

@@ -1,18 +1,54 @@
 /* The two passes that turn a history into code. Between them is a plan: steps that name objects, as if each
  * had a register of its own. An object is in its register from a birth or a load up to the last step that
- * names it before its next load. */
+ * names it before its next load. A plan names an object by its entry, as code.h defines that. */
 #ifndef WORKLOADS_REPLAY_PLAN_H
 #define WORKLOADS_REPLAY_PLAN_H
 
 #include "workloads/replay/code.h"
 #include "workloads/replay/history.h"
 
-/* Makes every object reachable from its birth to its death, and no longer. Fills in the program's frees, its
- * added stores and its peak live bytes. It uses up the history's steps. */
-bool replay_plan_make(history *past, bool cut_cycles, step_list *plan, replay_program *program,
-                      gc_error *error);
+typedef enum plan_kind {
+    PLAN_STORE, /* of `other` into that slot of `object` */
+    PLAN_INIT,  /* a store that gc_init may do */
+    PLAN_LOAD,  /* `object` comes into a register from that slot of `other` */
+    PLAN_HOLD,  /* `object` stays in its register up to here */
+    PLAN_POLL,
+    PLAN_REGION_BEGINS,
+    PLAN_REGION_ENDS,
 
-/* Assigns registers, and fills in the rest of the program. It uses up the plan's steps. */
-bool replay_plan_encode(const history *past, step_list *plan, replay_program *program, gc_error *error);
+    /* These carry the object's layout, which the second pass must know from the last time that it is named.
+     */
+    PLAN_BIRTH,
+    PLAN_FIRST_DEATH, /* of a batch */
+    PLAN_DEATH,
+    PLAN_SURVIVAL, /* it is live at the end */
+    PLAN_KEEP,     /* the same, and it stays in its register for good */
+} plan_kind;
+
+GC_INLINE step plan_life_step(plan_kind kind, replay_entry object, gc_layout layout, uint8_t payload_byte) {
+    return step_make(kind, layout.bytes << 8 | payload_byte, object, (uint32_t)layout.values);
+}
+
+GC_INLINE gc_layout plan_layout(step life) {
+    return gc_mixed(life.other, step_number(life) >> 8);
+}
+
+GC_INLINE uint8_t plan_payload_byte(step life) {
+    return (uint8_t)step_number(life);
+}
+
+typedef struct plan_options {
+    bool cut_cycles;
+    uint64_t startup_births;
+    teardown left_out;
+} plan_options;
+
+/* Describes the history and plans its replay, in one walk that uses it up. Fills in the header's description,
+ * added stores, live bytes, entries and slots. */
+bool plan_make(history *past, const plan_options *options, spool *plan, replay_header *header);
+
+/* Assigns registers, writes the pieces, and fills in the rest of the header. It uses the plan up. */
+bool plan_encode(spool *plan, const plan_options *options, int output, size_t piece_words,
+                 replay_header *header);
 
 #endif

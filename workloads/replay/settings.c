@@ -12,5 +12,16 @@ const gc_setting replay_settings[] = {
                                 .minimum = 1,
                                 .maximum = UINT32_MAX,
                                 .meaning = "replay only the first so many allocations; auto is all"},
+    [REPLAY_SETTING_SKIP] = {.name = "skip",
+                             .kind = GC_SETTING_COUNT,
+                             .default_text = "0",
+                             .maximum = UINT32_MAX,
+                             .meaning = "take so many allocations for a start-up, and measure what follows"},
+    [REPLAY_SETTING_TEARDOWN] = {.name = "teardown",
+                                 .kind = GC_SETTING_CHOICE,
+                                 .default_text = "skip",
+                                 .choices = "skip|replay",
+                                 .meaning =
+                                     "leave the freeing at the program's exit unmeasured, or measure it"},
     {0},
 };

@@ -102,7 +102,10 @@ static void measure(const char *path, cost *best) {
     const pid_t child = fork();
     if (child == 0) {
         gc_error error;
-        if (!replay_compile(path, NULL, &error)) errx(1, "%s", error.message);
+        replay_facts facts;
+        FILE *output = tmpfile();
+        if (!output) err(1, "a temporary file");
+        if (!replay_compile_into(path, NULL, fileno(output), &facts, &error)) errx(1, "%s", error.message);
         _exit(0);
     }
     int status;

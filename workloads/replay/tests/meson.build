@@ -13,7 +13,7 @@ if gc_builds.length() == 0
   subdir_done()
 endif
 replay_checked = static_library(
-  'replay-checked', 'replay_test.c', '../replay.c',
+  'replay-checked', 'replay_test.c', '../audit.c', '../replay.c',
   dependencies: [replay_test_dep, gc_checked_dep],
 )
 foreach build : gc_builds
@@ -22,6 +22,7 @@ foreach build : gc_builds
     executable(
       'replay-' + build['name'],
       link_whole: replay_checked,
+      link_args: '-Wl,--wrap=gc_store',
       dependencies: [replay_test_dep, build['checked_dep']],
     ),
     suite: 'replay',

@@ -10,7 +10,7 @@
 
 #include <cmocka.h>
 
-enum { EDGE_WORDS = 6 };
+enum { EDGE_WORDS = 6, PIECE_WORDS = 2000 };
 
 typedef struct node {
     uint64_t size;
@@ -64,11 +64,12 @@ static void forget_the_dead(author *a) {
     a->live_count = kept;
 }
 
-static uint64_t hash_graph(author *a) {
+static uint64_t hash_graph(author *a, bool at_end) {
     uint64_t hash = 0, bytes = 0;
     for (size_t i = 0; i < a->live_count; i++) {
         const node *n = &a->nodes[a->live[i]];
         bytes += n->size;
+        a->trace->last_seen[a->live[i]] = a->born + at_end;
         hash += graph_hash_term(a->live[i], 0, TRACE_NULL);
         for (size_t word = 0, rank = 0; word < EDGE_WORDS; word++)
             if (a->nodes[n->edges[word]].live) hash += graph_hash_term(a->live[i], ++rank, n->edges[word]);
@@ -78,21 +79,23 @@ static uint64_t hash_graph(author *a) {
 }
 
 static void allocate(author *a) {
-    const uint64_t size = random_below(&a->random, one_in(a, 200) ? 20000 : 70);
+    const uint64_t size = random_below(&a->random, one_in(a, 200) ? 20000 : one_in(a, 20) ? 1000 : 70);
     const trace_object object = a->live[a->live_count++] = ++a->born;
     a->nodes[object] = (node){.size = size, .roots = 1, .live = true};
     put(a, (trace_event){
                .kind = TRACE_ALLOCATE, .object = object, .size = size, .slots = size / TRACE_WORD_BYTES});
-    a->trace->graph_hashes[object] = hash_graph(a);
+    a->trace->graph_hashes[object] = hash_graph(a, false);
 }
 
 static void store(author *a) {
     const trace_object source = pick(a), target = one_in(a, 8) ? TRACE_NULL : pick(a);
     const uint64_t words = a->nodes[source].size / TRACE_WORD_BYTES;
     if (words == 0) return;
-    const uint64_t word = random_below(&a->random, words < EDGE_WORDS ? words : EDGE_WORDS);
+    const uint64_t edge = random_below(&a->random, words < EDGE_WORDS ? words : EDGE_WORDS);
+    /* A large object's edges are spread over it. */
+    const uint64_t word = words < EDGE_WORDS ? edge : edge * (words / EDGE_WORDS);
     put(a, (trace_event){.kind = TRACE_STORE, .object = source, .slot = word, .target = target});
-    a->nodes[source].edges[word] = target;
+    a->nodes[source].edges[edge] = a->shape.scanned && target == source ? TRACE_NULL : target;
     a->trace->stores++;
     a->trace->old_to_young_stores += source < target;
     if (a->shape.roots) forget_the_dead(a);
@@ -130,13 +133,15 @@ static void write_events(author *a) {
             }
         }
     }
-    a->trace->graph_hashes[0] = hash_graph(a);
+    while (a->shape.tears_down && a->live_count > 3) let_go(a);
+    a->trace->graph_hashes[0] = hash_graph(a, true);
     a->trace->end_live_objects = a->live_count;
 }
 
 random_trace random_trace_write(random_trace_shape shape) {
     random_trace trace = {.path = P_tmpdir "/gclab-trace-XXXXXX",
-                          .graph_hashes = calloc(shape.objects + 1, sizeof(uint64_t))};
+                          .graph_hashes = calloc(shape.objects + 1, sizeof(uint64_t)),
+                          .last_seen = calloc(shape.objects + 1, sizeof(uint32_t))};
     FILE *file = fdopen(mkstemp(trace.path), "w");
     assert_non_null(file);
     author a = {
@@ -148,9 +153,10 @@ random_trace random_trace_write(random_trace_shape shape) {
         .nodes = calloc(shape.objects + 1, sizeof *a.nodes),
         .live = calloc(shape.objects, sizeof *a.live),
     };
-    if (!a.writer || !a.nodes || !a.live || !trace.graph_hashes) abort();
+    if (!a.writer || !a.nodes || !a.live || !trace.graph_hashes || !trace.last_seen) abort();
     write_events(&a);
-    assert_true(trace_writer_finish(a.writer, 0, NULL));
+    const trace_origin origin = {.traits = shape.scanned ? TRACE_SCANNED_STORES : 0};
+    assert_true(trace_writer_finish(a.writer, &origin, NULL));
     trace_writer_close(a.writer);
     assert_int_equal(fclose(file), 0);
     free(a.nodes);
@@ -161,14 +167,20 @@ random_trace random_trace_write(random_trace_shape shape) {
 void random_trace_free(random_trace *trace) {
     unlink(trace->path);
     free(trace->graph_hashes);
+    free(trace->last_seen);
 }
 
 replay_program *compile_or_fail(const char *path, const char *settings_text) {
     gc_error error;
     gc_settings settings;
-    replay_program *program = gc_settings_parse(replay_settings, "a trace", settings_text, &settings, &error)
-                                  ? replay_compile(path, &settings, &error)
-                                  : NULL;
+    replay_facts facts;
+    char output_path[] = P_tmpdir "/gclab-program-XXXXXX";
+    const int output = mkstemp(output_path);
+    const bool compiled = gc_settings_parse(replay_settings, "a trace", settings_text, &settings, &error) &&
+                          replay_compile_in_pieces(path, &settings, output, PIECE_WORDS, &facts, &error);
+    replay_program *program = compiled ? replay_program_map(output_path, &error) : NULL;
+    close(output);
+    unlink(output_path);
     if (!program) fail_msg("%s", error.message);
     return program;
 }

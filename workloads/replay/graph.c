@@ -1,0 +1,89 @@
+#include "workloads/replay/graph.h"
+
+#include <string.h>
+
+typedef struct word_group {
+    uint64_t index;
+    uint32_t mask, first_slot;
+} word_group;
+
+bool graph_open(graph *now, history *past) {
+    *now = (graph){.past = past, .nodes = compilation_table(past->job, past->cell_count, sizeof(graph_node))};
+    return now->nodes != NULL;
+}
+
+void graph_close(graph *now) {
+    for (size_t cell = 0; now->nodes && cell < now->past->cell_count; cell++) free(now->nodes[cell].slots);
+    free(now->nodes);
+    now->nodes = NULL;
+}
+
+/* Leaves room for the slots, before their groups. */
+static graph_slot *take_later_groups(graph *now, graph_node *node) {
+    const size_t count = node->later_group_count;
+    word_group *groups = malloc(count * sizeof *groups);
+    if (!groups) return NULL;
+    for (size_t i = 0; i < count; i++) {
+        const step group = spool_pop(&now->past->shapes);
+        groups[i] = (word_group){step_number(group), group.other, node->slot_count};
+        node->slot_count += graph_count_bits(group.other);
+    }
+    graph_slot *slots = malloc(node->slot_count * sizeof *slots + count * sizeof *groups);
+    if (slots) memcpy(slots + node->slot_count, groups, count * sizeof *groups);
+    free(groups);
+    return slots;
+}
+
+bool graph_add(graph *now, trace_cell cell, uint64_t size) {
+    compilation *job = now->past->job;
+    const step shape = spool_pop(&now->past->shapes);
+    graph_node *node = &now->nodes[cell];
+    *node = (graph_node){.size = size,
+                         .slot_count = graph_count_bits(shape.other),
+                         .first_mask = shape.other,
+                         .later_group_count = (uint32_t)step_number(shape),
+                         .number = ++now->born & ((1U << 30) - 1)};
+    if (node->slot_count == 0 && node->later_group_count == 0) return !job->failed;
+    node->slots = node->later_group_count > 0 ? take_later_groups(now, node)
+                                              : malloc(node->slot_count * sizeof(graph_slot));
+    if (!compilation_has_memory(job, node->slots != NULL)) return false;
+    for (size_t i = 0; i < node->slot_count; i++) node->slots[i] = (graph_slot){.owner = cell};
+    return !job->failed;
+}
+
+void graph_remove(graph *now, trace_cell cell) {
+    free(now->nodes[cell].slots);
+    now->nodes[cell] = (graph_node){0};
+}
+
+static int compare_index(const void *index, const void *group) {
+    const uint64_t a = *(const uint64_t *)index, b = ((const word_group *)group)->index;
+    return (a > b) - (a < b);
+}
+
+graph_slot *graph_find_later_slot(const graph_node *node, uint64_t word) {
+    const size_t count = node->later_group_count;
+    if (count == 0) return NULL;
+    const word_group *groups = (const word_group *)(node->slots + node->slot_count);
+    const uint64_t index = word / GROUP_WORDS;
+    /* An array of pointers has a slot in every group. */
+    const word_group *group = index <= count && groups[index - 1].index == index
+                                  ? &groups[index - 1]
+                                  : bsearch(&index, groups, count, sizeof *groups, compare_index);
+    return group ? graph_slot_in_group(node, group->first_slot, group->mask, word) : NULL;
+}
+
+static int compare_ages(const void *left, const void *right, void *context) {
+    const graph_node *nodes = context;
+    const trace_object a = nodes[*(const trace_cell *)left].number,
+                       b = nodes[*(const trace_cell *)right].number;
+    return (a > b) - (a < b);
+}
+
+bool graph_list_by_age(const graph *now, cell_list *cells) {
+    for (trace_cell cell = 1; cell < now->past->cell_count; cell++)
+        if (now->nodes[cell].number != TRACE_NULL && !COMPILATION_PUSH(now->past->job, cells, cell))
+            return false;
+    if (cells->count > 0) qsort_r(cells->items, cells->count, sizeof *cells->items, compare_ages, now->nodes);
+    return true;
+}
