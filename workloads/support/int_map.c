@@ -43,10 +43,6 @@ uint64_t *int_map_find(const int_map *map, uint64_t key) {
     return entry ? &entry->value : NULL;
 }
 
-void int_map_prefetch(const int_map *map, uint64_t key) {
-    if (map->count > 0) __builtin_prefetch(&map->entries[home(map, key)]);
-}
-
 uint64_t *int_map_insert(int_map *map, uint64_t key) {
     if (map->count >= map->capacity / 4 * 3 && !grow(map)) return NULL;
     int_map_entry *entry = probe(map, key);

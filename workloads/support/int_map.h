@@ -22,9 +22,6 @@ typedef struct int_map {
 /* Null if the key is absent. */
 uint64_t *int_map_find(const int_map *map, uint64_t key);
 
-/* Begins to bring the key's place into the processor's cache. */
-void int_map_prefetch(const int_map *map, uint64_t key);
-
 /* The key's value, which starts as 0 if the key is new. Null when memory runs out. */
 uint64_t *int_map_insert(int_map *map, uint64_t key);
 

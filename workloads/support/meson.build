@@ -1,4 +1,6 @@
-support_sources = files('array.c', 'atomic_file.c', 'input_stream.c', 'int_map.c', 'progress.c', 'zstd_output.c')
+support_sources = files(
+  'array.c', 'atomic_file.c', 'checksum.c', 'input_stream.c', 'int_map.c', 'progress.c', 'zstd_output.c',
+)
 support_needs = [gc_common_dep, zlib_dep, zstd_dep]
 support_dep = declare_dependency(
   include_directories: top_include,
