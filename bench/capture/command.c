@@ -1,26 +1,16 @@
 /* gclab capture: runs a program with the preloaded library, and writes what that sends as a trace. */
 #include "bench/command.h"
-#include "bench/capture/dating.h"
-#include "bench/capture/diagnosis.h"
-#include "bench/capture/subject.h"
-#include "bench/support/clock.h"
+#include "bench/capture/family.h"
+#include "bench/capture/recording.h"
 #include "bench/support/message.h"
 #include "bench/support/options.h"
 #include "bench/support/text.h"
-#include "workloads/support/atomic_file.h"
+#include "bench/support/units.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#define CHECKPOINT_NS NS_PER_SECOND
-
-typedef struct capture_request {
-    const char *output;
-    uint64_t ignored_words;
-    char *const *arguments;
-} capture_request;
 
 static bool parse_ignored_words(const char *text, uint64_t *mask, gc_error *error) {
     text_list words = text_list_split(text);
@@ -41,12 +31,13 @@ static bool parse_request(int argc, char **argv, capture_request *request, gc_er
     const char *ignored = NULL;
     const option_spec options[] = {
         {.name = "output", .letter = 'o', .text = &request->output},
+        {.name = "children", .flag = &request->children},
         {.name = "ignore-words", .text = &ignored},
         {0},
     };
     operands rest;
     if (!options_parse(argc, argv, options, &rest, error)) return false;
-    if (!request->output) return GC_FAIL(error, GC_ERROR_INPUT, "capture needs -o FILE, the trace to write");
+    if (!request->output) return GC_FAIL(error, GC_ERROR_INPUT, "capture needs -o %s", request->children ? "FOLDER, where the traces go" : "FILE, the trace to write");
     if (rest.count == 0) return GC_FAIL(error, GC_ERROR_INPUT, "capture needs a program to run, after --");
     /* Without the dashes, an option meant for the program could be taken for ours. */
     if (rest.before_dashes > 0)
@@ -56,66 +47,49 @@ static bool parse_request(int argc, char **argv, capture_request *request, gc_er
     return !ignored || parse_ignored_words(ignored, &request->ignored_words, error);
 }
 
-/* Returns when the program has ended. After a failure its records are thrown away, so that it can finish. */
-static bool drain(subject *program, dating *dater, trace_writer *writer, bool checkpoints, gc_error *error) {
-    bool ok = true;
-    uint64_t checkpoint_ns = clock_now_ns(), checkpoint_events = 0;
-    while (!program->ended) {
-        subject_wait(program);
-        const channel_record *records;
-        for (size_t count; (count = subject_peek(program, &records)) > 0; subject_consume(program, count))
-            ok = ok && dating_take(dater, records, count, error);
-        const uint64_t events = trace_writer_totals(writer)->events;
-        if (ok && checkpoints && events > checkpoint_events &&
-            clock_now_ns() - checkpoint_ns >= CHECKPOINT_NS) {
-            ok = trace_writer_checkpoint(writer, error);
-            checkpoint_ns = clock_now_ns();
-            checkpoint_events = events;
-        }
-    }
-    return ok && dating_flush(dater, error);
-}
-
-static trace_traits traits_of(const subject *program) {
-    const bool cut_short = WIFSIGNALED(program->wait_status) || program->channel->findings.executing;
-    return TRACE_SCANNED_STORES | (cut_short ? TRACE_CUT_SHORT : 0U);
-}
-
-static void announce(const capture_request *request, const subject *program, const trace_totals *totals) {
-    diagnosis_warn(request->arguments[0], program, totals);
+static void announce(const capture_request *request, const capture_evidence *evidence) {
+    text_list warnings = diagnosis_warnings(evidence);
+    for (size_t i = 0; i < warnings.count; i++) message_warning("%s %s", request->arguments[0], warnings.items[i]);
+    text_list_free(&warnings);
     /* A script that reads standard error gets the program's own, unless something is amiss. */
+    const trace_totals *totals = evidence->totals;
     if (isatty(STDERR_FILENO))
         fprintf(stderr, "gclab: wrote %s: %s allocations, %s, %s stores\n", request->output,
                 units_count(totals->allocations).text, units_bytes(totals->allocated_bytes).text,
                 units_count(totals->stores).text);
 }
 
-static bool capture(const capture_request *request, atomic_file *file, subject *program, gc_error *error) {
-    trace_writer *writer = trace_writer_open(file->stream, request->output, TRACE_FORM_BINARY, error);
-    if (!writer) return false;
-    const trace_totals *totals = trace_writer_totals(writer);
-    dating *dater = dating_open(writer);
-    const bool ok =
-        subject_start(program, request->arguments, request->ignored_words, error) &&
-        drain(program, dater, writer, file->partial_path != NULL, error) &&
-        diagnosis_check_capture(request->arguments[0], program, dating_program_count(dater), totals, error) &&
-        trace_writer_finish(writer, traits_of(program), error) && atomic_file_commit(file, error);
-    if (ok) announce(request, program, totals);
-    dating_close(dater);
-    trace_writer_close(writer);
+static bool record(const capture_request *request, recording *trace, atomic_file *file, subject *program, gc_error *error) {
+    for (recording_wait(trace); !subject_reap(program, false); recording_wait(trace))
+        if (!recording_take(trace, error)) return false;
+    capture_evidence evidence = {0};
+    if (WIFSIGNALED(program->wait_status)) evidence.end = (process_end){END_SIGNALLED, WTERMSIG(program->wait_status)};
+    if (!recording_finish(trace, request->arguments[0], &evidence, error) || !atomic_file_commit(file, error)) return false;
+    announce(request, &evidence);
+    return true;
+}
+
+static bool capture_one(const capture_request *request, subject *program, gc_error *error) {
+    atomic_file file;
+    if (!atomic_file_open(&file, request->output, error)) return false;
+    capture_channel *channel = segment_create_channel(request->ignored_words, error);
+    recording *trace = channel ? recording_open(channel, &file, request->output, error) : NULL;
+    const bool started = trace && subject_start(program, request->arguments, &channel->head, error);
+    const bool ok = started && record(request, trace, &file, program, error);
+    /* After a failure the program gets the disk's room back, and runs to its end. */
+    recording_close(trace);
+    atomic_file_discard(&file);
+    if (started) subject_reap(program, true);
     return ok;
 }
 
 static int run_capture(int argc, char **argv) {
     gc_error error;
     capture_request request = {0};
-    atomic_file file = {0};
     subject program = {0};
     const bool ok = parse_request(argc, argv, &request, &error) &&
                     diagnosis_check_executable(request.arguments[0], &error) &&
-                    atomic_file_open(&file, request.output, &error) &&
-                    capture(&request, &file, &program, &error);
-    atomic_file_discard(&file);
+                    (request.children ? family_capture : capture_one)(&request, &program, &error);
     if (ok) return subject_mirror_exit(&program);
     const exit_status failure = message_error(&error);
     return program.ended && program.wait_status != 0 ? subject_mirror_exit(&program) : (int)failure;
@@ -125,15 +99,17 @@ const command capture_command = {
     .name = "capture",
     .summary = "record a program's allocations, frees and pointers as a trace",
     .help = "usage: gclab capture -o FILE [--ignore-words 0,1] -- PROGRAM [ARG...]\n"
+            "       gclab capture --children -o FOLDER [--ignore-words 0,1] -- PROGRAM [ARG...]\n"
             "\n"
             "Runs a dynamically linked program and records its allocations, its frees and the pointers\n"
             "between its blocks, but none of its data. Then: gclab compare FILE\n"
             "\n"
             "  -o, --output FILE    the trace to write\n"
+            "  --children           write a trace for each process into the folder that -o names\n"
             "  --ignore-words LIST  words of every block, from 0 to 63, that never count as pointers\n"
             "\n"
             "The program keeps its input, output and exit status. Its threads are captured, and so is\n"
-            "what it becomes by exec; its child processes are not. Python needs PYTHONMALLOC=malloc,\n"
-            "and Lua --ignore-words 0.\n",
+            "what it becomes by exec. Python needs PYTHONMALLOC=malloc, PHP USE_ZEND_ALLOC=0, and\n"
+            "Lua --ignore-words 0.\n",
     .run = run_capture,
 };

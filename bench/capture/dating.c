@@ -5,6 +5,8 @@
 
 #include <inttypes.h>
 
+enum { EVENTS_PER_WRITE = 256 };
+
 typedef struct birth_or_death {
     uint64_t size;
     trace_object freed; /* null for a birth */
@@ -16,7 +18,6 @@ typedef uint32_t store_number; /* an index in the held stores plus one, or 0 for
 typedef struct held_store {
     trace_object source, target;
     store_number next; /* of the same date */
-    bool overwrites;
     uint64_t slot;
 } held_store;
 
@@ -33,8 +34,10 @@ struct dating {
     uint32_t thread; /* of the last birth written; a scan cannot tell who made a store */
     ARRAY(birth_or_death) lives;
     ARRAY(held_store) stores;
-    ARRAY(store_list) dates;   /* one more than there are held births */
-    ARRAY(uint64_t) live_bits; /* by object, as of the last event written */
+    ARRAY(store_list) dates;       /* one more than there are held births */
+    ARRAY(trace_object) occupants; /* by place */
+    size_t event_count;
+    trace_event events[EVENTS_PER_WRITE];
 };
 
 dating *dating_open(trace_writer *writer) {
@@ -49,7 +52,7 @@ void dating_close(dating *dater) {
     array_free(&dater->lives);
     array_free(&dater->stores);
     array_free(&dater->dates);
-    array_free(&dater->live_bits);
+    array_free(&dater->occupants);
     free(dater);
 }
 
@@ -61,26 +64,31 @@ static bool out_of_memory(gc_error *error) {
     return GC_FAIL(error, GC_ERROR_MEMORY, "the machine has too little memory for this capture");
 }
 
-static bool is_live(const dating *dater, trace_object object) {
-    return dater->live_bits.items[object / 64] >> object % 64 & 1;
+static bool damaged(gc_error *error) {
+    return GC_FAIL(error, GC_ERROR_SYSTEM, "the program wrote over the capture's own memory");
 }
 
-static void toggle_live(dating *dater, trace_object object) {
-    dater->live_bits.items[object / 64] ^= UINT64_C(1) << object % 64;
+static bool write_events(dating *dater, gc_error *error) {
+    const size_t count = dater->event_count;
+    dater->event_count = 0;
+    return trace_writer_put_all(dater->writer, dater->events, count, error);
+}
+
+static inline bool write_event(dating *dater, trace_event event, gc_error *error) {
+    dater->events[dater->event_count++] = event;
+    return dater->event_count < EVENTS_PER_WRITE || write_events(dater, error);
 }
 
 static inline bool write_stores(dating *dater, size_t date, gc_error *error) {
     for (store_number next = dater->dates.items[date].first; next;) {
         const held_store *store = &dater->stores.items[next - 1];
         next = store->next;
-        const bool is_edge = is_live(dater, store->target);
-        if (!is_edge && !store->overwrites) continue;
         const trace_event event = {.kind = TRACE_STORE,
                                    .thread = dater->thread,
                                    .object = store->source,
                                    .slot = store->slot,
-                                   .target = is_edge ? store->target : TRACE_NULL};
-        if (!trace_writer_put(dater->writer, &event, error)) return false;
+                                   .target = store->target};
+        if (!write_event(dater, event, error)) return false;
     }
     return true;
 }
@@ -92,18 +100,14 @@ static bool write_birth(dating *dater, const birth_or_death *birth, gc_error *er
                                .size = birth->size,
                                .slots = birth->size / TRACE_WORD_BYTES};
     dater->thread = birth->thread;
-    toggle_live(dater, event.object);
-    return trace_writer_put(dater->writer, &event, error);
+    return write_event(dater, event, error);
 }
 
 static bool write_death(dating *dater, trace_object object, uint32_t thread, gc_error *error) {
-    const trace_event event = {.kind = TRACE_FREE, .thread = thread, .object = object};
-    toggle_live(dater, object);
-    return trace_writer_put(dater->writer, &event, error);
+    return write_event(dater, (trace_event){.kind = TRACE_FREE, .thread = thread, .object = object}, error);
 }
 
 bool dating_flush(dating *dater, gc_error *error) {
-    if (!array_resize(&dater->live_bits, dater->last_held / 64 + 1)) return out_of_memory(error);
     size_t date = 0;
     bool ok = write_stores(dater, date, error);
     for (size_t i = 0; ok && i < dater->lives.count; i++) {
@@ -114,23 +118,25 @@ bool dating_flush(dating *dater, gc_error *error) {
     dater->lives.count = dater->stores.count = 0;
     dater->dates.count = 1;
     dater->dates.items[0] = (store_list){0};
-    return ok;
+    return ok && write_events(dater, error);
+}
+
+static int youngest_first(const void *a, const void *b) {
+    const trace_object first = *(const trace_object *)a, second = *(const trace_object *)b;
+    return (first < second) - (first > second);
 }
 
 static bool begin_program(dating *dater, gc_error *error) {
     if (!dating_flush(dater, error)) return false;
-    for (trace_object object = dater->last_written; object > dater->before_program; object--)
-        if (is_live(dater, object) && !write_death(dater, object, 0, error)) return false;
+    trace_object *objects = dater->occupants.items;
+    if (objects) qsort(objects, dater->occupants.count, sizeof *objects, youngest_first);
+    for (size_t i = 0; objects && i < dater->occupants.count && objects[i]; i++)
+        if (!write_death(dater, objects[i], 0, error)) return false;
+    dater->occupants.count = 0;
     dater->before_program = dater->last_written;
     dater->thread = 0;
     dater->programs++;
     return true;
-}
-
-/* Null for a block that is not born. */
-static trace_object object_of(const dating *dater, block_id block) {
-    if (block == 0 || block > dater->last_held - dater->before_program) return TRACE_NULL;
-    return dater->before_program + (trace_object)block;
 }
 
 static bool past_limit(uint64_t limit, const char *of_what, gc_error *error) {
@@ -139,20 +145,29 @@ static bool past_limit(uint64_t limit, const char *of_what, gc_error *error) {
 
 static bool hold_birth(dating *dater, const channel_record *record, gc_error *error) {
     if (dater->last_held == TRACE_MAX_OBJECTS) return past_limit(TRACE_MAX_OBJECTS, "objects", error);
-    dater->last_held++;
-    return (array_push(&dater->lives,
-                       (birth_or_death){record->value, TRACE_NULL, (uint32_t)record->detail}) &&
+    if (record->place >= dater->occupants.count && !array_resize(&dater->occupants, (size_t)record->place + 1))
+        return out_of_memory(error);
+    dater->occupants.items[record->place] = ++dater->last_held;
+    return (array_push(&dater->lives, (birth_or_death){record_amount(record), TRACE_NULL, record->thread}) &&
             array_push(&dater->dates, (store_list){0})) ||
            out_of_memory(error);
 }
 
-static bool hold_store(dating *dater, trace_object source, const channel_record *record, gc_error *error) {
+static bool hold_death(dating *dater, const channel_record *record, gc_error *error) {
+    if (record->place >= dater->occupants.count || !dater->occupants.items[record->place]) return damaged(error);
+    const trace_object object = dater->occupants.items[record->place];
+    dater->occupants.items[record->place] = TRACE_NULL;
+    return array_push(&dater->lives, (birth_or_death){0, object, record->thread}) || out_of_memory(error);
+}
+
+static bool hold_store(dating *dater, const channel_record *record, gc_error *error) {
     if (dater->stores.count == TRACE_MAX_EVENTS) return past_limit(TRACE_MAX_EVENTS, "events", error);
-    const trace_object target = object_of(dater, record->value);
-    if (!array_push(&dater->stores,
-                    (held_store){source, target, 0, record->kind == RECORD_OVERWRITE, record->detail}))
-        return out_of_memory(error);
-    const trace_object younger = source > target ? source : target;
+    const block_id younger_block = record->source > record->target ? record->source : record->target;
+    if (!record->source || younger_block > dater->last_held - dater->before_program) return damaged(error);
+    const trace_object base = dater->before_program, younger = base + younger_block;
+    const held_store store = {base + record->source, record->target ? base + record->target : TRACE_NULL, 0,
+                              record_amount(record)};
+    if (!array_push(&dater->stores, store)) return out_of_memory(error);
     store_list *date = &dater->dates.items[younger > dater->last_written ? younger - dater->last_written : 0];
     const store_number number = (store_number)dater->stores.count;
     *(date->last ? &dater->stores.items[date->last - 1].next : &date->first) = number;
@@ -161,17 +176,13 @@ static bool hold_store(dating *dater, trace_object source, const channel_record 
 }
 
 static bool take(dating *dater, const channel_record *record, gc_error *error) {
-    const record_kind kind = record->kind;
-    const trace_object object = object_of(dater, record->block);
-    if (object && (kind == RECORD_LINK || kind == RECORD_OVERWRITE))
-        return hold_store(dater, object, record, error);
-    if (kind == RECORD_ALLOCATE) return hold_birth(dater, record, error);
-    if (object && kind == RECORD_FREE)
-        return array_push(&dater->lives, (birth_or_death){0, object, (uint32_t)record->detail}) ||
-               out_of_memory(error);
+    const record_kind kind = record_kind_of(record);
+    if (kind == RECORD_STORE) return hold_store(dater, record, error);
+    if (kind == RECORD_ALLOCATE || kind == RECORD_ALLOCATE_ZEROED) return hold_birth(dater, record, error);
+    if (kind == RECORD_FREE || kind == RECORD_RESIZE) return hold_death(dater, record, error);
     if (kind == RECORD_SCAN) return dating_flush(dater, error);
     if (kind == RECORD_PROGRAM) return begin_program(dater, error);
-    return GC_FAIL(error, GC_ERROR_SYSTEM, "the program wrote over the capture's own memory");
+    return damaged(error);
 }
 
 bool dating_take(dating *dater, const channel_record *records, size_t count, gc_error *error) {

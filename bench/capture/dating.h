@@ -2,8 +2,7 @@
  *
  * A scan sees a store long after it was made, perhaps after its target was freed. So the records between two
  * scans are held back, and each store is put at the earliest moment at which it can have happened: the latest
- * of its source's birth, its target's birth and the scan before. If the target was dead by then, the word
- * holds a dangling pointer, which is no edge. */
+ * of its source's birth, its target's birth and the scan before. */
 #ifndef BENCH_CAPTURE_DATING_H
 #define BENCH_CAPTURE_DATING_H
 

@@ -1,81 +1,47 @@
 #include "bench/capture/diagnosis.h"
 
-#include "bench/support/message.h"
-#include "bench/support/text.h"
+#include "bench/capture/executable.h"
+#include "bench/capture/hidden_memory.h"
+#include "bench/capture/subject.h"
 #include "bench/support/units.h"
 
-#include <elf.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
+
+#define RECIPES " (Python needs PYTHONMALLOC=malloc, and PHP USE_ZEND_ALLOC=0)"
+#define NO_SEGMENT "could not attach capture's System V shared memory, which its sandbox or IPC namespace hides"
 
 /* Signs of an allocator of the program's own. */
 enum {
     FEW_ALLOCATIONS = 4,         /* the C library alone makes about this many */
     MUCH_MAPPED_BYTES = 1 << 20, /* if it is also above the part of the allocated bytes that follows */
     MAPPED_TO_ALLOCATED_RATIO = 64,
+    HIDDEN_TO_SEEN_RATIO = 4,
     POOL_BYTES = 16 << 10, /* as a block's mean size */
 };
 
-static int open_if_executable(const char *path) {
-    struct stat status;
-    const bool executable = stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
-    return executable ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-}
-
-/* The file that execvp would run, or -1. */
-static int open_executable(const char *name) {
-    if (strchr(name, '/')) return open_if_executable(name);
-    char *folders = text_copy(getenv("PATH"));
-    int file = -1;
-    for (char *rest = folders; rest && file < 0;) {
-        const char *folder = strsep(&rest, ":");
-        char *path = text_format("%s/%s", *folder ? folder : ".", name);
-        file = open_if_executable(path);
-        free(path);
-    }
-    free(folders);
-    return file;
-}
-
-static bool names_dynamic_linker(int file, const Elf64_Ehdr *header) {
-    Elf64_Phdr segment;
-    for (size_t i = 0; i < header->e_phnum; i++)
-        if (pread(file, &segment, sizeof segment, (off_t)(header->e_phoff + i * header->e_phentsize)) ==
-                (ssize_t)sizeof segment &&
-            segment.p_type == PT_INTERP)
-            return true;
-    return false;
-}
-
 bool diagnosis_check_executable(const char *name, gc_error *error) {
-    const int file = open_executable(name);
-    if (file < 0) return true; /* exec will say what is wrong */
-    Elf64_Ehdr header;
-    const bool is_elf = read(file, &header, sizeof header) == (ssize_t)sizeof header &&
-                        memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
-    const char *obstacle = NULL;
-    if (is_elf && header.e_ident[EI_CLASS] != ELFCLASS64)
-        obstacle = "a 32-bit program";
-    else if (is_elf && !names_dynamic_linker(file, &header))
-        obstacle = "statically linked";
-    close(file);
-    return !obstacle ||
-           GC_FAIL(error, GC_ERROR_INPUT, "%s is %s; capture needs a dynamically linked 64-bit program", name,
-                   obstacle);
+    const char *obstacle = executable_obstacle(name);
+    return !obstacle || GC_FAIL(error, GC_ERROR_INPUT, "%s is %s", name, obstacle);
 }
 
-bool diagnosis_check_capture(const char *name, const subject *program, uint64_t programs,
-                             const trace_totals *totals, gc_error *error) {
-    if (programs == 0)
-        return GC_FAIL(error, GC_ERROR_INPUT,
-                       "%s did not load the capture library, so no trace was written: it ended too early, or "
-                       "is set-user-ID, or its interpreter is statically linked",
-                       name);
-    if (program->channel->findings.replaces_malloc && totals->allocations == 0)
+bool diagnosis_fail_unloaded(const char *name, gc_error *error) {
+    if (subject_attach_failure())
+        return GC_FAIL(error, GC_ERROR_INPUT, "%s " NO_SEGMENT " (%s), so no trace was written", name,
+                       strerror(subject_attach_failure()));
+    return GC_FAIL(error, GC_ERROR_INPUT,
+                   "%s did not load the capture library, so no trace was written: it ended too early, or "
+                   "is set-user-ID, or its interpreter is statically linked",
+                   name);
+}
+
+bool diagnosis_check_capture(const char *name, const capture_evidence *evidence, gc_error *error) {
+    const channel_findings *found = evidence->findings;
+    if (evidence->programs == 0 && found->start_failure)
+        return GC_FAIL(error, GC_ERROR_INPUT, "the capture's heap could not be mapped in %s (%s), so no trace was written",
+                       name, strerror(found->start_failure));
+    if (evidence->programs == 0) return diagnosis_fail_unloaded(name, error);
+    if (found->replaces_malloc && evidence->totals->allocations == 0)
         return GC_FAIL(error, GC_ERROR_INPUT,
                        "%s defines malloc itself, and its own allocator hides its blocks, so no trace was "
                        "written; build it with the C library's malloc",
@@ -83,45 +49,84 @@ bool diagnosis_check_capture(const char *name, const subject *program, uint64_t 
     return true;
 }
 
-static void warn_of_hidden_blocks(const char *name, const channel_findings *found,
-                                  const trace_totals *totals) {
-    const uint64_t mapped = found->mapped_bytes;
-    if (found->replaces_malloc)
-        message_warning("%s defines malloc itself, and its own allocator hides its blocks", name);
-    else if (found->links_allocator)
-        message_warning(
-            "%s links its own allocator: capture served malloc in its place, but blocks from that "
-            "library's operator new and other functions are hidden",
-            name);
-    else if (mapped >= MUCH_MAPPED_BYTES && mapped >= totals->allocated_bytes / MAPPED_TO_ALLOCATED_RATIO)
-        message_warning(
-            "%s took %s with mmap or sbrk; if that is for its own allocator, the blocks in it are "
-            "hidden (Python needs PYTHONMALLOC=malloc)",
-            name, units_bytes(mapped).text);
-    else if (found->started_children || found->executing)
-        return; /* they explain a thin trace better */
-    else if (totals->allocations < FEW_ALLOCATIONS)
-        message_warning("%s hardly called malloc; if it has its own allocator, that hides its blocks", name);
-    else if (totals->allocated_bytes / totals->allocations >= POOL_BYTES)
-        message_warning("the blocks of %s average %s; if they are pools of its own allocator, the objects in "
-                        "them are hidden",
-                        name, units_bytes(totals->allocated_bytes / totals->allocations).text);
+static void warn_of_lost_program(text_list *warnings, const channel_findings *found) {
+    char *path = text_format("%.*s", (int)sizeof found->executed, found->executed);
+    const char *obstacle = executable_obstacle(path);
+    free(path);
+    if (subject_attach_failure())
+        text_list_add(warnings, "executed a program that " NO_SEGMENT "; the trace ends there");
+    else if (found->start_failure)
+        text_list_add(warnings, "executed a program in which the capture's heap could not be mapped (%s); the trace ends there",
+                      strerror(found->start_failure));
+    else if (obstacle)
+        text_list_add(warnings, "executed a program that did not load the capture library, and the trace ends there: it is %s", obstacle);
+    else
+        text_list_add(warnings, "executed a program that did not load the capture library, such as a "
+                                "set-user-ID one; the trace ends there");
 }
 
-void diagnosis_warn(const char *name, const subject *program, const trace_totals *totals) {
-    const channel_findings *found = &program->channel->findings;
-    const bool killed = WIFSIGNALED(program->wait_status);
-    if (killed)
-        message_warning("%s was ended by signal %d (%s); the trace is usable up to then", name,
-                        WTERMSIG(program->wait_status), strsignal(WTERMSIG(program->wait_status)));
-    if (found->executing)
-        message_warning("%s executed a program that did not load the capture library, such as a statically "
-                        "linked or set-user-ID one; the trace ends there",
-                        name);
-    if (found->started_children)
-        message_warning("%s started child processes, whose allocations are not in the trace", name);
+static void warn_of_end(text_list *warnings, const channel_findings *found, process_end end) {
+    if (end.way == END_SIGNALLED)
+        text_list_add(warnings, "was ended by signal %d (%s); the trace is usable up to then", end.signal,
+                      strsignal(end.signal));
+    if (found->stage == STAGE_EXECUTING) warn_of_lost_program(warnings, found);
+    if (found->stage != STAGE_RUNNING) return;
+    if (end.way == END_EXITED)
+        text_list_add(warnings, "left the capture by a raw system call, execve or exit, and not through the C library; "
+                                "the trace ends there, and lacks any program that it executed");
+    if (end.way == END_UNKNOWN)
+        text_list_add(warnings, "was ended by a signal, or left the capture by a raw execve or exit system call; "
+                                "the trace is usable up to then");
+    if (end.way == END_NOT_YET)
+        text_list_add(warnings, "was still running when the captured command ended; the trace is usable up to then");
+}
+
+static void warn_of_hidden_blocks(text_list *warnings, const capture_evidence *evidence) {
+    const channel_findings *found = evidence->findings;
+    const trace_totals *totals = evidence->totals;
+    const uint64_t mapped = found->mapped_bytes;
+    const bool hides_much = evidence->hidden_bytes >= HIDDEN_MEMORY_LEAST_BYTES &&
+                            evidence->hidden_bytes >= evidence->peak_bytes / HIDDEN_TO_SEEN_RATIO;
+    if (hides_much)
+        text_list_add(warnings, "used at least %s that it did not get from malloc, beside at most %s that it did; "
+                      "if that is for its own allocator, from mmap or sbrk, the objects in it are hidden" RECIPES,
+                      units_bytes(evidence->hidden_bytes).text, units_bytes(evidence->peak_bytes).text);
+    if (found->replaces_malloc)
+        text_list_add(warnings, "defines malloc itself, and its own allocator hides its blocks");
+    else if (found->links_allocator)
+        text_list_add(warnings, "links its own allocator: capture served malloc in its place, but blocks from that "
+                                "library's operator new and other functions are hidden");
+    else if (!hides_much && mapped >= MUCH_MAPPED_BYTES && mapped >= totals->allocated_bytes / MAPPED_TO_ALLOCATED_RATIO)
+        text_list_add(warnings,
+                      "took %s with mmap or sbrk; if that is for its own allocator, the blocks in it are "
+                      "hidden" RECIPES,
+                      units_bytes(mapped).text);
+    else if (hides_much || found->started_children || found->stage == STAGE_EXECUTING)
+        return; /* they explain a thin trace better */
+    else if (totals->allocations < FEW_ALLOCATIONS)
+        text_list_add(warnings, "hardly called malloc; if it has its own allocator, that hides its blocks");
+    else if (totals->allocated_bytes / totals->allocations >= POOL_BYTES)
+        text_list_add(warnings,
+                      "has blocks that average %s; if they are pools of its own allocator, the objects in "
+                      "them are hidden",
+                      units_bytes(totals->allocated_bytes / totals->allocations).text);
+}
+
+text_list diagnosis_warnings(const capture_evidence *evidence) {
+    const channel_findings *found = evidence->findings;
+    text_list warnings = {0};
+    warn_of_end(&warnings, found, evidence->end);
+    if (found->started_children && !evidence->children_are_captured)
+        text_list_add(&warnings, "started child processes, whose allocations and CPU time are not in the trace; "
+                                 "capture --children records them");
+    if (found->inherited_bytes)
+        text_list_add(&warnings, "was forked, and the blocks that it inherited are not in the trace");
     if (found->missed_allocations)
-        message_warning("the capture's heap had no room for %s of the allocations, which the trace lacks",
-                        units_count(found->missed_allocations).text);
-    warn_of_hidden_blocks(name, found, totals);
+        text_list_add(&warnings, "outgrew the capture's heap, which had no room for %s of the allocations; the trace lacks them",
+                      units_count(found->missed_allocations).text);
+    if (found->bad_frees)
+        text_list_add(&warnings, "made a double free, or freed an address that is no block (%s in all); capture passed "
+                      "over it, and without capture the program may crash", units_count(found->bad_frees).text);
+    warn_of_hidden_blocks(&warnings, evidence);
+    return warnings;
 }

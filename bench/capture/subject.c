@@ -1,21 +1,15 @@
 #include "bench/capture/subject.h"
 
 #include "bench/support/memory.h"
-#include "bench/support/places.h"
 #include "workloads/capture/environment.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <linux/futex.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/shm.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 static const int forwarded_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
@@ -23,6 +17,7 @@ static const int forwarded_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR
 /* For the signal handlers. */
 static _Atomic pid_t running_pid;
 static sem_t *_Atomic bell;
+static _Atomic int attach_failure;
 
 static void ring_bell(int number) {
     (void)number;
@@ -39,51 +34,28 @@ static void forward(int number, siginfo_t *sender, void *context) {
     errno = saved_errno;
 }
 
-static capture_channel *open_channel(gc_error *error) {
-    const int segment = shmget(IPC_PRIVATE, sizeof(capture_channel), 0600);
-    capture_channel *channel = segment < 0 ? (void *)-1 : shmat(segment, NULL, 0);
-    const int failure = errno;
-    /* Linux lets the program attach a removed segment, which goes away however gclab ends. */
-    if (segment >= 0) shmctl(segment, IPC_RMID, NULL);
-    if ((intptr_t)channel == -1) {
-        gc_error_set(error, GC_ERROR_SYSTEM, "cannot get System V shared memory: %s", strerror(failure));
-        return NULL;
-    }
-    channel->segment = segment;
-    channel->reader = getpid();
-    sem_init(&channel->bell, true, 0);
-    return channel;
-}
-
-static bool name_library(capture_channel *channel, gc_error *error) {
-    char *path = places_private_file("workloads/capture", "libgclab-capture.so");
-    const int library = open(path, O_RDONLY | O_CLOEXEC);
-    if (library < 0)
-        gc_error_set(error, GC_ERROR_SYSTEM, "cannot open %s: %s", path, strerror(errno));
-    else if (strpbrk(path, " :$")) /* LD_PRELOAD cannot quote these */
-        snprintf(channel->library, sizeof channel->library, "/proc/%d/fd/%d", getpid(), library);
-    else
-        snprintf(channel->library, sizeof channel->library, "%s", path);
-    free(path);
-    return library >= 0;
+static void note_attach_failure(int number, siginfo_t *sender, void *context) {
+    (void)number;
+    (void)context;
+    if (sender->si_code == SI_QUEUE) attach_failure = sender->si_value.sival_int;
 }
 
 /* Returns 0, or why the program did not start. It inherits the signal mask and dispositions that gclab got.
  */
-static int spawn(subject *program, char *const *arguments, char *const *variables) {
+static int spawn(subject *program, char *const *arguments, char *const *variables, segment_head *segment) {
     int failure_pipe[2];
     if (pipe2(failure_pipe, O_CLOEXEC) != 0) return errno;
     sigset_t all, mask;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, &mask);
     struct sigaction inherited;
-    bell = &program->channel->bell;
+    bell = &segment->bell;
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = ring_bell, .sa_flags = SA_RESTART}, &inherited);
 
     program->pid = fork();
     int failure = program->pid < 0 ? errno : 0;
     if (program->pid == 0) {
-        program->channel->program = getpid();
+        if (segment->kind == SEGMENT_CHANNEL) ((capture_channel *)segment)->program = getpid();
         sigaction(SIGCHLD, &inherited, NULL);
         sigprocmask(SIG_SETMASK, &mask, NULL);
         execvpe(arguments[0], arguments, variables);
@@ -98,42 +70,35 @@ static int spawn(subject *program, char *const *arguments, char *const *variable
     const struct sigaction forwarding = {.sa_sigaction = forward, .sa_flags = SA_SIGINFO | SA_RESTART};
     for (size_t i = 0; i < sizeof forwarded_signals / sizeof *forwarded_signals; i++)
         sigaction(forwarded_signals[i], &forwarding, NULL);
+    sigaction(CHANNEL_FAILURE_SIGNAL, &(struct sigaction){.sa_sigaction = note_attach_failure, .sa_flags = SA_SIGINFO | SA_RESTART}, NULL);
     signal(SIGXFSZ, SIG_IGN); /* a write that fails is reported, and the program runs on */
     sigprocmask(SIG_SETMASK, &mask, NULL);
     return failure;
 }
 
-bool subject_start(subject *program, char *const *arguments, uint64_t ignored_words, gc_error *error) {
-    *program = (subject){.channel = open_channel(error)};
-    if (!program->channel || !name_library(program->channel, error)) return false;
-    program->channel->ignored_words = ignored_words;
+bool subject_start(subject *program, char *const *arguments, segment_head *segment, gc_error *error) {
+    *program = (subject){0};
+    if (!segment_name_library(segment, error)) return false;
     void *memory = memory_zeroed(1, environment_extended_bytes(environ));
-    const int failure = spawn(program, arguments, environment_extend(environ, program->channel, memory));
+    const int failure = spawn(program, arguments, environment_extend(environ, segment, memory), segment);
     free(memory);
     return !failure || GC_FAIL(error, GC_ERROR_INPUT, "cannot run %s: %s", arguments[0], strerror(failure));
 }
 
-void subject_wait(subject *program) {
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec++;
-    sem_timedwait(&program->channel->bell, &deadline);
-    program->ended = waitpid(program->pid, &program->wait_status, WNOHANG) != 0;
+bool subject_reap(subject *program, bool wait) {
+    if (!program->ended) program->ended = waitpid(program->pid, &program->wait_status, wait ? 0 : WNOHANG) != 0;
     if (program->ended) running_pid = 0;
-    program->sent = program->channel->sent;
+    return program->ended;
 }
 
-size_t subject_peek(const subject *program, const channel_record **records) {
-    const uint32_t taken = program->channel->taken;
-    const uint32_t waiting = program->sent - taken;
-    const uint32_t rest_of_batch = CHANNEL_BATCH - taken % CHANNEL_BATCH;
-    *records = &program->channel->ring[taken % CHANNEL_RECORDS];
-    return waiting < rest_of_batch ? waiting : rest_of_batch;
+int subject_attach_failure(void) {
+    return attach_failure;
 }
 
-void subject_consume(subject *program, size_t count) {
-    program->channel->taken += (uint32_t)count;
-    syscall(SYS_futex, &program->channel->taken, FUTEX_WAKE, 1, NULL, NULL, 0);
+void subject_ignore_signals(void) {
+    running_pid = 0;
+    for (size_t i = 0; i < sizeof forwarded_signals / sizeof *forwarded_signals; i++)
+        signal(forwarded_signals[i], SIG_IGN);
 }
 
 int subject_mirror_exit(const subject *program) {

@@ -1,6 +1,6 @@
 /* The C library's allocation functions. C++'s operators, strdup, getline and the like all come to these.
  * What the recorder does not serve goes to the allocator that the program would have had. */
-#include "workloads/capture/arena.h"
+#include "workloads/capture/deep_binding.h"
 #include "workloads/capture/recorder.h"
 #include "workloads/capture/sender.h"
 
@@ -19,6 +19,7 @@ typedef struct allocator {
     void *(*realloc)(void *, size_t);
     void *(*memalign)(size_t, size_t);
     void (*free)(void *);
+    size_t (*usable_size)(void *);
 } allocator;
 
 /* The next malloc may be a wrapper that calls __libc_malloc, which then must not lead back to it. */
@@ -33,14 +34,9 @@ static const allocator *find(allocator *next) {
     next->realloc = dlsym(RTLD_NEXT, next->names[2]);
     next->memalign = dlsym(RTLD_NEXT, next->names[3]);
     next->free = dlsym(RTLD_NEXT, next->names[4]);
+    next->usable_size = dlsym(RTLD_NEXT, "malloc_usable_size");
     next->found = true;
     return next;
-}
-
-/* dlsym takes a lock, which is best not left to a forked child or a signal handler. */
-__attribute__((constructor)) static void find_next_allocator(void) {
-    const bool links_allocator = find(&public_names)->malloc != find(&libc_names)->malloc;
-    if (links_allocator && recorder_is_on()) channel->findings.links_allocator = true;
 }
 
 static void *count_missed(void *block) {
@@ -49,13 +45,13 @@ static void *count_missed(void *block) {
 }
 
 static void *allocate(allocator *next, size_t size) {
-    void *block = recorder_allocate(size, MIN_ALIGNMENT);
+    void *block = recorder_allocate(size, MIN_ALIGNMENT, RECORD_ALLOCATE);
     return block ? block : count_missed(find(next)->malloc(size));
 }
 
 static void *allocate_zeroed(allocator *next, size_t count, size_t each) {
     size_t size;
-    void *block = __builtin_mul_overflow(count, each, &size) ? NULL : recorder_allocate(size, MIN_ALIGNMENT);
+    void *block = __builtin_mul_overflow(count, each, &size) ? NULL : recorder_allocate(size, MIN_ALIGNMENT, RECORD_ALLOCATE_ZEROED);
     return block ? block : count_missed(find(next)->calloc(count, each));
 }
 
@@ -63,8 +59,16 @@ static void *allocate_zeroed(allocator *next, size_t count, size_t each) {
 static void *allocate_aligned(allocator *next, size_t alignment, size_t size) {
     size_t power = MIN_ALIGNMENT;
     while (power && power < alignment) power *= 2;
-    void *block = power ? recorder_allocate(size, power) : NULL;
+    void *block = power ? recorder_allocate(size, power, RECORD_ALLOCATE) : NULL;
     return block ? block : count_missed(find(next)->memalign(alignment, size));
+}
+
+static int allocate_into(allocator *next, void **result, size_t alignment, size_t size) {
+    if (alignment < sizeof(void *) || (alignment & (alignment - 1))) return EINVAL;
+    void *block = allocate_aligned(next, alignment, size);
+    if (!block) return ENOMEM;
+    *result = block;
+    return 0;
 }
 
 static void *allocate_pages(allocator *next, size_t size) {
@@ -88,7 +92,7 @@ static void *reallocate(allocator *next, void *block, size_t size) {
     }
     void *moved = recorder_reallocate(block, size);
     if (moved) return moved;
-    moved = count_missed(find(next)->malloc(size));
+    moved = allocate(next, size);
     if (!moved) return NULL;
     const size_t old_size = arena_size_of(block);
     memcpy(moved, block, old_size < size ? old_size : size);
@@ -126,11 +130,7 @@ EXPORTED void *aligned_alloc(size_t alignment, size_t size) {
 }
 
 EXPORTED int posix_memalign(void **result, size_t alignment, size_t size) {
-    if (alignment < sizeof(void *) || (alignment & (alignment - 1))) return EINVAL;
-    void *block = allocate_aligned(&public_names, alignment, size);
-    if (!block) return ENOMEM;
-    *result = block;
-    return 0;
+    return allocate_into(&public_names, result, alignment, size);
 }
 
 EXPORTED void *valloc(size_t size) {
@@ -147,10 +147,7 @@ EXPORTED void free(void *block) {
 
 /* The size that was asked for, so that a program keeps no pointers where the trace has no words. */
 EXPORTED size_t malloc_usable_size(void *block) {
-    if (arena_contains((uintptr_t)block)) return arena_size_of(block);
-    static size_t (*_Atomic next)(void *);
-    if (!next) next = (size_t(*)(void *))dlsym(RTLD_NEXT, "malloc_usable_size");
-    return next(block);
+    return arena_contains((uintptr_t)block) ? arena_size_of(block) : find(&public_names)->usable_size(block);
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
@@ -208,4 +205,39 @@ void *__libc_pvalloc(size_t size) {
 
 void __libc_free(void *block) {
     release(&libc_names, block);
+}
+
+static int libc_posix_memalign(void **result, size_t alignment, size_t size) {
+    return allocate_into(&libc_names, result, alignment, size);
+}
+
+static size_t (*real_libc_usable_size)(void *);
+
+static size_t libc_usable_size(void *block) {
+    return arena_contains((uintptr_t)block) ? arena_size_of(block) : real_libc_usable_size(block);
+}
+
+/* dlsym takes a lock, which is best not left to a forked child or a signal handler. */
+__attribute__((constructor)) static void take_over_allocator(void) {
+    const bool links_allocator = find(&public_names)->malloc != find(&libc_names)->malloc;
+    if (!recorder_is_on()) return;
+    if (links_allocator) channel->findings.links_allocator = true;
+
+    real_libc_usable_size = deep_binding_original("malloc_usable_size");
+    const deep_binding bindings[] = {
+        {"malloc", __libc_malloc},
+        {"calloc", __libc_calloc},
+        {"realloc", __libc_realloc},
+        {"free", __libc_free},
+        {"memalign", __libc_memalign},
+        {"aligned_alloc", __libc_memalign},
+        {"posix_memalign", libc_posix_memalign},
+        {"valloc", __libc_valloc},
+        {"pvalloc", __libc_pvalloc},
+        {"malloc_usable_size", libc_usable_size},
+        {"free_sized", __libc_free},
+        {"free_aligned_sized", __libc_free},
+        {0},
+    };
+    deep_binding_redirect(bindings);
 }

@@ -1,5 +1,9 @@
 #include "workloads/capture/arena.h"
 
+#include "workloads/capture/overhead.h"
+#include "workloads/capture/pages.h"
+
+#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -8,125 +12,153 @@
  * plain data is unlikely to pass for a pointer. */
 #define PREFERRED_START ((uintptr_t)0x1d9b00000000)
 #define MAX_ARENA_BYTES ((size_t)1 << 40)
+#define MAX_TAG_BYTES (sizeof(block_tag) << 32)
 
 enum {
     GROWTH_BYTES = 2 << 20, /* a huge page */
-    MAX_STRIDE = CHUNK_BYTES / 2,
-    RETURNED_BYTES = 1 << 20, /* a block this big goes back to the system when it is freed */
-    CLASS_STEPS = 8,          /* size classes from one power of two to the next */
-    CLASSES = 32 * CLASS_STEPS,
+    MAX_TAGS = CHUNK_BYTES / MIN_ALIGNMENT + 1,
+    /* glibc maps a block of SPARSE_BYTES or more by itself and unmaps it when it is freed, which raises the
+     * threshold to its size, up to this. Doing likewise leaves the program the page faults that it would have
+     * had. */
+    MAX_MAPPING_THRESHOLD = 32 << 20,
+    MAX_IDLE_BYTES = 64 << 20, /* in empty large spans that keep their pages */
 };
 
 /* Reserved addresses, of which a growing part is usable. */
 typedef struct region {
     char *start;
-    size_t usable;
+    size_t usable, reserved;
 } region;
 
 arena_layout arena;
 
-static size_t reserved_bytes;
-static region heap, shadow, owners, spans;
-static arena_span *open_spans[CLASSES];  /* small ones with room, by the class of their stride */
-static arena_span *empty_spans[CLASSES]; /* by the class of their count of chunks */
+static region heap, shadow, chunks, spans, tags;
+static block_tag *tags_end;
 
-static size_t round_up(size_t value, size_t power_of_two) {
-    return (value + power_of_two - 1) & ~(power_of_two - 1);
-}
-
-/* Rounds a count up to that of its class. A multiple of a power of two stays one. */
-static unsigned classify(size_t *count) {
-    if (*count <= 2 * CLASS_STEPS) return (unsigned)*count;
-    const unsigned shift = (unsigned)(__builtin_clzl(CLASS_STEPS) - __builtin_clzl(*count - 1));
-    *count = round_up(*count, (size_t)1 << shift);
-    return shift * CLASS_STEPS + (unsigned)(*count >> shift);
-}
+/* What a forked child must not take over. */
+static struct {
+    char *nursery, *nursery_end; /* chunks for small spans, in a huge page */
+    arena_span *empty_small;
+    arena_span *empty_large[CLASSES]; /* by the class of their count of chunks */
+    size_t idle_bytes, mapping_threshold;
+} stock;
 
 static bool region_extend(region *part, size_t bytes) {
     if (bytes <= part->usable) return true;
     const size_t usable = round_up(bytes, GROWTH_BYTES);
-    if (mprotect(part->start + part->usable, usable - part->usable, PROT_READ | PROT_WRITE) != 0)
+    if (usable > part->reserved ||
+        !kernel_protect(part->start + part->usable, usable - part->usable, PROT_READ | PROT_WRITE))
         return false;
     part->usable = usable;
     return true;
 }
 
 static bool reserve(size_t bytes) {
-    const size_t chunks = bytes / CHUNK_BYTES;
-    const size_t owner_bytes = round_up(chunks * sizeof(arena_span *), GROWTH_BYTES);
-    const size_t span_bytes = round_up(chunks * sizeof(arena_span), GROWTH_BYTES);
-    char *mapping = mmap((void *)PREFERRED_START, GROWTH_BYTES + 2 * bytes + owner_bytes + span_bytes,
-                         PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (mapping == MAP_FAILED) return false;
-    reserved_bytes = bytes;
-    heap.start = (char *)round_up((uintptr_t)mapping, GROWTH_BYTES);
-    shadow.start = heap.start + bytes;
-    owners.start = shadow.start + bytes;
-    spans.start = owners.start + owner_bytes;
-    madvise(heap.start, 2 * bytes, MADV_HUGEPAGE);
-    madvise(shadow.start, bytes, MADV_DONTFORK);
+    region *const parts[] = {&heap, &shadow, &chunks, &spans, &tags};
+    const size_t count = bytes / CHUNK_BYTES;
+    const size_t sizes[] = {bytes, bytes, count * sizeof(arena_chunk), count * sizeof(arena_span),
+                            bytes / 2 < MAX_TAG_BYTES ? bytes / 2 : MAX_TAG_BYTES};
+    size_t total = GROWTH_BYTES;
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) total += round_up(sizes[i], GROWTH_BYTES);
+    char *next = kernel_map((void *)PREFERRED_START, total, PROT_NONE, 0);
+    if (!next) return false;
+    next = (char *)round_up((uintptr_t)next, GROWTH_BYTES);
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+        *parts[i] = (region){.start = next, .reserved = round_up(sizes[i], GROWTH_BYTES)};
+        next += parts[i]->reserved;
+    }
+    kernel_advise(shadow.start, shadow.reserved, MADV_WIPEONFORK);
+    kernel_advise(tags.start, tags.reserved, MADV_HUGEPAGE);
+    tags_end = (block_tag *)tags.start;
     arena = (arena_layout){.start = heap.start,
+                           .mapping_end = next,
                            .to_shadow = shadow.start - heap.start,
-                           .chunk_owners = (arena_span **)owners.start,
-                           .spans = (arena_span *)spans.start};
+                           .chunks = (arena_chunk *)chunks.start,
+                           .spans_end = (arena_span *)spans.start};
     return true;
 }
 
-bool arena_open(void) {
-    /* Under `ulimit -v`, heap and shadow leave half of the addresses to the program. */
+static bool reserve_most(void) {
+    /* Under `ulimit -v`, the heap, its shadow and its tags leave half of the addresses to the program. */
     struct rlimit addresses = {.rlim_cur = RLIM_INFINITY};
     getrlimit(RLIMIT_AS, &addresses);
-    for (size_t bytes = MAX_ARENA_BYTES; bytes >= GROWTH_BYTES; bytes /= 2)
-        if (bytes <= addresses.rlim_cur / 4 && reserve(bytes)) return true;
+    const size_t most = addresses.rlim_cur / 5 < MAX_ARENA_BYTES ? addresses.rlim_cur / 5 : MAX_ARENA_BYTES;
+    for (size_t bytes = most; bytes >= GROWTH_BYTES; bytes /= 2)
+        if (reserve(bytes)) return true;
+    errno = ENOMEM;
     return false;
 }
 
-static arena_span *cut_span(size_t capacity, size_t alignment) {
+bool arena_open(void) {
+    if (!arena.start && !reserve_most()) return false;
+    arena.own_start = arena.start + arena.bytes;
+    arena.own_tags = tags_end;
+    arena.own_spans = arena.spans_end;
+    memset(arena.open_spans, 0, sizeof arena.open_spans);
+    memset(&stock, 0, sizeof stock);
+    stock.mapping_threshold = SPARSE_BYTES;
+    return true;
+}
+
+static char *cut_range(size_t bytes, size_t alignment) {
     const size_t offset = round_up((uintptr_t)arena.start + arena.bytes, alignment) - (uintptr_t)arena.start;
-    const size_t end = offset + capacity;
-    if (end > reserved_bytes || !region_extend(&heap, end) || !region_extend(&shadow, end) ||
-        !region_extend(&owners, end / CHUNK_BYTES * sizeof(arena_span *)) ||
-        !region_extend(&spans, (arena.span_count + 1) * sizeof(arena_span)))
+    const size_t end = offset + bytes;
+    if (!region_extend(&heap, end) || !region_extend(&shadow, end) ||
+        !region_extend(&chunks, end / CHUNK_BYTES * sizeof(arena_chunk)))
         return NULL;
-    arena_span *span = &arena.spans[arena.span_count++];
-    span->start = arena.start + offset;
-    span->capacity = capacity;
-    for (size_t chunk = offset / CHUNK_BYTES; chunk < end / CHUNK_BYTES; chunk++)
-        arena.chunk_owners[chunk] = span;
     __atomic_store_n(&arena.bytes, end, __ATOMIC_RELAXED);
+    return arena.start + offset;
+}
+
+static bool give_tags(arena_span *span, size_t count) {
+    if (count <= span->tag_capacity) return true;
+    /* Doubling bounds what a span leaves behind as it serves smaller and smaller slots. */
+    const size_t doubled = 2 * span->tag_capacity < MAX_TAGS ? 2 * span->tag_capacity : MAX_TAGS;
+    if (count < doubled) count = doubled;
+    if (!region_extend(&tags, (size_t)((char *)(tags_end + count) - tags.start))) return false;
+    span->tags = memset(tags_end, 0, count * sizeof(block_tag)); /* its page faults belong to this step */
+    span->tag_capacity = (uint32_t)count;
+    tags_end += count;
+    return true;
+}
+
+static arena_span *make_span(char *start, size_t capacity, size_t tag_count) {
+    arena_span *span = arena.spans_end;
+    if (!start || !region_extend(&spans, (size_t)((char *)(span + 1) - spans.start))) return NULL;
+    *span = (arena_span){.start = start, .capacity = capacity};
+    if (!give_tags(span, tag_count)) return NULL;
+    arena.spans_end++;
+    for (size_t offset = 0; offset < capacity; offset += CHUNK_BYTES)
+        arena_chunk_at((uintptr_t)start + offset)->span = span;
     return span;
 }
 
-static void zero(char *start, size_t bytes) {
-    memset(start, 0, bytes);
-    memset(arena_shadow(start), 0, bytes);
+static char *cut_small_chunk(void) {
+    if (stock.nursery == stock.nursery_end) {
+        char *page = cut_range(GROWTH_BYTES, GROWTH_BYTES);
+        if (!page) return NULL;
+        kernel_advise(page, GROWTH_BYTES, MADV_HUGEPAGE);
+        kernel_advise(arena_shadow(page), GROWTH_BYTES, MADV_HUGEPAGE);
+        stock.nursery = page;
+        stock.nursery_end = page + GROWTH_BYTES;
+    }
+    char *chunk = stock.nursery;
+    stock.nursery += CHUNK_BYTES;
+    for (size_t offset = 0; offset < CHUNK_BYTES; offset += SHEET_BYTES) ((volatile char *)chunk)[offset] = 0;
+    return chunk;
 }
 
-static arena_span *take_span(size_t chunks, size_t alignment) {
-    arena_span **link = &empty_spans[classify(&chunks)];
-    while (*link && (uintptr_t)(*link)->start % alignment != 0) link = &(*link)->next;
-    arena_span *span = *link;
-    if (!span) return cut_span(chunks * CHUNK_BYTES, alignment);
-    *link = span->next;
-    zero(span->start, span->used);
-    span->used = 0;
-    return span;
-}
-
-static void *allocate_large(size_t size, size_t alignment, block_id id) {
-    arena_span *span = take_span(size / CHUNK_BYTES + 1, alignment);
-    if (!span) return NULL;
-    span->kind = SPAN_LARGE;
-    span->used = size;
-    span->live = 1;
-    span->large_id = id;
-    span->large_referrer = NULL;
-    return span->start;
-}
-
-static arena_span *open_span(size_t stride) {
-    arena_span *span = take_span(1, CHUNK_BYTES);
-    if (!span) return NULL;
+arena_span *arena_open_span(size_t stride) {
+    const size_t tag_count = CHUNK_BYTES / stride + 1; /* the last is for the bytes that are left over */
+    arena_span *span = stock.empty_small;
+    if (!span || span->tag_capacity < tag_count) {
+        overhead_begin();
+        if (!span) span = make_span(cut_small_chunk(), CHUNK_BYTES, tag_count);
+        if (span && !give_tags(span, tag_count)) span = NULL;
+        overhead_end();
+        if (!span) return NULL;
+    }
+    stock.empty_small = span->next;
     span->kind = SPAN_SMALL;
     span->stride = (uint32_t)stride;
     span->reciprocal = (uint32_t)(UINT32_MAX / stride + 1);
@@ -135,117 +167,104 @@ static arena_span *open_span(size_t stride) {
     return span;
 }
 
-/* A zeroed slot, or null if the span is full. */
-static char *take_slot(arena_span *span) {
-    for (; span->first_vacancy < SLOT_MAP_WORDS; span->first_vacancy++) {
-        uint64_t *vacant = &span->vacant[span->first_vacancy];
-        if (!*vacant) continue;
-        const size_t slot = span->first_vacancy * 64 + (unsigned)__builtin_ctzl(*vacant);
-        *vacant &= *vacant - 1;
-        char *start = span->start + slot * span->stride;
-        zero(start, span->stride);
-        return start;
-    }
-    if (span->used + span->stride > CHUNK_BYTES) return NULL;
-    span->used += span->stride;
-    return span->start + span->used - span->stride;
+static arena_span *take_large_span(size_t chunk_count, size_t alignment) {
+    arena_span **link = &stock.empty_large[arena_classify(&chunk_count)];
+    while (*link && (uintptr_t)(*link)->start % alignment != 0) link = &(*link)->next;
+    arena_span *span = *link;
+    if (!span) return make_span(cut_range(chunk_count * CHUNK_BYTES, alignment), chunk_count * CHUNK_BYTES, 1);
+    *link = span->next;
+    if (!span->returned) stock.idle_bytes -= span->capacity;
+    return span;
 }
 
-void *arena_allocate(size_t size, size_t alignment, block_id id) {
-    if (size >= reserved_bytes || alignment >= reserved_bytes) return NULL;
-    size_t granules = round_up(size + TAG_BYTES, alignment) / MIN_ALIGNMENT;
-    if (granules > MAX_STRIDE / MIN_ALIGNMENT) return allocate_large(size, alignment, id);
-
-    for (arena_span **open = &open_spans[classify(&granules)];; *open = (*open)->next) {
-        if (!*open) *open = open_span(granules * MIN_ALIGNMENT);
-        if (!*open) return NULL;
-        char *start = take_slot(*open);
-        if (!start) continue;
-        (*open)->live++;
-        /* The heap gets the tag too, so that it does not differ from its shadow. */
-        char *tag = start + (*open)->stride - TAG_BYTES;
-        *(uint64_t *)tag = *arena_shadow(tag) = id << TAG_SIZE_BITS | size;
-        return start;
-    }
-}
-
-static void return_to_system(arena_span *span) {
-    /* This fails on locked memory, which then waits for take_span to zero it. */
-    if (madvise(span->start, span->capacity, MADV_DONTNEED) != 0) return;
-    if (madvise(arena_shadow(span->start), span->capacity, MADV_DONTNEED) != 0) return;
-    span->returned = true;
-}
-
-void arena_free(const arena_block *block) {
-    arena_span *span = block->span;
-    span->live--;
-    span->has_freed = true;
-    if (span->kind == SPAN_SMALL)
-        span->freed[block->slot / 64] |= (uint64_t)1 << block->slot % 64;
-    else if (span->capacity >= RETURNED_BYTES)
-        return_to_system(span);
-}
-
-void arena_renew(const arena_block *block, size_t size, block_id id) {
-    arena_span *span = block->span;
-    if (size < span->used) zero(span->start + size, span->used - size);
+arena_slot arena_allocate_large(size_t size, size_t alignment, block_id id) {
+    if (size >= heap.reserved || alignment >= heap.reserved) return (arena_slot){0};
+    arena_span *span = take_large_span(size / CHUNK_BYTES + 1, alignment);
+    if (!span) return (arena_slot){0};
+    span->kind = SPAN_LARGE;
     span->used = size;
-    span->large_id = id;
+    span->live = 1;
+    span->returned = false;
+    span->large_referrer = NULL;
+    span->tags[0] = (block_tag){.id = id};
+    return (arena_slot){span, span->start, span->tags};
+}
+
+void arena_release_large(arena_span *span, bool resized) {
+    const bool was_mapped = span->used >= stock.mapping_threshold;
+    if (was_mapped && !resized && span->used < MAX_MAPPING_THRESHOLD) stock.mapping_threshold = span->used + 1;
+    if (!span->altered && (was_mapped || stock.idle_bytes + span->capacity > MAX_IDLE_BYTES))
+        span->returned = pages_return(span);
+    if (!span->returned) stock.idle_bytes += span->capacity;
+}
+
+void arena_renew(arena_span *span, size_t size, block_id id) {
+    if (size < span->used) memset(span->start + size, 0, span->used - size);
+    span->used = size;
+    span->tags[0].id = id;
     span->renewed = true;
     /* The lowest bit makes the word differ, and leaves it an address in the heap. */
     if (span->large_referrer && *span->large_referrer == (uintptr_t)span->start) *span->large_referrer |= 1;
 }
 
 static void retire(arena_span *span) {
-    if (span->unreadable) mprotect(span->start, span->capacity, PROT_READ | PROT_WRITE);
-    if (span->returned) span->used = 0;
-    if (span->kind == SPAN_SMALL) {
-        memset(span->vacant, 0, sizeof span->vacant);
-        memset(span->freed, 0, sizeof span->freed);
+    if (span->altered) {
+        if (!pages_map_anew(span)) return;
+    } else if (!span->returned) {
+        pages_zero(span);
+        pages_zero_shadow(span);
     }
+    size_t chunk_count = span->capacity / CHUNK_BYTES;
+    arena_span **empty =
+        span->kind == SPAN_SMALL ? &stock.empty_small : &stock.empty_large[arena_classify(&chunk_count)];
+    memset(span->tags, 0, (span->kind == SPAN_SMALL ? span->used / span->stride : 1) * sizeof(block_tag));
+    memset(span->vacant, 0, sizeof span->vacant);
+    memset(span->freed, 0, sizeof span->freed);
     span->kind = SPAN_EMPTY;
-    span->has_freed = span->unreadable = span->returned = span->renewed = false;
-    size_t chunks = span->capacity / CHUNK_BYTES;
-    arena_span **empty = &empty_spans[classify(&chunks)];
+    span->used = 0;
+    span->has_freed = span->altered = span->sealed = span->dense = span->renewed = false;
     span->next = *empty;
     *empty = span;
+}
+
+/* `slots` has a bit for each of 64 from `first` on. */
+static void clear_slots(arena_span *span, size_t first, uint64_t slots) {
+    const bool shadowed = arena_chunk_at((uintptr_t)span->start)->shadowed;
+    while (slots) {
+        const uint64_t past_run = slots + (slots & -slots);
+        const size_t begin = (size_t)__builtin_ctzl(slots);
+        const size_t count = (past_run ? (size_t)__builtin_ctzl(past_run) : 64) - begin;
+        slots &= past_run;
+        memset(&span->tags[first + begin], 0, count * sizeof(block_tag));
+        if (span->altered) continue;
+        char *start = span->start + (first + begin) * span->stride;
+        memset(start, 0, count * span->stride);
+        if (shadowed) memset(arena_shadow(start), 0, count * span->stride);
+    }
 }
 
 static void reopen(arena_span *span) {
     if (span->has_freed) {
         for (size_t word = 0; word < SLOT_MAP_WORDS; word++) {
+            if (!span->freed[word]) continue;
+            clear_slots(span, word * 64, span->freed[word]);
             span->vacant[word] |= span->freed[word];
             span->freed[word] = 0;
         }
         span->first_vacancy = 0;
         span->has_freed = false;
     }
-    if ((span->live + 1) * span->stride > CHUNK_BYTES) return;
+    if (span->altered || (span->live + 1) * span->stride > CHUNK_BYTES) return;
     size_t granules = span->stride / MIN_ALIGNMENT;
-    arena_span **open = &open_spans[classify(&granules)];
+    arena_span **open = &arena.open_spans[arena_classify(&granules)];
     span->next = *open;
     *open = span;
 }
 
 void arena_recycle(void) {
-    memset(open_spans, 0, sizeof open_spans);
-    for (size_t i = arena.span_count; i-- > 0;) {
-        arena_span *span = &arena.spans[i];
+    memset(arena.open_spans, 0, sizeof arena.open_spans);
+    for (arena_span *span = arena.spans_end; span-- > arena.own_spans;) {
         if (span->kind != SPAN_EMPTY && !span->live) retire(span);
         if (span->kind == SPAN_SMALL) reopen(span);
     }
-}
-
-void arena_mark_unreadable(uintptr_t address, size_t bytes) {
-    for (uintptr_t chunk = address - address % CHUNK_BYTES; chunk < address + bytes && arena_contains(chunk);
-         chunk += CHUNK_BYTES) {
-        arena_span *span = arena_span_at(chunk);
-        if (span) span->unreadable = true;
-    }
-}
-
-size_t arena_size_of(const void *block) {
-    const arena_span *span = arena_span_at((uintptr_t)block);
-    if (span->kind == SPAN_LARGE) return span->used;
-    return *(const uint64_t *)((const char *)block + span->stride - TAG_BYTES) % (1 << TAG_SIZE_BITS);
 }

@@ -1,86 +1,105 @@
 /* The heap that the captured program gets: one range of addresses in which any address leads to its block
- * in constant time, and a shadow of that range with each word as it was last seen.
+ * in constant time, and a shadow of that range. A word of the shadow is the heap address that its word was
+ * last seen to hold, or zero.
  *
- * The range is cut into spans. A small span is one chunk of equal slots, each ending in a tag with its
- * block's id and size. A large span holds one block. Either way a block is followed by bytes of no other
- * block, so a pointer just past its end is still its own. A freed block keeps its address and its tag until
- * arena_recycle. The caller locks. */
+ * The range is cut into spans. A small span is one chunk of equal slots, and a large span holds one block.
+ * Either way a block is followed by bytes of no other block, so a pointer just past its end is still its own.
+ * Each slot has a tag, in a table apart. A freed block keeps its address and its tag until arena_recycle,
+ * which zeroes it and its shadow. The caller locks. */
 #ifndef WORKLOADS_CAPTURE_ARENA_H
 #define WORKLOADS_CAPTURE_ARENA_H
 
 #include "workloads/capture/channel.h"
-
-#include <stddef.h>
+#include "workloads/capture/kernel.h"
 
 enum {
     CHUNK_SHIFT = 16,
     CHUNK_BYTES = 1 << CHUNK_SHIFT,
+    SHEET_BYTES = 4096, /* the unit of scanning; no page is smaller */
     MIN_ALIGNMENT = 16,
     SLOT_MAP_WORDS = CHUNK_BYTES / MIN_ALIGNMENT / 64,
-    TAG_BYTES = 8,
-    TAG_SIZE_BITS = 16,
+    GAP_BYTES = 8,            /* after each small block */
+    SPARSE_BYTES = 128 << 10, /* from this size on, it pays to ask which pages were ever touched */
+    CLASS_STEPS = 8,          /* size classes from one power of two to the next */
+    CLASSES = 32 * CLASS_STEPS,
 };
 
 typedef enum span_kind { SPAN_EMPTY, SPAN_SMALL, SPAN_LARGE } span_kind;
 
+typedef struct block_tag {
+    block_id id;   /* 0 if there is no block */
+    block_id died; /* the id of the first block born after its death; 0 while it lives */
+    uint32_t size; /* in a small span */
+} block_tag;
+
 typedef struct arena_span {
     char *start;
-    size_t capacity;
+    block_tag *tags;
     size_t used; /* bytes from the start; the rest is zero, here and in the shadow */
-    span_kind kind;
     uint32_t stride;
-    uint32_t reciprocal; /* of the stride, in units of 2^-32 */
+    uint32_t reciprocal; /* of the stride, in units of 2^-32; 0 in a large span */
     uint32_t live;
     uint32_t first_vacancy; /* no word of `vacant` before this has a bit set */
+    span_kind kind;
     bool has_freed;
-    bool unreadable; /* the program protected some of it */
-    struct arena_span *next;
-
+    bool altered;  /* the program protected or mapped some of it, so the library must not write there */
+    bool sealed;   /* in a way that mprotect does not undo */
+    bool dense;    /* all its pages have been touched */
     bool returned; /* to the system, so it is all zero */
     bool renewed;  /* the shadow is that of a block that is gone */
-    block_id large_id;
+    struct arena_span *next;
+    size_t capacity;
+    uint32_t tag_capacity;
     uint64_t *large_referrer; /* in the shadow: the word last seen to point here */
 
     uint64_t vacant[SLOT_MAP_WORDS];
     uint64_t freed[SLOT_MAP_WORDS];
 } arena_span;
 
-typedef struct arena_block {
+typedef uint16_t sheet_set; /* a bit for each sheet of a chunk */
+
+typedef struct arena_chunk {
+    arena_span *span;
+    sheet_set shadowed; /* the others have only zeros in the shadow, which need not be read */
+    sheet_set unreadable;
+} arena_chunk;
+
+/* A slot, with or without a block. */
+typedef struct arena_slot {
     arena_span *span;
     char *start;
-    size_t size;
-    block_id id; /* 0 if there is none */
-    uint32_t slot;
-} arena_block;
+    block_tag *tag;
+} arena_slot;
 
 typedef struct arena_layout {
     char *start;
-    size_t bytes; /* cut into spans so far */
+    size_t bytes;    /* cut into spans so far */
+    char *own_start; /* the blocks before it are those of the process that forked this one */
+    char *mapping_end;
     ptrdiff_t to_shadow;
-    arena_span **chunk_owners;
-    arena_span *spans;
-    size_t span_count;
+    arena_chunk *chunks;
+    block_tag *own_tags;
+    arena_span *own_spans, *spans_end;
+    arena_span *open_spans[CLASSES]; /* small ones with room, by the class of their stride */
 } arena_layout;
 
-extern __attribute__((visibility("hidden"))) arena_layout arena;
+extern HIDDEN arena_layout arena;
 
+/* A forked child calls it again, and goes on behind what it has inherited. */
 bool arena_open(void);
 
-/* Zeroed, and null if there is no room. `alignment` is a power of two. */
-void *arena_allocate(size_t size, size_t alignment, block_id id);
-void arena_free(const arena_block *block);
+/* For arena_allocate. These are long steps. */
+arena_span *arena_open_span(size_t stride);
+arena_slot arena_allocate_large(size_t size, size_t alignment, block_id id);
+
+/* Gives a freed large block's pages back at once, where the C library would have. */
+void arena_release_large(arena_span *span, bool resized);
 
 /* Makes a large block a new one at the same address. Its edges, and one edge into it, will be seen anew. */
-void arena_renew(const arena_block *block, size_t size, block_id id);
+void arena_renew(arena_span *span, size_t size, block_id id);
 
 /* Makes the freed blocks' addresses available. */
 void arena_recycle(void);
-
-/* Stops scans of the spans in a range until they are empty. */
-void arena_mark_unreadable(uintptr_t address, size_t bytes);
-
-/* The size of a live block. It needs no lock and no shadow, so it works after fork. */
-size_t arena_size_of(const void *block);
 
 static inline bool arena_contains(uintptr_t address) {
     return address - (uintptr_t)arena.start < __atomic_load_n(&arena.bytes, __ATOMIC_RELAXED);
@@ -90,31 +109,87 @@ static inline uint64_t *arena_shadow(char *address) {
     return (uint64_t *)(address + arena.to_shadow);
 }
 
-static inline arena_span *arena_span_at(uintptr_t address) {
-    return arena.chunk_owners[(address - (uintptr_t)arena.start) >> CHUNK_SHIFT];
+static inline arena_chunk *arena_chunk_at(uintptr_t address) {
+    return &arena.chunks[(address - (uintptr_t)arena.start) >> CHUNK_SHIFT];
 }
 
-/* The block, live or freed, of the slot that holds an address of `span`. */
-static inline arena_block arena_block_in(arena_span *span, uintptr_t address) {
-    if (!span || span->kind == SPAN_EMPTY) return (arena_block){0};
-    if (span->kind == SPAN_LARGE) return (arena_block){span, span->start, span->used, span->large_id, 0};
-    const uint32_t slot = (uint32_t)((address % CHUNK_BYTES) * span->reciprocal >> 32);
-    const size_t offset = (size_t)slot * span->stride;
-    if (offset >= span->used) return (arena_block){0};
-    /* The tag is read from the shadow, which a program that overruns its block cannot spoil. */
-    const uint64_t tag = *arena_shadow(span->start + offset + span->stride - TAG_BYTES);
-    return (arena_block){span, span->start + offset, tag % (1 << TAG_SIZE_BITS), tag >> TAG_SIZE_BITS, slot};
+static inline sheet_set arena_sheet_at(uintptr_t address) {
+    return (sheet_set)(1U << address % CHUNK_BYTES / SHEET_BYTES);
 }
 
-static inline arena_block arena_block_at(uintptr_t address) {
-    return arena_block_in(arena_span_at(address), address);
+static inline arena_slot arena_slot_in(arena_span *span, uintptr_t address) {
+    const size_t index = (address % CHUNK_BYTES) * span->reciprocal >> 32;
+    return (arena_slot){span, span->start + index * span->stride, &span->tags[index]};
 }
 
-static inline bool arena_is_live(const arena_block *block) {
-    if (!block->id) return false;
-    if (block->span->kind == SPAN_LARGE) return block->span->live != 0;
-    const uint32_t word = block->slot / 64;
-    return !((block->span->vacant[word] | block->span->freed[word]) >> block->slot % 64 & 1);
+static inline size_t arena_block_size(const arena_slot *slot) {
+    return slot->span->kind == SPAN_LARGE ? slot->span->used : slot->tag->size;
+}
+
+static inline block_place arena_place(const arena_slot *slot) {
+    return (block_place)(slot->tag - arena.own_tags);
+}
+
+/* The size of a live block. It needs no lock and no shadow, so it works after fork. */
+static inline size_t arena_size_of(const void *block) {
+    arena_span *span = arena_chunk_at((uintptr_t)block)->span;
+    if (!span) return 0;
+    const arena_slot slot = arena_slot_in(span, (uintptr_t)block);
+    return arena_block_size(&slot);
+}
+
+static inline size_t round_up(size_t value, size_t power_of_two) {
+    return (value + power_of_two - 1) & ~(power_of_two - 1);
+}
+
+/* Rounds a count up to that of its class. A multiple of a power of two stays one. */
+static inline unsigned arena_classify(size_t *count) {
+    if (*count <= 2 * CLASS_STEPS) return (unsigned)*count;
+    const unsigned shift = (unsigned)(__builtin_clzl(CLASS_STEPS) - __builtin_clzl(*count - 1));
+    *count = round_up(*count, (size_t)1 << shift);
+    return shift * CLASS_STEPS + (unsigned)(*count >> shift);
+}
+
+/* A slot with no `start` if the span is full. */
+static inline arena_slot arena_take_slot(arena_span *span) {
+    for (; span->first_vacancy < SLOT_MAP_WORDS; span->first_vacancy++) {
+        uint64_t *vacant = &span->vacant[span->first_vacancy];
+        if (!*vacant) continue;
+        const size_t index = span->first_vacancy * 64 + (unsigned)__builtin_ctzl(*vacant);
+        *vacant &= *vacant - 1;
+        return (arena_slot){span, span->start + index * span->stride, &span->tags[index]};
+    }
+    if (span->used + span->stride > CHUNK_BYTES) return (arena_slot){0};
+    const size_t offset = span->used;
+    span->used += span->stride;
+    return (arena_slot){span, span->start + offset, &span->tags[offset * span->reciprocal >> 32]};
+}
+
+static inline bool arena_is_small(size_t size, size_t alignment) {
+    return size <= SMALL_BLOCK_BYTES - GAP_BYTES && alignment <= SMALL_BLOCK_BYTES;
+}
+
+/* Zeroed, and with no `start` if there is no room. `alignment` is a power of two from MIN_ALIGNMENT on. */
+static inline arena_slot arena_allocate_small(size_t size, size_t alignment, block_id id) {
+    size_t granules = round_up(size + GAP_BYTES, alignment) / MIN_ALIGNMENT;
+    for (arena_span **open = &arena.open_spans[arena_classify(&granules)];; *open = (*open)->next) {
+        if (!*open) *open = arena_open_span(granules * MIN_ALIGNMENT);
+        if (!*open) return (arena_slot){0};
+        const arena_slot slot = arena_take_slot(*open);
+        if (!slot.start) continue;
+        slot.span->live++;
+        *slot.tag = (block_tag){.id = id, .size = (uint32_t)size};
+        return slot;
+    }
+}
+
+static inline void arena_free(const arena_slot *slot, block_id next_id) {
+    arena_span *span = slot->span;
+    const size_t index = (size_t)(slot->tag - span->tags);
+    slot->tag->died = next_id;
+    span->live--;
+    span->has_freed = true;
+    span->freed[index / 64] |= (uint64_t)1 << index % 64;
 }
 
 #endif

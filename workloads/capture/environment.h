@@ -1,6 +1,6 @@
-/* The two variables that bring the library into a program. They exist only from exec until the library's
- * constructor, so the program and its children see the environment that the user gave. Nothing here
- * allocates, and nothing calls getenv, which shells replace. */
+/* The two variables that bring the library into a program. Unless children are captured too, they exist only
+ * from exec until the library's constructor, so the program and its children see the environment that the
+ * user gave. Nothing here allocates, and nothing calls getenv, which shells replace. */
 #ifndef WORKLOADS_CAPTURE_ENVIRONMENT_H
 #define WORKLOADS_CAPTURE_ENVIRONMENT_H
 
@@ -11,10 +11,13 @@
 size_t environment_extended_bytes(char *const *variables);
 
 /* Builds `variables` plus ours in `memory`, which has environment_extended_bytes. */
-char **environment_extend(char *const *variables, const capture_channel *channel, void *memory);
+char **environment_extend(char *const *variables, const segment_head *segment, void *memory);
 
-/* The segment that `variables` name, or -1. */
-int environment_segment(char *const *variables);
+/* Whether environment_extend would change nothing. */
+bool environment_is_extended(char *const *variables, const segment_head *segment);
+
+/* False if `variables` name no segment. */
+bool environment_find_segment(char *const *variables, int *id, pid_t *creator);
 
 /* Undoes environment_extend, in place. */
 void environment_restore(char **variables);

@@ -1,30 +1,108 @@
 /* Watches the program's own dealings with the kernel's memory: how much it takes without malloc, which
- * betrays an allocator of its own, and which blocks it protects, which a scan must not read. */
-#include "workloads/capture/arena.h"
+ * betrays an allocator of its own, and which blocks it protects or maps over, which a scan must not read. */
+#include "workloads/capture/deep_binding.h"
 #include "workloads/capture/recorder.h"
 #include "workloads/capture/sender.h"
 
+#include <stdarg.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
+enum {
+    LEAST_POOL_BYTES = 64 << 10,                 /* CPython maps and unmaps smaller pieces for its frames */
+    ADVICE_GUARD = 102, /* MADV_GUARD_INSTALL, of Linux 6.13 */
+};
+
 void *__sbrk(intptr_t increment);
 
-static void *map(void *address, size_t bytes, int protection, int flags, int descriptor, off_t offset) {
-    void *mapping = (void *)syscall(SYS_mmap, address, bytes, protection, flags, descriptor, offset);
-    const bool is_heap = (flags & (MAP_ANONYMOUS | MAP_SHARED | MAP_STACK)) == MAP_ANONYMOUS &&
-                         protection == (PROT_READ | PROT_WRITE);
-    if (mapping != MAP_FAILED && is_heap && recorder_is_on()) channel->findings.mapped_bytes += bytes;
-    return mapping;
+typedef struct page_effect {
+    uintptr_t address;
+    size_t bytes; /* 0 if the call changes no page's access */
+    page_change change;
+} page_effect;
+
+static page_effect effect_of(long number, const long *arguments) {
+    const page_change by_protection = arguments[2] & PROT_READ ? PAGES_READABLE : PAGES_UNREADABLE;
+    page_effect effect = {(uintptr_t)arguments[0], (size_t)arguments[1], PAGES_SEALED};
+    if (number == SYS_mprotect || (number == SYS_pkey_mprotect && (int)arguments[3] <= 0))
+        effect.change = by_protection;
+    else if (number == SYS_mmap && arguments[3] & MAP_FIXED)
+        effect.change = arguments[3] & MAP_ANONYMOUS ? by_protection : PAGES_SEALED;
+    else if (number == SYS_mremap && arguments[3] & MREMAP_FIXED && arena_contains((uintptr_t)arguments[4]))
+        effect = (page_effect){(uintptr_t)arguments[4], (size_t)arguments[2], PAGES_SEALED};
+    else if (number != SYS_pkey_mprotect && number != SYS_munmap && number != SYS_mremap &&
+             !(number == SYS_madvise && (int)arguments[2] == ADVICE_GUARD))
+        effect.bytes = 0;
+    if (!arena_contains(effect.address)) effect.bytes = 0;
+    return effect;
+}
+
+static bool maps_pool(long number, const long *arguments) {
+    return number == SYS_mmap && (arguments[3] & (MAP_ANONYMOUS | MAP_SHARED | MAP_STACK | MAP_FIXED)) == MAP_ANONYMOUS &&
+           (int)arguments[2] == (PROT_READ | PROT_WRITE) && (size_t)arguments[1] >= LEAST_POOL_BYTES;
+}
+
+/* Another thread may scan at any time, so pages count as unreadable from before the call that makes them so,
+ * until after the one that undoes it. */
+static long watched_call(long number, long a, long b, long c, long d, long e, long f) {
+    const long arguments[] = {a, b, c, d, e, f};
+    const page_effect effect = effect_of(number, arguments);
+    if (effect.bytes)
+        recorder_note_pages(effect.address, effect.bytes,
+                            effect.change == PAGES_SEALED ? PAGES_SEALED : PAGES_UNREADABLE);
+    const long result = kernel_call(number, a, b, c, d, e, f);
+    if (result == -1) return result;
+    if (effect.bytes && effect.change == PAGES_READABLE)
+        recorder_note_pages(effect.address, effect.bytes, PAGES_READABLE);
+    if (maps_pool(number, arguments) && recorder_is_on()) channel->findings.mapped_bytes += (uint64_t)b;
+    return result;
 }
 
 /* The C library's headers give the parameters reserved names. */
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 
-EXPORTED void *mmap(void *address, size_t bytes, int protection, int flags, int descriptor, off_t offset)
-    __attribute__((alias("map")));
+EXPORTED void *mmap(void *address, size_t bytes, int protection, int flags, int descriptor, off_t offset) {
+    return (void *)watched_call(SYS_mmap, (long)address, (long)bytes, protection, flags, descriptor, offset);
+}
+
 EXPORTED void *mmap64(void *address, size_t bytes, int protection, int flags, int descriptor, off_t offset)
-    __attribute__((alias("map")));
+    __attribute__((alias("mmap")));
+
+EXPORTED int munmap(void *address, size_t bytes) {
+    return (int)watched_call(SYS_munmap, (long)address, (long)bytes, 0, 0, 0, 0);
+}
+
+EXPORTED void *mremap(void *address, size_t bytes, size_t new_bytes, int flags, ...) {
+    va_list rest;
+    va_start(rest, flags);
+    void *destination = flags & ~MREMAP_MAYMOVE ? va_arg(rest, void *) : NULL;
+    va_end(rest);
+    return (void *)watched_call(SYS_mremap, (long)address, (long)bytes, (long)new_bytes, flags, (long)destination, 0);
+}
+
+EXPORTED int mprotect(void *address, size_t bytes, int protection) {
+    return (int)watched_call(SYS_mprotect, (long)address, (long)bytes, protection, 0, 0, 0);
+}
+
+EXPORTED int pkey_mprotect(void *address, size_t bytes, int protection, int key) {
+    /* As in the C library, which thereby serves machines that have no keys. */
+    return (int)watched_call(key == -1 ? SYS_mprotect : SYS_pkey_mprotect, (long)address, (long)bytes, protection,
+                             key, 0, 0);
+}
+
+EXPORTED int madvise(void *address, size_t bytes, int advice) {
+    return (int)watched_call(SYS_madvise, (long)address, (long)bytes, advice, 0, 0, 0);
+}
+
+EXPORTED long syscall(long number, ...) {
+    long arguments[6];
+    va_list rest;
+    va_start(rest, number);
+    for (size_t i = 0; i < 6; i++) arguments[i] = va_arg(rest, long);
+    va_end(rest);
+    return watched_call(number, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4], arguments[5]);
+}
 
 EXPORTED void *sbrk(intptr_t increment) {
     void *end = __sbrk(increment);
@@ -33,10 +111,12 @@ EXPORTED void *sbrk(intptr_t increment) {
     return end;
 }
 
-EXPORTED int mprotect(void *address, size_t bytes, int protection) {
-    if (!(protection & PROT_READ) && arena_contains((uintptr_t)address))
-        recorder_mark_unreadable(address, bytes);
-    return (int)syscall(SYS_mprotect, address, bytes, protection);
-}
-
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
+__attribute__((constructor)) static void watch_plug_ins(void) {
+    const deep_binding bindings[] = {
+        {"mmap", mmap},         {"munmap", munmap},   {"mremap", mremap}, {"mprotect", mprotect},
+        {"pkey_mprotect", pkey_mprotect}, {"madvise", madvise}, {0},
+    };
+    if (recorder_is_on()) deep_binding_redirect(bindings);
+}

@@ -5,7 +5,8 @@ capture_environment_source = files('environment.c')
 # from turning one allocation function into a call of another, and meson's large-file macro would rename mmap.
 capture_library = shared_module(
   'gclab-capture',
-  'allocation.c', 'arena.c', 'mapping.c', 'process.c', 'recorder.c', 'scan.c', 'sender.c',
+  'allocation.c', 'arena.c', 'deep_binding.c', 'exec.c', 'kernel.c', 'mapping.c', 'overhead.c', 'pages.c',
+  'process.c', 'recorder.c', 'scan.c', 'sender.c',
   capture_environment_source,
   c_args: ['-fno-builtin-malloc', '-fno-builtin-free', '-fno-builtin-realloc', '-U_FILE_OFFSET_BITS'],
   link_args: ['-Wl,-z,now'],

@@ -1,212 +1,330 @@
 /* Note [fork]. The recorder takes no lock around fork, so it cannot deadlock with the program's own fork
- * handlers. A child may therefore inherit the arena halfway through a change, and never changes it: its new
- * blocks come from the next allocator, and the inherited ones stay where they are. The kernel itself turns
- * recording off in the child, which also covers a bare clone.
+ * handlers. A child may therefore inherit the arena halfway through a change, and never changes what it has
+ * inherited. Its new blocks come from the next allocator or, if it is captured too, from new spans. The kernel
+ * itself resets the child's state, which also covers a bare clone.
  *
  * Note [signals]. Handlers call exit and longjmp, which programs get away with because little of their time
- * is spent inside malloc. So signals wait during the recorder's long steps. A handler that interrupts a
- * short step and allocates is served by the next allocator. */
+ * is spent inside malloc. So signals wait while the recorder scans or waits for gclab. A handler that
+ * interrupts another step and allocates is served by the next allocator. */
 #include "workloads/capture/recorder.h"
 
+#include "workloads/capture/overhead.h"
+#include "workloads/capture/pace.h"
 #include "workloads/capture/scan.h"
 #include "workloads/capture/sender.h"
 
 #include <errno.h>
-#include <pthread.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/single_threaded.h>
 #include <unistd.h>
 
+#define LONG_STEP __attribute__((noinline))
+#define SHORT_STEP inline __attribute__((always_inline))
+
 enum {
-    /* Shorter intervals see more of the stores. Longer ones cost less: scans read SCAN_RATIO bytes for each
-     * byte allocated, and LARGE_SCAN_RATIO in the part of a heap that no cache holds. */
-    MIN_SCAN_INTERVAL = 256 << 10,
-    SCAN_RATIO = 8,
-    CACHED_HEAP_BYTES = 32 << 20,
-    LARGE_SCAN_RATIO = 3,
-    /* A program spends less time on a byte of a buffer than on one of a small object, so the bytes of a block
-     * past the first FULLY_COUNTED_BYTES bring the next scan nearer by less. */
-    FULLY_COUNTED_BYTES = 256,
-    BUFFER_DISCOUNT = 3,
     /* A large block that changes by less than this part of its size is reallocated in place. Otherwise a
      * buffer that grows in small steps would be copied and scanned at each of them. */
     SMALL_STEP_RATIO = 16,
+    SHORT_COPY_BYTES = 2048,
+    FIRST_NAP_NS = 50 * 1000,
+    LONGEST_NAP_NS = 2000 * 1000,
+    REHEARSED_BLOCKS = 128,
+    STEPS_PER_REHEARSAL = 16 * 1024,
 };
 
-static __thread __attribute__((tls_model("initial-exec"))) struct {
+typedef enum recorder_state { RECORDER_UNSTARTED, RECORDER_ON, RECORDER_OFF } recorder_state;
+
+static THREAD_LOCAL struct {
     volatile bool inside;
     bool reached;
+    bool rehearsing; /* it holds the lock, and calls in again */
     bool numbered;
     uint32_t number;
-    int saved_errno;
 } this_thread;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_once_t start_once = PTHREAD_ONCE_INIT;
-static bool *_Atomic recording; /* once started, points into a page that fork wipes */
-static block_id last_id;
-static uint32_t thread_count;
-static int64_t bytes_until_scan = MIN_SCAN_INTERVAL;
+static _Atomic recorder_state first_state;
+static _Atomic recorder_state *_Atomic state = &first_state; /* then in a page that fork wipes */
 
-static void start(void) {
-    static bool never;
-    bool *flag = MAP_FAILED;
-    if (sender_attach() && arena_open())
-        flag = mmap(NULL, sizeof *flag, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (flag == MAP_FAILED || madvise(flag, sizeof *flag, MADV_WIPEONFORK) != 0) {
-        recording = &never;
-        return;
-    }
-    channel->findings.executing = false;
-    sender_send(RECORD_PROGRAM, 0, 0, 0);
-    *flag = true;
-    recording = flag;
+static struct {
+    _Atomic uint32_t lock;
+    block_id last_id;
+    uint32_t thread_count;
+    scan_pace pace;
+    uint64_t unpriced_steps; /* short ones that are not yet in the overhead */
+} recorder;
+
+static bool keep_state_from_children(void) {
+    if (state != &first_state) return true;
+    void *page = kernel_map(NULL, sizeof first_state, PROT_READ | PROT_WRITE, 0);
+    if (!page || !kernel_advise(page, sizeof first_state, MADV_WIPEONFORK)) return false;
+    *(recorder_state *)page = RECORDER_OFF;
+    state = page;
+    return true;
 }
 
-static bool start_and_ask(void) {
+static bool start(void) {
+    const bool is_forked = state != &first_state;
+    if ((is_forked && !lobby) || !sender_attach()) return false;
+    channel_findings *findings = &channel->findings;
+    if (!keep_state_from_children() || !arena_open()) {
+        findings->start_failure = errno;
+        return false;
+    }
+    memset(&recorder, 0, sizeof recorder);
+    pace_begin_interval(&recorder.pace, 0, 0);
+    this_thread.numbered = false;
+    findings->stage = STAGE_RUNNING;
+    findings->inherited_bytes = (uint64_t)(arena.own_start - arena.start);
+    findings->own_start = (uintptr_t)arena.start;
+    findings->own_end = (uintptr_t)arena.mapping_end;
+    sender_send(RECORD_PROGRAM, 0, 0, 0);
+    return true;
+}
+
+LONG_STEP static bool start_and_ask(void) {
     if (!environ) return false; /* the dynamic linker is calling, before the C library is ready */
-    const int saved_errno = errno;
+    if (!atomic_compare_exchange_strong(state, &(recorder_state){RECORDER_UNSTARTED}, RECORDER_OFF)) return false;
     this_thread.inside = true;
-    pthread_once(&start_once, start);
+    overhead_begin();
+    const bool started = start();
+    overhead_end();
+    if (started) *state = RECORDER_ON;
     this_thread.inside = false;
-    errno = saved_errno;
-    return *recording;
+    return started;
+}
+
+static SHORT_STEP bool is_on(void) {
+    if (this_thread.inside) return false;
+    const recorder_state now = *state;
+    return __builtin_expect(now == RECORDER_ON, true) || (now == RECORDER_UNSTARTED && start_and_ask());
 }
 
 bool recorder_is_on(void) {
-    if (this_thread.inside) return false;
-    const bool *flag = recording;
-    return flag ? *flag : start_and_ask();
+    return is_on();
 }
 
 bool recorder_owns_process(void) {
-    const bool *flag = recording;
-    return flag && *flag && getpid() == channel->program;
+    return *state == RECORDER_ON && getpid() == channel->program;
 }
 
-static inline bool enter(void) {
-    if (!recorder_is_on()) {
+static SHORT_STEP bool try_lock(void) {
+    return !atomic_exchange_explicit(&recorder.lock, true, memory_order_acquire);
+}
+
+/* Nobody wakes a waiter. So threads that allocate all the time take long turns, and neither pass the lock's
+ * cache line to and fro nor enter the kernel, at a cost that would be taken for the program's. */
+LONG_STEP static void wait_for_lock(void) {
+    overhead_begin();
+    for (long nap = FIRST_NAP_NS; !try_lock(); nap = nap < LONGEST_NAP_NS / 2 ? 2 * nap : LONGEST_NAP_NS)
+        kernel_wait(&recorder.lock, true, nap);
+    overhead_end();
+}
+
+static SHORT_STEP bool enter(void) {
+    if (!is_on()) {
         this_thread.reached = true;
         return false;
     }
     this_thread.inside = true;
-    this_thread.saved_errno = errno;
-    pthread_mutex_lock(&lock);
-    if (!this_thread.numbered) {
-        this_thread.number = thread_count++;
+    if (!__libc_single_threaded && !try_lock() && !this_thread.rehearsing) wait_for_lock();
+    atomic_signal_fence(memory_order_seq_cst);
+    if (__builtin_expect(!this_thread.numbered, false)) {
+        this_thread.number = recorder.thread_count++;
         this_thread.numbered = true;
     }
     return true;
 }
 
-static size_t scan_interval(size_t scanned) {
-    const size_t cached = scanned < CACHED_HEAP_BYTES ? scanned : CACHED_HEAP_BYTES;
-    const size_t interval = cached / SCAN_RATIO + (scanned - cached) / LARGE_SCAN_RATIO;
-    return interval > MIN_SCAN_INTERVAL ? interval : MIN_SCAN_INTERVAL;
-}
-
-static inline void unlock(void) {
-    pthread_mutex_unlock(&lock);
-    errno = this_thread.saved_errno;
+static SHORT_STEP void leave(void) {
+    atomic_store_explicit(&recorder.lock, this_thread.rehearsing, memory_order_release);
+    atomic_signal_fence(memory_order_seq_cst);
     this_thread.inside = false;
 }
 
-static void scan_and_unlock(void) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    bytes_until_scan = (int64_t)scan_interval(scan_heap());
+/* Times some short steps that gclab never hears of, and prices the real ones by them. Their blocks are gone
+ * at the arena_recycle that must follow. */
+static void rehearse(void) {
+    if (!sender_begin_rehearsal(2 * REHEARSED_BLOCKS)) return;
+    const uint64_t steps = recorder.unpriced_steps;
+    const block_id last_id = recorder.last_id;
+    recorder.pace.bytes_until_scan = INT64_MAX;
+    this_thread.rehearsing = true;
+    this_thread.inside = false;
+    const uint64_t start_ns = overhead_clock();
+    for (int i = 0; i < REHEARSED_BLOCKS; i++) {
+        void *block = recorder_allocate(MIN_ALIGNMENT, MIN_ALIGNMENT, RECORD_ALLOCATE);
+        if (block) recorder_free(block);
+    }
+    const uint64_t spent_ns = overhead_since(start_ns);
+    this_thread.inside = true;
+    this_thread.rehearsing = false;
+    sender_end_rehearsal();
+    recorder.last_id = last_id;
+    recorder.unpriced_steps = steps;
+    overhead_note_rehearsal(spent_ns, 2 * REHEARSED_BLOCKS);
+}
+
+/* Leaves, too: a signal that has waited must find the recorder free. */
+LONG_STEP static void scan_and_leave(bool is_last) {
+    overhead_begin();
+    const sigset_t mask = kernel_block_signals();
+    const size_t scanned_bytes = scan_heap();
     sender_send(RECORD_SCAN, 0, 0, 0);
+    if (is_last || recorder.unpriced_steps >= STEPS_PER_REHEARSAL) {
+        rehearse();
+        overhead_add_short_steps(recorder.unpriced_steps);
+        recorder.unpriced_steps = 0;
+    }
     arena_recycle();
-    unlock();
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-}
-
-/* A scan follows the allocation that makes it due. Before it, the scan could hand a block just freed to that
- * allocation, and `free(p->x); p->x = malloc(n)` would change no word. */
-static inline void leave(void) {
-    if (bytes_until_scan > 0)
-        unlock();
-    else
-        scan_and_unlock();
-}
-
-static void *place(size_t size, size_t alignment) {
-    void *address = arena_allocate(size, alignment, last_id + 1);
-    const size_t full = size < FULLY_COUNTED_BYTES ? size : FULLY_COUNTED_BYTES;
-    if (address) bytes_until_scan -= (int64_t)(TAG_BYTES + full + (size - full) / BUFFER_DISCOUNT);
-    return address;
-}
-
-static void send_birth(size_t size) {
-    sender_send(RECORD_ALLOCATE, this_thread.number, ++last_id, size);
-}
-
-static void send_death(const arena_block *block) {
-    sender_send(RECORD_FREE, this_thread.number, block->id, 0);
-}
-
-static void release(const arena_block *block) {
-    scan_block(block);
-    send_death(block);
-    arena_free(block);
-}
-
-void *recorder_allocate(size_t size, size_t alignment) {
-    if (!enter()) return NULL;
-    void *address = place(size, alignment < MIN_ALIGNMENT ? MIN_ALIGNMENT : alignment);
-    if (address) send_birth(size);
+    pace_begin_interval(&recorder.pace, scanned_bytes, recorder.last_id);
+    if (sender.abandoned) *state = RECORDER_OFF;
+    overhead_end();
     leave();
-    return address;
+    kernel_restore_signals(&mask);
 }
 
-/* A second free of a block, or a free of its middle, is the program's fault and is passed over. */
-static bool find_live(const void *address, arena_block *block) {
-    *block = arena_block_at((uintptr_t)address);
-    return block->start == address && arena_is_live(block);
+/* A scan follows the allocation at which it is due. Before it, the scan could hand a block just freed to that
+ * allocation, and `free(p->x); p->x = malloc(n)` would change no word. */
+static SHORT_STEP void leave_after_birth(void) {
+    if (__builtin_expect(pace_is_due(&recorder.pace), false))
+        scan_and_leave(false);
+    else
+        leave();
+}
+
+static SHORT_STEP void send_birth(const arena_slot *slot, size_t size, record_kind kind) {
+    recorder.last_id++;
+    recorder.unpriced_steps++;
+    sender_send(kind, size, arena_place(slot), this_thread.number);
+}
+
+static SHORT_STEP void send_death(const arena_slot *slot, record_kind kind) {
+    recorder.unpriced_steps++;
+    sender_send(kind, 0, arena_place(slot), this_thread.number);
+}
+
+/* A large block counts towards the next scan only from the next allocation on. By then it may be gone, and
+ * have shown how little of it was touched. */
+static void leave_after_large_birth(size_t size) {
+    const bool is_due = pace_is_due(&recorder.pace);
+    if (is_due) scan_and_leave(false);
+    if (is_due && !enter()) return;
+    pace_count_block(&recorder.pace, size);
+    leave();
+}
+
+static arena_slot place(size_t size, size_t alignment) {
+    return arena_is_small(size, alignment) ? arena_allocate_small(size, alignment, recorder.last_id + 1)
+                                           : arena_allocate_large(size, alignment, recorder.last_id + 1);
+}
+
+static void *try_large(size_t size, size_t alignment, record_kind kind) {
+    overhead_begin();
+    const arena_slot slot = place(size, alignment);
+    if (slot.start) send_birth(&slot, size, kind);
+    overhead_end();
+    return slot.start;
+}
+
+LONG_STEP static void *allocate_large(size_t size, size_t alignment, record_kind kind) {
+    void *block = try_large(size, alignment, kind);
+    if (!block) { /* freed blocks may be in the way */
+        scan_and_leave(false);
+        if (!enter()) return NULL;
+        block = try_large(size, alignment, kind);
+    }
+    leave_after_large_birth(block ? size : 0);
+    return block;
+}
+
+void *recorder_allocate(size_t size, size_t alignment, record_kind kind) {
+    if (!enter()) return NULL;
+    if (!arena_is_small(size, alignment)) return allocate_large(size, alignment, kind);
+    const arena_slot slot = arena_allocate_small(size, alignment, recorder.last_id + 1);
+    if (slot.start) send_birth(&slot, size, kind);
+    pace_count_block(&recorder.pace, size);
+    leave_after_birth();
+    return slot.start;
+}
+
+/* It is scanned now, so that its pages can go. */
+LONG_STEP static void release_large(arena_span *span, bool resized) {
+    overhead_begin();
+    pace_count_untouched(&recorder.pace, span->tags->id, span->used - scan_span(span));
+    arena_release_large(span, resized);
+    overhead_end();
+}
+
+static SHORT_STEP void release(const arena_slot *slot, record_kind kind) {
+    send_death(slot, kind);
+    arena_free(slot, recorder.last_id + 1);
+    if (slot->span->kind == SPAN_LARGE) release_large(slot->span, kind == RECORD_RESIZE);
+}
+
+static SHORT_STEP bool find_live(const void *address, arena_slot *slot) {
+    arena_span *span = arena_chunk_at((uintptr_t)address)->span;
+    if (span < arena.own_spans) return false;
+    *slot = arena_slot_in(span, (uintptr_t)address);
+    return slot->start == address && slot->tag->id && !slot->tag->died;
 }
 
 void recorder_free(void *address) {
     if (!enter()) return;
-    arena_block block;
-    if (find_live(address, &block)) release(&block);
+    arena_slot slot;
+    if (find_live(address, &slot))
+        release(&slot, RECORD_FREE);
+    else if ((char *)address >= arena.own_start)
+        channel->findings.bad_frees++;
     leave();
 }
 
-static void *reallocate(const arena_block *block, size_t size) {
-    const size_t kept = size < block->size ? size : block->size;
-    const size_t step = size < block->size ? block->size - size : size - block->size;
-    if (block->span->kind == SPAN_LARGE && size < block->span->capacity && step < size / SMALL_STEP_RATIO) {
-        send_death(block);
-        send_birth(size);
-        arena_renew(block, size, last_id);
-        bytes_until_scan -= (int64_t)step;
-        return block->start;
+static bool renew(const arena_slot *slot, size_t size) {
+    const arena_span *span = slot->span;
+    const size_t step = size < span->used ? span->used - size : size - span->used;
+    if (span->kind != SPAN_LARGE || span->altered || size >= span->capacity || step >= size / SMALL_STEP_RATIO)
+        return false;
+    send_death(slot, RECORD_RESIZE);
+    send_birth(slot, size, RECORD_ALLOCATE);
+    arena_renew(slot->span, size, recorder.last_id);
+    recorder.pace.bytes_until_scan -= (int64_t)step;
+    return true;
+}
+
+static void *move(const arena_slot *slot, size_t size) {
+    const size_t old_size = arena_block_size(slot), kept = size < old_size ? size : old_size;
+    const bool is_long = old_size > SHORT_COPY_BYTES || !arena_is_small(size, MIN_ALIGNMENT);
+    if (is_long) overhead_begin();
+    const arena_slot moved = place(size, MIN_ALIGNMENT);
+    if (moved.start) {
+        if (slot->span->kind == SPAN_LARGE)
+            pages_copy(slot->span, kept, moved.start);
+        else
+            memcpy(moved.start, slot->start, kept);
+        release(slot, RECORD_RESIZE);
+        send_birth(&moved, size, RECORD_ALLOCATE);
+        pace_count_block(&recorder.pace, size);
     }
-    void *moved = place(size, MIN_ALIGNMENT);
-    if (!moved) return NULL;
-    memcpy(moved, block->start, kept);
-    release(block);
-    send_birth(size);
-    return moved;
+    if (is_long) overhead_end();
+    return moved.start;
 }
 
 void *recorder_reallocate(void *address, size_t size) {
     if (!enter()) return NULL;
-    arena_block block;
-    void *moved = find_live(address, &block) ? reallocate(&block, size) : NULL;
-    leave();
-    return moved;
+    arena_slot slot;
+    void *result = NULL;
+    if (find_live(address, &slot)) result = renew(&slot, size) ? address : move(&slot, size);
+    leave_after_birth();
+    return result;
 }
 
 void recorder_scan(void) {
-    if (enter()) scan_and_unlock();
+    if (enter()) scan_and_leave(true);
 }
 
-void recorder_mark_unreadable(const void *address, size_t bytes) {
+void recorder_note_pages(uintptr_t address, size_t bytes, page_change change) {
     if (!enter()) return;
-    arena_mark_unreadable((uintptr_t)address, bytes);
+    pages_note_change(address, bytes, change);
     leave();
 }
 

@@ -1,110 +1,109 @@
 #include "workloads/capture/scan.h"
 
+#include "workloads/capture/pages.h"
 #include "workloads/capture/sender.h"
-
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum {
     WORD_BYTES = sizeof(uint64_t),
     LINE_BYTES = 64,
-    PREFETCH_BYTES = 1024,  /* the processor's own prefetcher stops at each page */
-    SPARSE_BYTES = 4 << 20, /* from this size on, it pays to ask which pages were ever touched */
-    PAGES_PER_QUERY = 512,
+    STRIP_WORDS = 64, /* compared at once, with a bit for each */
+    STRIP_BYTES = STRIP_WORDS * WORD_BYTES,
+    LANES = 4,
+    PREFETCH_BYTES = 1024, /* the processor's own prefetcher stops at each page */
 };
 
-typedef uint64_t word_pair __attribute__((vector_size(16), may_alias));
+typedef int64_t word_lanes __attribute__((vector_size(LANES * WORD_BYTES), may_alias));
+typedef uint64_t unsigned_lanes __attribute__((vector_size(LANES * WORD_BYTES), may_alias));
 
-static block_id target_of(uint64_t value, uint64_t *referrer) {
-    if (!arena_contains(value)) return 0;
-    const arena_block target = arena_block_at(value);
-    if (!target.id || value - (uintptr_t)target.start > target.size) return 0;
-    if (target.span->kind == SPAN_LARGE && value == (uintptr_t)target.start)
-        target.span->large_referrer = referrer;
-    return target.id;
-}
+#ifdef __x86_64__
+#define FOR_WIDE_VECTORS __attribute__((target_clones("avx2", "default")))
+#else
+#define FOR_WIDE_VECTORS
+#endif
 
-/* `address` is in the slot of `source`, and its word has changed. */
-static inline void note_change(const arena_block *source, char *address, uint64_t value) {
-    uint64_t *seen = arena_shadow(address);
-    const bool held_address = arena_contains(*seen);
-    *seen = value;
-    if (!held_address && !arena_contains(value)) return;
-    const size_t word = (size_t)(address - source->start) / WORD_BYTES;
-    if (word >= source->size / WORD_BYTES) return;
-    if (word < CHANNEL_IGNORABLE_WORDS && channel->ignored_words >> word & 1) return;
-    const block_id target = target_of(value, seen);
-    if (target || held_address)
-        sender_send(held_address ? RECORD_OVERWRITE : RECORD_LINK, word, source->id, target);
-}
+/* The addresses that this process's own blocks can have. */
+typedef struct address_range {
+    uint64_t start, bytes;
+} address_range;
 
-static inline uint64_t read_once(const char *address) {
-    return __atomic_load_n((const uint64_t *)address, __ATOMIC_RELAXED);
-}
-
-static void scan_line(arena_span *span, char *line) {
-    for (char *address = line; address < line + LINE_BYTES; address += WORD_BYTES) {
-        const uint64_t value = read_once(address);
-        if (value == *arena_shadow(address)) continue;
-        const arena_block source = arena_block_in(span, (uintptr_t)address);
-        if (arena_is_live(&source) && address < source.start + source.size)
-            note_change(&source, address, value);
-    }
-}
-
-static void scan_lines(arena_span *span, char *start, size_t bytes) {
-    const ptrdiff_t to_shadow = arena.to_shadow;
-    for (char *line = start; line < start + bytes; line += LINE_BYTES) {
-        __builtin_prefetch(line + PREFETCH_BYTES);
-        __builtin_prefetch(line + to_shadow + PREFETCH_BYTES);
-        const word_pair *now = (const word_pair *)line, *seen = (const word_pair *)(line + to_shadow);
-        const word_pair difference =
-            (now[0] ^ seen[0]) | (now[1] ^ seen[1]) | (now[2] ^ seen[2]) | (now[3] ^ seen[3]);
-        if (difference[0] | difference[1]) scan_line(span, line);
-    }
-}
-
-static size_t scan_resident_pages(arena_span *span) {
-    const size_t page_bytes = (size_t)getpagesize(), query_bytes = PAGES_PER_QUERY * page_bytes;
-    size_t scanned = 0;
-    for (size_t offset = 0; offset < span->used; offset += query_bytes) {
-        const size_t bytes = span->used - offset < query_bytes ? span->used - offset : query_bytes;
-        unsigned char resident[PAGES_PER_QUERY];
-        const bool known = mincore(span->start + offset, bytes, resident) == 0;
-        for (size_t page = 0; page * page_bytes < bytes; page++) {
-            scanned += LINE_BYTES; /* about the cost of asking */
-            if (known && !(resident[page] & 1)) continue;
-            scan_lines(span, span->start + offset + page * page_bytes, page_bytes);
-            scanned += page_bytes;
+/* Bit 63 turns the comparison into a signed one, which is all that AVX2 has. */
+static inline __attribute__((always_inline)) uint64_t changed_words(const char *strip, const uint64_t *shadow,
+                                                                    address_range heap) {
+    const unsigned_lanes *now = (const unsigned_lanes *)strip, *seen = (const unsigned_lanes *)shadow;
+    const uint64_t sign = UINT64_C(1) << 63;
+    unsigned_lanes changed = {0}, bits = {1, 2, 4, 8};
+#pragma GCC unroll 16
+    for (size_t i = 0; i < STRIP_WORDS / LANES; i++, bits <<= LANES) {
+        if (i % (LINE_BYTES / sizeof *now) == 0) {
+            __builtin_prefetch((const char *)&now[i] + PREFETCH_BYTES);
+            __builtin_prefetch((const char *)&seen[i] + PREFETCH_BYTES);
         }
+        const word_lanes is_address = (word_lanes)(now[i] - (heap.start ^ sign)) < (int64_t)(heap.bytes ^ sign);
+        changed |= ~(unsigned_lanes)((now[i] & (unsigned_lanes)is_address) == seen[i]) & bits;
     }
-    return scanned;
+    return changed[0] | changed[1] | changed[2] | changed[3];
 }
 
-static size_t scan_span(arena_span *span) {
-    if (!span->live || span->unreadable) return 0;
-    if (span->renewed) memset(arena_shadow(span->start), 0, span->used);
+/* Null unless `address` is in a block, live or freed, or just past its end. */
+static inline const block_tag *target_of(uint64_t address, uint64_t *referrer) {
+    arena_span *span = arena_chunk_at(address)->span;
+    if (!span) return NULL;
+    const arena_slot target = arena_slot_in(span, address);
+    if (!target.tag->id || address - (uintptr_t)target.start > arena_block_size(&target)) return NULL;
+    if (span->kind == SPAN_LARGE && address == (uintptr_t)target.start) span->large_referrer = referrer;
+    return target.tag;
+}
+
+static inline bool outlives_birth(const block_tag *block, const block_tag *other) {
+    return block->died - 1 >= other->id;
+}
+
+static inline __attribute__((always_inline)) void note_change(arena_span *span, char *address, address_range heap) {
+    const uint64_t value = __atomic_load_n((const uint64_t *)address, __ATOMIC_RELAXED);
+    const bool holds_address = value - heap.start < heap.bytes;
+    const arena_slot source = arena_slot_in(span, (uintptr_t)address);
+    const size_t word = (size_t)(address - source.start) / WORD_BYTES;
+    if (!source.tag->id || word >= arena_block_size(&source) / WORD_BYTES) return;
+    uint64_t *seen = arena_shadow(address);
+    const bool held_address = *seen != 0;
+    *seen = holds_address ? value : 0;
+    if (word < CHANNEL_IGNORABLE_WORDS && channel->ignored_words >> word & 1) return;
+
+    const block_tag *target = holds_address ? target_of(value, seen) : NULL;
+    if (target && outlives_birth(target, source.tag) && outlives_birth(source.tag, target))
+        sender_send(RECORD_STORE, word, source.tag->id, target->id);
+    else if (held_address)
+        sender_send(RECORD_STORE, word, source.tag->id, 0);
+}
+
+FOR_WIDE_VECTORS static void scan_run(char *start, size_t bytes, void *span) {
+    static const _Alignas(LINE_BYTES) uint64_t zeros[STRIP_WORDS];
+    const address_range heap = {(uintptr_t)arena.own_start, (size_t)(arena.start + arena.bytes - arena.own_start)};
+    for (char *strip = start; strip < start + bytes; strip += STRIP_BYTES) {
+        arena_chunk *chunk = arena_chunk_at((uintptr_t)strip);
+        const sheet_set sheet = arena_sheet_at((uintptr_t)strip);
+        if (chunk->unreadable & sheet) continue;
+        uint64_t changed = changed_words(strip, chunk->shadowed & sheet ? arena_shadow(strip) : zeros, heap);
+        if (changed) chunk->shadowed |= sheet;
+        for (; changed; changed &= changed - 1)
+            note_change(span, strip + __builtin_ctzl(changed) * WORD_BYTES, heap);
+    }
+}
+
+size_t scan_span(arena_span *span) {
+    if (span->renewed) pages_zero_shadow(span);
     span->renewed = false;
-    if (span->used >= SPARSE_BYTES) return scan_resident_pages(span);
-    scan_lines(span, span->start, span->used);
-    return span->used;
-}
-
-void scan_block(const arena_block *block) {
-    if (block->span->kind == SPAN_LARGE) {
-        scan_span(block->span);
-        return;
-    }
-    if (block->span->unreadable) return;
-    for (char *address = block->start; address < block->start + block->size; address += WORD_BYTES) {
-        const uint64_t value = read_once(address);
-        if (value != *arena_shadow(address)) note_change(block, address, value);
-    }
+    return pages_visit_resident(span, span->used, scan_run, span);
 }
 
 size_t scan_heap(void) {
-    size_t scanned = 0;
-    for (size_t i = 0; i < arena.span_count; i++) scanned += LINE_BYTES + scan_span(&arena.spans[i]);
-    return scanned;
+    size_t cost = 0;
+    for (arena_span *span = arena.own_spans; span < arena.spans_end; span++) {
+        cost += LINE_BYTES;
+        if (span->kind != SPAN_SMALL && !span->live) continue;
+        const size_t resident = scan_span(span);
+        /* Asking about a page costs about as much as reading a line. */
+        if (span->live) cost += resident + (span->used - resident) / (SHEET_BYTES / LINE_BYTES);
+    }
+    return cost;
 }

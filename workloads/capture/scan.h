@@ -5,9 +5,10 @@
 
 #include "workloads/capture/arena.h"
 
-void scan_block(const arena_block *block);
+/* Returns the bytes of it that were in memory. */
+size_t scan_span(arena_span *span);
 
-/* Returns the bytes that it had to read. */
+/* Also the small blocks that were freed since the last time. Returns what the live ones cost, in bytes. */
 size_t scan_heap(void);
 
 #endif

@@ -3,21 +3,36 @@
 #define WORKLOADS_CAPTURE_SENDER_H
 
 #include "workloads/capture/channel.h"
+#include "workloads/capture/kernel.h"
 
-extern __attribute__((visibility("hidden"))) capture_channel *channel;
+extern HIDDEN capture_channel *channel;
+extern HIDDEN capture_lobby *lobby; /* null unless children are captured too */
 
-/* Sets `channel` if this process is the one that gclab started. */
+typedef struct sender_state {
+    uint32_t count;
+    _Atomic uint32_t *published; /* where gclab sees the count, except in a rehearsal */
+    bool abandoned;              /* gclab no longer listens, and records fall on the floor */
+} sender_state;
+
+extern HIDDEN sender_state sender;
+
+/* Sets `channel` if this process is to be captured. A forked child calls it again. */
 bool sender_attach(void);
 
 /* Wakes the reader, and waits until the ring has room for another batch. */
 void sender_end_batch(void);
 
-static inline void sender_send(record_kind kind, uint64_t detail, block_id block, uint64_t value) {
-    const uint32_t sent = atomic_load_explicit(&channel->sent, memory_order_relaxed);
-    if (sent % CHANNEL_BATCH == 0) sender_end_batch();
-    channel->ring[sent % CHANNEL_RECORDS] =
-        (channel_record){(uint8_t)kind, detail & (UINT64_MAX >> 8), block, value};
-    atomic_store_explicit(&channel->sent, sent + 1, memory_order_release);
+static inline void sender_send(record_kind kind, uint64_t amount, uint32_t first, uint32_t second) {
+    const uint32_t count = sender.count;
+    if (__builtin_expect(count % CHANNEL_BATCH == 0, false)) sender_end_batch();
+    channel->ring[count % CHANNEL_RECORDS] =
+        (channel_record){.head = amount << RECORD_KIND_BITS | kind, .source = first, .target = second};
+    sender.count = count + 1;
+    atomic_store_explicit(sender.published, count + 1, memory_order_release);
 }
+
+/* Up to `records` that are sent between these two never reach gclab. False if the batch has no room. */
+bool sender_begin_rehearsal(uint32_t records);
+void sender_end_rehearsal(void);
 
 #endif

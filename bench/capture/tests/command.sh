@@ -59,7 +59,7 @@ expect_text "File too large" "$err"
 expect_untouched
 
 capture 0 processes mapped-pool
-expect_text "took 8.00 MiB with mmap or sbrk" "$err"
+expect_warning "took 8.00 MiB with mmap or sbrk"
 capture 0 processes allocated-pools
 expect_text "pools of its own allocator" "$err"
 capture 0 processes pair
@@ -67,8 +67,20 @@ expect_text "hardly called malloc" "$err"
 
 if [ -x "$PROGRAMS/with_jemalloc" ]; then
     capture 0 with_jemalloc forks
-    expect_text "links its own allocator" "$err"
+    expect_warning "links its own allocator"
     expect_history '+1016 +1000 +1008 1000[0]=1008'
+fi
+
+linker=$(ldd "$PROGRAMS/graphs" | awk '$1 ~ /^\// { print $1 }')
+expect_status 0 gclab capture -o app.trace -- "$linker" "$PROGRAMS/processes" pair
+as_text
+expect_history '+1000 +1008 1000[0]=1008'
+
+if [ -x "$PROGRAMS/sanitized" ]; then refuse "built with AddressSanitizer" -o old.trace -- "$PROGRAMS/sanitized"; fi
+
+if unshare --ipc true 2>/dev/null; then
+    expect_status 0 gclab capture -o app.trace -- unshare --ipc true
+    expect_text "could not attach capture's System V shared memory" "$err"
 fi
 
 [ -x "$PROGRAMS/static" ] || skip "the C library cannot be linked statically"

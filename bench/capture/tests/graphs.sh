@@ -35,7 +35,7 @@ expect_history +1000 "1000[0]=$((4 * $(getconf PAGESIZE)))"
 
 # The program's data leaves no mark.
 echo "one secret" | capture 0 graphs read-input
-mv app.txt first.txt
+grep -v '^note program-cpu-ns' app.txt >first.txt
 seq 200 | capture 0 graphs read-input
-cmp app.txt first.txt || fail "the trace depends on the program's data"
+grep -v '^note program-cpu-ns' app.txt | cmp - first.txt || fail "the trace depends on the program's data"
 expect_history +1000 +1008 '1000[0]=1008'

@@ -45,3 +45,15 @@ final_edges() {
         }
     ' app.txt | sort
 }
+
+# expect_warning TEXT: the last capture both printed it and stored it.
+expect_warning() {
+    expect_text "$1" "$err"
+    grep '^warning ' app.txt >stored || true
+    expect_text "$1" stored
+    expect_no_text / stored
+}
+
+stored_cpu_ns() {
+    sed -n 's/^note program-cpu-ns //p' app.txt
+}

@@ -6,14 +6,16 @@ capture_test = {
   'suite': 'capture',
   'timeout': 300,
 }
-foreach name : ['command', 'graphs', 'processes', 'shipped', 'valgrind']
+foreach name : ['children', 'command', 'graphs', 'memory', 'processes', 'shipped', 'valgrind']
   test('capture-' + name, find_program('./' + name + '.sh'), kwargs: capture_test)
 endforeach
 foreach language : captured_languages
   test('capture-entry-points-' + language, find_program('entry-points.sh'), args: language, kwargs: capture_test)
 endforeach
 
-benchmark(
-  'capture-cost', find_program('cost.sh'),
-  kwargs: capture_test + {'suite': 'targets', 'timeout': 900, 'verbose': true},
-)
+foreach name : ['cost', 'estimate', 'length']
+  benchmark(
+    'capture-' + name, find_program('./' + name + '.sh'),
+    kwargs: capture_test + {'suite': 'targets', 'timeout': 1800, 'verbose': true},
+  )
+endforeach

@@ -18,11 +18,11 @@ expect_equal "$(grep '^thread [1-9]' app.txt | sort -u | wc -l)" 4 "the number o
 
 capture 0 processes forks
 expect_history +1016 "$pair"
-expect_text "started child processes" "$err"
+expect_warning "started child processes"
 
 capture 0 processes shell "'$PROGRAMS/graphs' small"
 expect_history "$pair"
-expect_text "started child processes" "$err"
+expect_warning "started child processes"
 
 # A child that outlives the program does not hold capture up.
 mkfifo input
@@ -37,7 +37,12 @@ for way in execv execve execvp execvpe execl execle execlp execveat fexecve; do
     expect_no_text "did not load" "$err"
 done
 
+capture 0 processes execute raw "$PROGRAMS/processes"
+expect_warning "raw system call, execve"
+expect_equal "$(stored_cpu_ns)" "" "the CPU time, which would include another program's"
+
 capture 0 processes close
+[ "$(stored_cpu_ns)" -gt 0 ] || fail "the trace has no CPU time"
 expect_history "$pair"
 
 for _ in 1 2 3 4 5; do
@@ -47,7 +52,7 @@ done
 
 capture 137 processes die
 expect_history "$pair" +1016
-expect_text "ended by signal 9" "$err"
+expect_warning "ended by signal 9"
 expect_status 0 gclab trace info app.trace --json
 expect_json '.allocations == 4003 and .frees == 4000 and .cut_short'
 

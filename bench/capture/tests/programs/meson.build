@@ -6,8 +6,9 @@ captured = {
 }
 captured_needs = [dependency('dl'), dependency('threads')]
 
-captured_programs = []
-foreach name : ['entry_points', 'graphs', 'own_malloc', 'processes']
+churn_program = executable('churn', 'churn.c', kwargs: captured)
+captured_programs = [churn_program, shared_module('plug_in', 'plug_in.c', name_prefix: '', kwargs: captured)]
+foreach name : ['entry_points', 'graphs', 'habits', 'memory', 'own_malloc', 'processes']
   captured_programs += executable(name, name + '.c', dependencies: captured_needs, kwargs: captured)
 endforeach
 
@@ -21,12 +22,23 @@ if cc.links(files('static.c'), args: '-static', name: 'a static program')
   captured_programs += executable('static', 'static.c', link_args: '-static', kwargs: captured)
 endif
 
+if cc.links(files('static.c'), args: '-fsanitize=address', name: 'a program with AddressSanitizer')
+  captured_programs += executable(
+    'sanitized', 'static.c',
+    c_args: '-fsanitize=address',
+    link_args: '-fsanitize=address',
+    override_options: ['b_sanitize=none', 'b_lundef=false'],
+  )
+endif
+
 captured_languages = ['c']
 if add_languages('cpp', required: false, native: false)
   captured_languages += 'c++'
-  captured_programs += executable(
-    'operators', 'operators.cpp',
-    cpp_args: ['-fno-builtin', '-fsized-deallocation'],
-    override_options: ['b_sanitize=none', 'cpp_std=c++17'],
-  )
+  foreach name : ['objects', 'operators']
+    captured_programs += executable(
+      name, name + '.cpp',
+      cpp_args: ['-fno-builtin', '-fsized-deallocation'],
+      override_options: ['b_sanitize=none', 'cpp_std=c++17'],
+    )
+  endforeach
 endif

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <sys/mman.h>
@@ -122,7 +123,32 @@ static void execute(void) {
     if (strcmp(way, "execlp") == 0) execlp(path, path, "pair", NULL);
     if (strcmp(way, "execveat") == 0) execveat(AT_FDCWD, path, command, environ, 0);
     if (strcmp(way, "fexecve") == 0) fexecve(open(path, O_RDONLY), command, environ);
+    if (strcmp(way, "raw") == 0) syscall(SYS_execve, path, command, no_variables);
     abort();
+}
+
+/* Starts `PROGRAM pair` in every way and with no environment, and forks a child that executes nothing. */
+static void family(void) {
+    char *path = arguments[2], *const command[] = {path, (char[]){"pair"}, NULL};
+    char *inherited = memcpy(block_of(1016), "inherited", sizeof "inherited");
+    REQUIRE(clearenv() == 0);
+    pid_t child = fork();
+    if (child == 0) use_heap_in_child(inherited);
+    await_success(child);
+    child = fork();
+    if (child == 0) _exit(execv(path, command));
+    await_success(child);
+    child = vfork(); /* NOLINT(clang-analyzer-security.insecureAPI.vfork) */
+    if (child == 0) {
+        execv(path, command);
+        _exit(1);
+    }
+    await_success(child);
+    REQUIRE(posix_spawn(&child, path, NULL, NULL, command, (char *[]){NULL}) == 0);
+    await_success(child);
+    REQUIRE(system(arguments[3]) == 0);
+    FILE *output = popen(arguments[3], "r");
+    REQUIRE(output && pclose(output) == 0);
 }
 
 static void close_descriptors(void) {
@@ -183,6 +209,7 @@ int main(int argc, char **argv) {
         {"leave-child", leave_child},
         {"shell", run_shell},
         {"execute", execute},
+        {"family", family},
         {"close", close_descriptors},
         {"die", die},
         {"wait", wait_for_input},

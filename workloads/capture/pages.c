@@ -1,0 +1,105 @@
+#include "workloads/capture/pages.h"
+
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/sysinfo.h>
+#include <unistd.h>
+
+enum { PAGES_PER_QUERY = 1024 };
+
+static size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static size_t visit_runs(char *start, size_t bytes, pages_visitor *visit, void *context) {
+    const size_t page_bytes = (size_t)getpagesize(), pages = (bytes + page_bytes - 1) / page_bytes;
+    unsigned char resident[PAGES_PER_QUERY];
+    if (mincore(start, bytes, resident) != 0) memset(resident, 1, pages);
+    size_t visited = 0;
+    for (size_t first = 0, end; first < pages; first = end + 1) {
+        for (end = first; end < pages && resident[end] & 1;) end++;
+        if (end == first) continue;
+        const size_t run_bytes = smaller(end * page_bytes, bytes) - first * page_bytes;
+        visit(start + first * page_bytes, run_bytes, context);
+        visited += run_bytes;
+    }
+    return visited;
+}
+
+size_t pages_visit_resident(arena_span *span, size_t bytes, pages_visitor *visit, void *context) {
+    if (bytes < SPARSE_BYTES || span->dense) {
+        visit(span->start, bytes, context);
+        return bytes;
+    }
+    const size_t query_bytes = PAGES_PER_QUERY * (size_t)getpagesize();
+    size_t visited = 0;
+    for (size_t offset = 0; offset < bytes; offset += query_bytes)
+        visited += visit_runs(span->start + offset, smaller(bytes - offset, query_bytes), visit, context);
+    span->dense = visited == span->used;
+    return visited;
+}
+
+/* A page that is not in memory is all zero, unless it may be in swap or in a file. */
+static void visit_written(arena_span *span, size_t bytes, pages_visitor *visit, void *context) {
+    struct sysinfo machine;
+    if (pages_visit_resident(span, bytes, visit, context) < bytes &&
+        (span->altered || sysinfo(&machine) != 0 || machine.freeswap != machine.totalswap))
+        visit(span->start, bytes, context);
+}
+
+static void copy_run(char *start, size_t bytes, void *distance) {
+    memcpy(start + *(const ptrdiff_t *)distance, start, bytes);
+}
+
+void pages_copy(arena_span *span, size_t bytes, char *destination) {
+    ptrdiff_t distance = destination - span->start;
+    visit_written(span, bytes, copy_run, &distance);
+}
+
+static void zero_run(char *start, size_t bytes, void *context) {
+    (void)context;
+    memset(start, 0, bytes);
+}
+
+void pages_zero(arena_span *span) {
+    visit_written(span, span->used, zero_run, NULL);
+}
+
+bool pages_zero_shadow(arena_span *span) {
+    bool shadowed = false;
+    for (char *start = span->start; start < span->start + span->capacity; start += CHUNK_BYTES) {
+        arena_chunk *chunk = arena_chunk_at((uintptr_t)start);
+        shadowed |= chunk->shadowed != 0;
+        for (; chunk->shadowed; chunk->shadowed &= (sheet_set)(chunk->shadowed - 1))
+            memset(arena_shadow(start + __builtin_ctz(chunk->shadowed) * SHEET_BYTES), 0, SHEET_BYTES);
+    }
+    return shadowed;
+}
+
+bool pages_return(arena_span *span) {
+    if (!kernel_advise(span->start, span->capacity, MADV_DONTNEED)) return false;
+    if (pages_zero_shadow(span)) kernel_advise(arena_shadow(span->start), span->capacity, MADV_DONTNEED);
+    return true;
+}
+
+bool pages_map_anew(arena_span *span) {
+    if (!kernel_map(span->start, span->capacity, PROT_READ | PROT_WRITE, MAP_FIXED)) return false;
+    pages_zero_shadow(span);
+    for (char *start = span->start; start < span->start + span->capacity; start += CHUNK_BYTES)
+        arena_chunk_at((uintptr_t)start)->unreadable = 0;
+    return true;
+}
+
+void pages_note_change(uintptr_t address, size_t bytes, page_change change) {
+    const size_t whole_bytes = round_up(bytes, (size_t)getpagesize());
+    for (uintptr_t sheet = address; sheet - address < whole_bytes && arena_contains(sheet); sheet += SHEET_BYTES) {
+        arena_chunk *chunk = arena_chunk_at(sheet);
+        if (!chunk->span) continue;
+        chunk->span->altered = true;
+        chunk->span->sealed |= change == PAGES_SEALED;
+        if (change != PAGES_READABLE)
+            chunk->unreadable |= arena_sheet_at(sheet);
+        else if (!chunk->span->sealed)
+            chunk->unreadable &= (sheet_set)~arena_sheet_at(sheet);
+    }
+}
