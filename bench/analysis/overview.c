@@ -90,13 +90,10 @@ static void take_standing(const overview *view, standing *each) {
         const summary_cell *cell = series->reference, *tightest = series->cells;
         times[i] = cell->cpu_ns;
         overheads[i] = cell->overhead;
-        const double pause_ns = summary_cell_longest_pause(cell);
-        if (i == 0 || pause_ns > each->pause_ns) {
+        if (i == 0 || summary_cell_longest_pause(cell) > each->pause.value) {
             each->pause = summary_cell_pause_estimate(cell);
-            each->pause_ns = pause_ns;
             each->pause_is_raw = isnan(cell->filtered_max_pause_ns);
         }
-        each->pause_high_ns = fmax(each->pause_high_ns, fmax(pause_ns, cell->filtered_max_pause.high));
         while (!summary_cell_is_timed(tightest)) tightest++;
         heap_logs += log((double)tightest->heap_bytes);
         multiple_logs += log(tightest->heap_multiple);

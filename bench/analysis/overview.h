@@ -10,7 +10,6 @@ typedef struct standing {
     estimate cpu_ns;
     estimate overhead;
     estimate pause; /* the longest on any of the workloads; filtered, and with an interval, where it can be */
-    double pause_ns, pause_high_ns;
     bool pause_is_raw;
     double least_heap_bytes, least_multiple; /* of the tightest heap tried in which it finishes */
 } standing;

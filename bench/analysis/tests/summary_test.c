@@ -165,6 +165,54 @@ static void wide_intervals_bring_a_warning(void **state) {
     assert_true(warns_of("too noisy"));
 }
 
+static void drift_cancels_out_of_a_ratio(void **state) {
+    (void)state;
+    for (uint64_t i = 0; i < 4; i++) {
+        append(timed_run("jemalloc", i, 1000 * (i + 1), 0));
+        if (i < 3) append(timed_run("a", i, 1100 * (i + 1) + i, 10));
+        append(timed_run("apart", 10 + i, 1100 * (i + 1), 10));
+    }
+    load();
+    assert_near(cell_of("a")->cpu_ratio.low, 1.1, 0.002);
+    assert_near(cell_of("a")->cpu_ratio.high, 1.1, 0.002);
+    assert_near(cell_of("jemalloc")->cpu_ratio.high, 1, 0);
+    assert_near(cell_of("apart")->cpu_ratio.value, 1.1, 1e-9);
+    assert_int_equal(estimate_verdict(cell_of("apart")->cpu_ratio, 1), VERDICT_WITHIN_NOISE);
+}
+
+static void append_at(const char *collector, uint64_t heap_bytes, uint64_t total_ns, run_status status) {
+    run_record run = timed_run(collector, 0, total_ns, 0);
+    run.heap_bytes = heap_bytes;
+    run.status = status;
+    append(run);
+}
+
+static void a_baseline_that_does_not_fit_stands_at_its_next_heap(void **state) {
+    (void)state;
+    append_at("a", HEAP, 3000, RUN_OK);
+    append_at("b", HEAP, 6000, RUN_OK);
+    append_at("jemalloc", HEAP, GC_NOT_MEASURED, RUN_OUT_OF_MEMORY);
+    load();
+    assert_near(cell_of("b")->cpu_ratio.value, 2, 1e-9);
+    assert_false(estimate_is_known(cell_of("jemalloc")->cpu_ratio));
+    summary_free(&results);
+    append_at("jemalloc", HEAP - 1, 100, RUN_OK);
+    append_at("jemalloc", HEAP + 1, 1000, RUN_OK);
+    append_at("jemalloc", HEAP + 2, 2000, RUN_OK);
+    load();
+    assert_near(cell_of("b")->cpu_ratio.value, 6, 1e-9);
+}
+
+static void one_interruption_does_not_widen_the_longest_pause(void **state) {
+    (void)state;
+    const uint64_t lengths_us[] = {408, 9000, 400, 404};
+    for (uint64_t i = 0; i < 4; i++) append_paused_run(i, 50, lengths_us[i], GC_CAUSE_FULL);
+    load();
+    const estimate pause = cell_of("a")->filtered_max_pause;
+    assert_near(pause.value, 400 * US, 0);
+    assert_near(pause.high, 400 * US * exp(4.303 * 0.8 * (log(1.01) + log(1.02)) / 2), 10);
+}
+
 #define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, make_folder, remove_folder)
 
 int main(void) {
@@ -177,6 +225,9 @@ int main(void) {
         IN_FOLDER(a_missing_side_file_costs_only_its_figures),
         IN_FOLDER(one_failed_repeat_fails_its_cell),
         IN_FOLDER(wide_intervals_bring_a_warning),
+        IN_FOLDER(drift_cancels_out_of_a_ratio),
+        IN_FOLDER(a_baseline_that_does_not_fit_stands_at_its_next_heap),
+        IN_FOLDER(one_interruption_does_not_widen_the_longest_pause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

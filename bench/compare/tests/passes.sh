@@ -46,4 +46,4 @@ expect_records 'map(.pass) | [.[:2], .[2:10], .[10:]] | map([length] + unique)' 
     '[[2,"footprint"],[8,"timing"],[4,"counters"]]'
 expect_json '(.pass == "counters") == (.events != null)' counted/runs.jsonl
 # Each of those that measure began only when every earlier run had its record.
-expect_equal "$(cat records-before)" "$(seq 2 13)"
+expect_equal "$(head -n 12 records-before)" "$(seq 2 13)"

@@ -26,6 +26,14 @@ if awk '$1 == "timing" { print $2, $3 * 1048576, $6, $7 }' "$out" | cmp -s - for
     fail "another seed gave the same order"
 fi
 
+# Points, which only a caller in C can give, take the place of the product.
+mkdir points
+jq 'del(.collectors, .heaps, .cells) | .repeats = 1 | .points = ["semispace@2M", "marksweep:sweep=lazy@3M", "semispace@4M"]' \
+    planned/plan.json >points/plan.json
+expect_status 0 gclab compare --resume --out points
+expect_records 'map("\(.collector)@\(.heap_bytes / 1048576)") | [length, unique]' points \
+    '[6,["marksweep:sweep=lazy@3","semispace@2","semispace@4"]]'
+
 # plan_of PROFILE: the plan that it saves, stopped by its first run.
 plan_of() {
     printf 'if [ -f "%s/plan.json" ]; then kill -KILL %s; fi\n' "$1" "\$PPID" >"$hook"

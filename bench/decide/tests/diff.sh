@@ -67,6 +67,10 @@ differs 0 'slower(1.3)' --control sweeping
 differs 1 'slower(if .collector == "copying" then 1.6 else 1.3 end)' --control sweeping
 expect_json 'all(.changes[]; .collector == "copying" and (.ratio == null or (.ratio * 100 | round) == 123))'
 
+# It does so round by round, however much the machine drifts.
+differs 1 'slower((1 + .repeat) * if .collector == "copying" then 1.06 else 1 end)' --control sweeping --threshold 2%
+expect_rows unclear ''
+
 differs 0 '.machine_id = "m2" | .build_id = "b2"'
 expect_text 'machines differ' "$err"
 expect_text 'builds differ' "$err"
