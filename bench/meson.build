@@ -3,11 +3,10 @@ gclab_sources = files('main.c')
 gclab_deps = [gc_common_dep]
 gclab_commands = []
 
-parts = ['support', 'record', 'worker', 'run', 'analysis', 'sweep', 'report', 'compare', 'decide', 'claims', 'trace', 'replay', 'capture', 'scaling', 'targets']
+parts = ['support', 'record', 'worker', 'cache', 'run', 'analysis', 'sweep', 'report', 'compare', 'decide', 'claims', 'trace', 'replay', 'capture', 'scaling', 'targets']
 foreach part : parts
   subdir(part)
 endforeach
-
 command_list = []
 foreach name : gclab_commands
   command_list += 'COMMAND(@0@)'.format(name)
@@ -26,6 +25,9 @@ if with_tests
   foreach part : parts
     if import('fs').is_dir(part / 'tests')
       subdir(part / 'tests')
+    endif
+    if part == 'support'
+      command_test_env += {'XDG_CACHE_HOME': meson.project_build_root() / 'test-cache'}
     endif
   endforeach
   subdir('tests')
