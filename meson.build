@@ -64,5 +64,8 @@ endif
 
 if with_tests and not meson.is_subproject()
   # Benchmarks of gclab's own speed targets run only when named: --suite targets.
-  add_test_setup('default', exclude_suites: ['targets'], is_default: true)
+  add_test_setup(
+    'default',
+    exclude_suites: ['targets'], env: {'XDG_CACHE_HOME': meson.project_build_root() / 'test-cache'}, is_default: true,
+  )
 endif
