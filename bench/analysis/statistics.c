@@ -149,13 +149,16 @@ estimate estimate_power(estimate figure, double power) {
 /* How much the least of a sample varies shows in how far the next few lie above it. Its standard deviation
  * is up to about 0.8 of their mean distance, for normal and for one-sided noise, and each distance is a
  * degree of freedom. From four lengths on the longest is left out, so that one interruption costs nothing. */
-estimate estimate_of_least(const double *shortest, size_t count) {
+estimate estimate_of_least(const double *shortest, size_t count, double longest) {
     static const double DEVIATION_PER_DISTANCE = 0.8;
     if (count < 2 || !(shortest[0] > 0)) return (estimate){shortest[0], NAN, NAN, NAN, NAN};
     const size_t used = count <= 3 ? count : count > ESTIMATE_SHORTEST ? ESTIMATE_SHORTEST : count - 1;
     double distance = 0;
     for (size_t i = 1; i < used; i++) distance += log(shortest[i] / shortest[0]) / (double)(used - 1);
-    return with_interval(shortest[0], pow(DEVIATION_PER_DISTANCE * distance, 2), (double)(used - 1));
+    estimate least =
+        with_interval(shortest[0], pow(DEVIATION_PER_DISTANCE * distance, 2), (double)(used - 1));
+    if (count >= 3) least.high = fmin(least.high, longest);
+    return least;
 }
 
 verdict estimate_verdict(estimate ratio, double threshold) {

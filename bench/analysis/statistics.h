@@ -38,9 +38,10 @@ estimate estimate_inverse(estimate figure, double numerator);
 estimate estimate_power(estimate figure, double power);
 
 /* The least of `count` lengths, of which `shortest` has the first few in rising order, up to
- * ESTIMATE_SHORTEST. The interval is for what the least of that many typically is. */
+ * ESTIMATE_SHORTEST. The interval is for what the least of that many typically is, which from three on is
+ * hardly ever above `longest`. */
 enum { ESTIMATE_SHORTEST = 5 };
-estimate estimate_of_least(const double *shortest, size_t count);
+estimate estimate_of_least(const double *shortest, size_t count, double longest);
 
 typedef enum verdict {
     VERDICT_UNTESTED, /* the ratio has no interval */

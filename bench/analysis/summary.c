@@ -5,6 +5,7 @@
 #include "bench/analysis/figures.h"
 #include "bench/analysis/timelines.h"
 #include "bench/record/machine.h"
+#include "bench/run/choice.h"
 #include "bench/support/memory.h"
 #include "workloads/support/progress.h"
 
@@ -44,7 +45,7 @@ static int by_workload_name(const void *left, const void *right) {
     const run_record *a = ((const placed_run *)left)->run.record,
                      *b = ((const placed_run *)right)->run.record;
     int order = order_of(a->trace_digest != NULL, b->trace_digest != NULL);
-    if (!order) order = strverscmp(a->workload, b->workload);
+    if (!order) order = choice_name_order(a->workload, b->workload);
     if (!order) order = order_of(a->pass == PASS_SIMULATED, b->pass == PASS_SIMULATED);
     return order ? order : (a > b) - (a < b);
 }
@@ -64,7 +65,7 @@ static int by_cell(const void *left, const void *right) {
 
 static int by_collector_name(const void *left, const void *right) {
     const summary_collector *a = left, *b = right;
-    return a->ranked != b->ranked ? b->ranked - a->ranked : strverscmp(a->name, b->name);
+    return a->ranked != b->ranked ? b->ranked - a->ranked : choice_name_order(a->name, b->name);
 }
 
 static size_t find_collector(const summary *results, const char *name) {

@@ -126,12 +126,12 @@ static void keep_shortest(shortest_lengths *pauses, const run_lengths *run, size
     }
 }
 
-static estimate longest_of(const shortest_lengths *pauses, size_t count, size_t repeats) {
+static estimate longest_of(const shortest_lengths *pauses, size_t count, const summary_cell *cell) {
     if (count == 0) return (estimate){0, 0, 0, NAN, NAN};
     const shortest_lengths *longest = pauses;
     for (size_t i = 1; i < count; i++)
         if (pauses[i].ns[0] > longest->ns[0]) longest = &pauses[i];
-    return estimate_of_least(longest->ns, repeats);
+    return estimate_of_least(longest->ns, cell->repeat_count, cell->max_pause_ns);
 }
 
 static void fold_requests(run_lengths *filtered, const run_lengths *run) {
@@ -281,7 +281,7 @@ bool timelines_analyse(summary_cell *cell, double arrival_period_ns, bool with_p
             free(picture);
             picture = NULL;
             take_filtered(cell, &filtered, period_ns, wanted_picture);
-            cell->filtered_max_pause = longest_of(shortest, filtered.line.pause_count, cell->repeat_count);
+            cell->filtered_max_pause = longest_of(shortest, filtered.line.pause_count, cell);
         }
         cell->picture = picture;
     } else {

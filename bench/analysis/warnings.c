@@ -49,6 +49,19 @@ static bool checksums_differ(const summary_workload *workload) {
     return false;
 }
 
+static bool libraries_differ(const summary_workload *workload) {
+    FOR_EACH_SERIES (series, workload) {
+        const char *seen = NULL;
+        FOR_EACH_CELL (cell, series)
+            FOR_EACH_IN (run, cell->repeats, cell->repeat_count) {
+                const char *library = run->record->allocator_library;
+                if (seen && library && strcmp(seen, library) != 0) return true;
+                if (library) seen = library;
+            }
+    }
+    return false;
+}
+
 static bool was_split(const summary_workload *workload) {
     return strcmp(workload->name, workload->label) != 0;
 }
@@ -86,6 +99,8 @@ void figures_add_warnings(summary *results) {
     const concern concerns[] = {
         {NULL, went_wrong, "Runs crashed, timed out or gave a wrong result on", "."},
         {checksums_differ, NULL, "Checksums differ between runs of", ", so they did not do the same work."},
+        {libraries_differ, NULL, "An allocator's library changed between runs of",
+         ", so its times mix two versions."},
         {NULL, ran_slowed, "Workers with checks, sanitizers or no optimisation ran",
          ", so those times mislead."},
         {is_noisy, NULL, "The machine was too noisy to tell close collectors apart on", noise},

@@ -8,11 +8,8 @@
 #include "bench/support/message.h"
 #include "workloads/support/progress.h"
 
-#include <errno.h>
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* What a report takes on a slow machine: its plots, and reading each timeline, in units of writing it. */
 static const double PLOTS_NS_PER_WORKLOAD = 0.5e9, PLOTS_MOST_OF_LIMIT = 0.1, READS_PER_WRITE = 2;
@@ -112,7 +109,7 @@ static bool start_run(execution *work, planned_run *run, gc_error *error) {
     /* Before the worker starts, so that a terminal is not drawing while it is timed. */
     show_progress(work, run);
     run_request request = pass_request(work->made, run, prepared);
-    const bool cut_short = allowed_ns < (request.timeout_ns ? (double)request.timeout_ns : INFINITY);
+    const bool cut_short = allowed_ns < (double)launch_timeout_ns(&request);
     if (cut_short) request.timeout_ns = (uint64_t)allowed_ns;
     work->lanes[vacant] = (lane){run, clock_now_ns(), cut_short};
     work->launches[vacant] = launch_start(&request, error);
@@ -129,19 +126,8 @@ static void warn_of_failure(execution *work, const run_record *record) {
                     record->reason ? record->reason : "");
 }
 
-/* The limit is the user's and no fault of the collector's, so it leaves no record that a resume would keep.
- */
-static bool met_file_limit(const run_record *record) {
-    return record->status == RUN_CRASHED && record->reason &&
-           (strstr(record->reason, strsignal(SIGXFSZ)) || strstr(record->reason, strerror(EFBIG)));
-}
-
 static bool keep_record(execution *work, planned_run *run, run_record *record, const timeline *line,
                         gc_error *error) {
-    if (met_file_limit(record))
-        return GC_FAIL(error, GC_ERROR_SYSTEM,
-                       "a worker cannot write its results: %s, under the limit on a file's size (ulimit -f)",
-                       strerror(EFBIG));
     const uint64_t before_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     if (!folder_save(work->folder, run, record, line, error)) return false;
     work->saving_ns += (double)(clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns);
@@ -165,9 +151,10 @@ static bool finish_one(execution *work, gc_error *error) {
     planned_run *run = ended.run;
     run_record record;
     timeline line;
-    launch_finish(work->launches[index], &record, &line);
+    const bool recorded = launch_collect(work->launches[index], &record, &line, error);
     work->launches[index] = NULL;
     work->busy--;
+    if (!recorded) return false;
 
     const bool stopped = ended.cut_short && record.status == RUN_TIMEOUT;
     const bool saved = stopped || keep_record(work, run, &record, &line, error);

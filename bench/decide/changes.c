@@ -122,6 +122,18 @@ static void add_mean(change_list *found, change_scope scope, const char *collect
                                .ratio = ratio});
 }
 
+static void warn_once(text_list *warnings, const char *warning) {
+    if (!text_list_has(warnings, warning)) text_list_add(warnings, "%s", warning);
+}
+
+static void warn_of_library(const run_record *before, const run_record *after, text_list *warnings) {
+    const char *was = before->allocator_library, *is = after->allocator_library;
+    if (!was || !is || strcmp(was, is) == 0) return;
+    char *warning = text_format("the library behind %s changed, from %s to %s", after->collector, was, is);
+    warn_once(warnings, warning);
+    free(warning);
+}
+
 /* Adds a row for each heap that both have, and one for their mean, which it returns. */
 static estimate compare_series(const workload_pair *pair, const char *collector, const change_rules *rules,
                                change_list *found) {
@@ -136,6 +148,7 @@ static estimate compare_series(const workload_pair *pair, const char *collector,
                       .before = summary_find_cell(old_series, cell->heap_bytes),
                       .after = cell};
         if (!row.before) continue;
+        warn_of_library(row.before->first, row.after->first, &found->warnings);
         row.old_ns = measure(row.before, rules->metric);
         row.new_ns = measure(row.after, rules->metric);
         row.ratio = estimate_ratio(add_heap(&after, pair->after, row.after, rules),
@@ -188,10 +201,6 @@ static const summary_workload *find_earlier(const summary *before, const summary
     if (!match && difference)
         text_list_add(warnings, "%s is left out, as the two differ in its %s", later->label, difference);
     return match;
-}
-
-static void warn_once(text_list *warnings, const char *warning) {
-    if (!text_list_has(warnings, warning)) text_list_add(warnings, "%s", warning);
 }
 
 static void warn_of_conditions(const run_record *a, const run_record *b, text_list *warnings) {

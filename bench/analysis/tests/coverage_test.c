@@ -3,7 +3,7 @@
 #include "bench/analysis/tests/near.h"
 #include "workloads/support/random.h"
 
-#include <stdlib.h>
+#include <string.h>
 
 enum { TRIALS = 1000, FIRST_STAGE = 3 };
 
@@ -89,15 +89,16 @@ enum { MOST_REPEATS = 20, MOST_PAUSES = 30 };
 static estimate filtered_maximum(machine *host, size_t pauses, size_t repeats) {
     double speeds[MOST_REPEATS];
     for (size_t r = 0; r < repeats; r++) speeds[r] = sqrt(stretch(host));
-    estimate longest = {0};
+    double longest[MOST_REPEATS] = {0}, raw = 0;
     for (size_t p = 0; p < pauses; p++) {
         double lengths[MOST_REPEATS];
         for (size_t r = 0; r < repeats; r++)
             lengths[r] = speeds[r] * stretch(host) * (random_below(&host->random, 20) ? 1 : 3);
         median_of(lengths, repeats);
-        if (lengths[0] > longest.value) longest = estimate_of_least(lengths, repeats);
+        raw = fmax(raw, lengths[repeats - 1]);
+        if (lengths[0] > longest[0]) memcpy(longest, lengths, repeats * sizeof *lengths);
     }
-    return longest;
+    return estimate_of_least(longest, repeats, raw);
 }
 
 static void the_filtered_maximum_covers_its_typical_value(void **state) {

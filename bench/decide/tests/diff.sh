@@ -74,6 +74,12 @@ expect_rows unclear ''
 differs 0 '.machine_id = "m2" | .build_id = "b2"'
 expect_text 'machines differ' "$err"
 expect_text 'builds differ' "$err"
+results upgraded '.allocator_library = "lib \(.repeat + 2)"' <steady
+results installed '.allocator_library = "lib 1"' <steady
+expect_status 0 gclab diff installed upgraded
+expect_text 'the library behind copying changed, from lib 1 to lib 2' "$err"
+expect_status 0 gclab advise upgraded
+expect_text 'library changed between runs' "$err"
 differs 0 'select(.repeat == 0) | slower(2)'
 expect_text 'two or more repeats' "$err"
 differs 0 'if .workload == "queue" then .workload_version = 2 | slower(2) else . end'
