@@ -19,19 +19,15 @@ typedef struct compilation {
     progress line;  /* its total is 1 */
 } compilation;
 
+__attribute__((cold)) void compilation_lacks_memory(compilation *job);
+
 static inline bool compilation_has_memory(compilation *job, bool has) {
-    if (__builtin_expect(has, 1)) return true;
-    if (!job->failed) gc_error_set(&job->error, GC_ERROR_MEMORY, "no memory to compile the trace");
-    job->failed = true;
-    return false;
+    if (!has) compilation_lacks_memory(job);
+    return has;
 }
 
-/* Zeroed, or null after a failure. */
-static inline void *compilation_table(compilation *job, size_t count, size_t item_bytes) {
-    void *table = calloc(count, item_bytes);
-    compilation_has_memory(job, table != NULL);
-    return table;
-}
+/* Zeroed, and for free() to release; or null after a failure. */
+void *compilation_table(compilation *job, size_t count, size_t item_bytes);
 
 #define COMPILATION_PUSH(job, array, ...) compilation_has_memory((job), array_push((array), __VA_ARGS__))
 

@@ -119,7 +119,7 @@ static bool compile_history(history *past, const gc_settings *settings, int outp
     done = done && plan_make(past, &options, &plan, header);
     history_close(past);
     spool_show_progress(&plan, PLAN_DONE, 1);
-    done = done && plan_encode(&plan, &options, output, piece_words, header);
+    done = done && plan_encode(&plan, past->cell_count, &options, output, piece_words, header);
     spool_close(&plan);
 
     facts->skipped_allocations = options.startup_births;

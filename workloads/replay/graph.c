@@ -7,15 +7,47 @@ typedef struct word_group {
     uint32_t mask, first_slot;
 } word_group;
 
+enum { LEAST_BLOCK_SLOTS = 1024, MOST_BLOCK_SLOTS = (2 << 20) / sizeof(graph_slot) };
+
 bool graph_open(graph *now, history *past) {
-    *now = (graph){.past = past, .nodes = compilation_table(past->job, past->cell_count, sizeof(graph_node))};
-    return now->nodes != NULL;
+    *now =
+        (graph){.past = past,
+                .nodes = compilation_table(past->job, past->cell_count, sizeof(graph_node)),
+                .fates = compilation_table(past->job, past->cell_count, sizeof(graph_fate)),
+                .block_slots = past->cell_count < LEAST_BLOCK_SLOTS ? LEAST_BLOCK_SLOTS : MOST_BLOCK_SLOTS};
+    return now->nodes && now->fates;
+}
+
+static bool is_pooled(const graph_node *node) {
+    return node->later_group_count == 0 && node->slot_count <= GRAPH_POOLED_SLOTS;
 }
 
 void graph_close(graph *now) {
-    for (size_t cell = 0; now->nodes && cell < now->past->cell_count; cell++) free(now->nodes[cell].slots);
+    for (size_t cell = 0; now->nodes && cell < now->past->cell_count; cell++)
+        if (!is_pooled(&now->nodes[cell])) free(now->nodes[cell].slots);
+    while (now->blocks.count > 0) free(array_pop(&now->blocks));
+    array_free(&now->blocks);
     free(now->nodes);
-    now->nodes = NULL;
+    free(now->fates);
+    *now = (graph){0};
+}
+
+static graph_slot *take_from_pool(graph *now, size_t count) {
+    graph_slot *spare = now->spare_slots[count];
+    if (spare) {
+        now->spare_slots[count] = spare->next_in;
+        __builtin_prefetch(spare->next_in);
+        return spare;
+    }
+    if (now->uncut_slots < count) {
+        if (!array_reserve(&now->blocks, now->blocks.count + 1)) return NULL;
+        graph_slot *block = compilation_table(now->past->job, now->block_slots, sizeof *block);
+        if (!block) return NULL;
+        now->blocks.items[now->blocks.count++] = block;
+        now->uncut_slots = now->block_slots;
+    }
+    now->uncut_slots -= count;
+    return array_last(&now->blocks) + now->uncut_slots;
 }
 
 /* Leaves room for the slots, before their groups. */
@@ -42,18 +74,27 @@ bool graph_add(graph *now, trace_cell cell, uint64_t size) {
                          .slot_count = graph_count_bits(shape.other),
                          .first_mask = shape.other,
                          .later_group_count = (uint32_t)step_number(shape),
-                         .number = ++now->born & ((1U << 30) - 1)};
+                         .number = ++now->born};
     if (node->slot_count == 0 && node->later_group_count == 0) return !job->failed;
-    node->slots = node->later_group_count > 0 ? take_later_groups(now, node)
-                                              : malloc(node->slot_count * sizeof(graph_slot));
+    node->slots = is_pooled(node)               ? take_from_pool(now, node->slot_count)
+                  : node->later_group_count > 0 ? take_later_groups(now, node)
+                                                : malloc(node->slot_count * sizeof(graph_slot));
     if (!compilation_has_memory(job, node->slots != NULL)) return false;
     for (size_t i = 0; i < node->slot_count; i++) node->slots[i] = (graph_slot){.owner = cell};
     return !job->failed;
 }
 
 void graph_remove(graph *now, trace_cell cell) {
-    free(now->nodes[cell].slots);
-    now->nodes[cell] = (graph_node){0};
+    graph_node *node = &now->nodes[cell];
+    if (!is_pooled(node)) {
+        free(node->slots);
+    } else if (node->slots) {
+        node->slots->next_in = now->spare_slots[node->slot_count];
+        now->spare_slots[node->slot_count] = node->slots;
+    }
+    node->slots = NULL;
+    node->number = TRACE_NULL;
+    now->fates[cell] = FATE_LIVE;
 }
 
 static int compare_index(const void *index, const void *group) {

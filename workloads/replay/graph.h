@@ -11,24 +11,44 @@ typedef struct graph_slot {
     struct graph_slot *next_in, **link; /* `link` is what points to this one in its list */
 } graph_slot;
 
-typedef enum graph_fate { FATE_LIVE, FATE_DYING, FATE_DYING_ON_PATH, FATE_DYING_SEARCHED } graph_fate;
+typedef enum __attribute__((packed)) graph_fate {
+    FATE_LIVE,
+    FATE_DYING,
+    FATE_DYING_ON_PATH,
+    FATE_DYING_SEARCHED
+} graph_fate;
 
+/* One cache line, with what the survey and the planner keep of an object and use less than its edges. */
 typedef struct graph_node {
     graph_slot *slots; /* in the order of their words; the later groups follow them */
     graph_slot *first_in;
     uint64_t size;
     uint32_t slot_count;
     uint32_t first_mask, later_group_count;
-    trace_object number : 30; /* null while the cell is vacant */
-    uint32_t fate : 2;
+    trace_object number; /* null while the cell is vacant */
+    struct {
+        uint64_t clock_after; /* the bytes allocated up to and with it */
+        uint32_t dying_in;    /* the edges into it from its own batch that counting has not released */
+        bool held_by_leak;    /* a dead object that counting never reclaims points to it */
+    } surveyed;
+    struct {
+        uint32_t entry;
+        uint8_t payload_byte;
+    } planned;
 } graph_node;
 
-_Static_assert(TRACE_MAX_OBJECTS < 1 << 30, "a node holds its object's number");
+/* The slots of most objects are cut from large blocks, and reused by the next object with as many. */
+enum { GRAPH_POOLED_SLOTS = 16 };
 
 typedef struct graph {
     history *past;
     graph_node *nodes; /* by cell; that of null has no edges and stays live */
+    graph_fate *fates; /* by cell */
     trace_object born;
+
+    graph_slot *spare_slots[GRAPH_POOLED_SLOTS + 1]; /* lists through `next_in`, by count */
+    ARRAY(graph_slot *) blocks;
+    size_t block_slots, uncut_slots; /* of the last block */
 } graph;
 
 #define GRAPH_EACH_SLOT(now, slot, cell)                                                                     \
@@ -70,6 +90,14 @@ GC_INLINE graph_slot *graph_find_slot(const graph *now, trace_cell cell, uint64_
     const graph_node *node = &now->nodes[cell];
     return word < GROUP_WORDS ? graph_slot_in_group(node, 0, node->first_mask, word)
                               : graph_find_later_slot(node, word);
+}
+
+/* For a loop over a list of objects and their slots, which is at `index`. */
+GC_INLINE void graph_prefetch(const graph *now, const cell_list *cells, size_t index) {
+    enum { AHEAD = 12 };
+    if (index + AHEAD >= cells->count) return;
+    __builtin_prefetch(&now->nodes[cells->items[index + AHEAD]]);
+    __builtin_prefetch(now->nodes[cells->items[index + AHEAD / 2]].slots);
 }
 
 GC_INLINE uint32_t graph_slot_index(const graph *now, const graph_slot *slot) {

@@ -54,7 +54,7 @@ GC_INLINE void add_birth(history *past, trace_cell cell, uint64_t size) {
 }
 
 static void mark_later_group(history *past, history_object *object, uint64_t index, word_marks mark) {
-    if (!object->later_groups) object->later_groups = compilation_table(past->job, 1, sizeof(int_map));
+    if (!object->later_groups) object->later_groups = calloc(1, sizeof(int_map));
     word_marks *marks = object->later_groups ? int_map_insert(object->later_groups, index) : NULL;
     if (compilation_has_memory(past->job, marks != NULL)) *marks |= mark;
 }
@@ -79,8 +79,8 @@ static int compare_keys(const void *left, const void *right) {
 }
 
 static void put_later_groups(history *past, const int_map *groups) {
-    int_map_entry *sorted = compilation_table(past->job, groups->count + 1, sizeof *sorted);
-    if (!sorted) return;
+    int_map_entry *sorted = malloc((groups->count + 1) * sizeof *sorted);
+    if (!compilation_has_memory(past->job, sorted != NULL)) return;
     size_t count = 0;
     for (size_t cursor = 0; int_map_next(groups, &cursor, &sorted[count]);) count++;
     qsort(sorted, count, sizeof *sorted, compare_keys);
@@ -171,8 +171,8 @@ static void pick_up_shape(shape_carrier *carrier, step death) {
     const size_t count = carrier->groups.count;
     if (count == 0) return;
     carrier->groups.count = 0;
-    picked->later_groups = compilation_table(carrier->past->job, count, sizeof(step));
-    if (!picked->later_groups) return;
+    picked->later_groups = malloc(count * sizeof(step));
+    if (!compilation_has_memory(carrier->past->job, picked->later_groups != NULL)) return;
     memcpy(picked->later_groups, carrier->groups.items, count * sizeof(step));
     picked->later_count = (uint32_t)count;
 }

@@ -6,10 +6,35 @@
 #include "workloads/replay/graph.h"
 #include "workloads/replay/plan.h"
 
-typedef struct planner planner;
+/* Small, since climbs go from one to the next. */
+typedef struct tenure {
+    trace_cell parent;     /* the keeper's owner, or null if it has no keeper */
+    uint32_t keeper_index; /* among the parent's slots */
+    uint32_t kept;         /* how many objects have their keepers in this one */
+    uint32_t last_used;
+} tenure;
 
-/* Null on failure. */
-planner *planner_open(graph *now, bool cut_cycles, spool *plan, replay_header *header);
+typedef struct planner {
+    compilation *job;
+    graph *now;
+    bool cut_cycles;
+    replay_header *header;
+    spool *plan;
+
+    tenure *objects;   /* by cell */
+    uint32_t clock;    /* births and stores so far */
+    trace_cell newest; /* while gc_init may fill its slots */
+    unsigned stores_since_poll;
+    uint64_t births, live_slots;
+
+    cell_list orphans;
+    ARRAY(graph_slot *) path;
+    ARRAY(replay_entry) vacant_entries;
+} planner;
+
+bool planner_open(planner *p, graph *now, bool cut_cycles, spool *plan, replay_header *header);
+
+/* All zeros may be closed too. */
 void planner_close(planner *p);
 
 /* The object is in the graph already. */

@@ -11,8 +11,8 @@ workload_deps += replay_program_dep
 replay_needs = [replay_program_dep, trace_dep, jansson_dep]
 replay_dep = declare_dependency(
   link_with: static_library(
-    'replay', 'compile.c', 'deaths.c', 'graph.c', 'history.c', 'json.c', 'keepers.c', 'outline.c', 'plan.c',
-    'registers.c', 'spool.c', 'survey.c',
+    'replay', 'compilation.c', 'compile.c', 'deaths.c', 'graph.c', 'history.c', 'json.c', 'keepers.c',
+    'outline.c', 'plan.c', 'registers.c', 'spool.c', 'survey.c',
     dependencies: replay_needs,
   ),
   dependencies: replay_needs,

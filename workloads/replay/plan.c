@@ -2,13 +2,15 @@
 #include "workloads/replay/keepers.h"
 #include "workloads/replay/survey.h"
 
+enum { LOOKAHEAD = 12 };
+
 typedef struct player {
     compilation *job;
     const plan_options *options;
     spool *plan;
     graph now;
     survey figures;
-    planner *keepers;
+    planner keepers;
     cell_list batch; /* those that died since the last birth */
     bool in_startup;
     bool self_pointers_are_edges;
@@ -17,7 +19,7 @@ typedef struct player {
 
 static void end_batch(player *p) {
     survey_batch(&p->figures, &p->batch);
-    if (!p->in_startup) planner_batch(p->keepers, &p->batch);
+    if (!p->in_startup) planner_batch(&p->keepers, &p->batch);
     for (size_t i = 0; p->in_startup && i < p->batch.count; i++) {
         const trace_cell object = p->batch.items[i];
         GRAPH_EACH_SLOT(&p->now, slot, object) graph_unlink(slot);
@@ -58,9 +60,9 @@ static void end_startup(player *p) {
     }
     for (size_t i = 0; i < steps.count && !p->job->failed; i++) {
         if (steps.items[i].slot)
-            planner_store(p->keepers, steps.items[i].slot, steps.items[i].object, true);
+            planner_store(&p->keepers, steps.items[i].slot, steps.items[i].object, true);
         else
-            planner_birth(p->keepers, steps.items[i].object);
+            planner_birth(&p->keepers, steps.items[i].object);
     }
     array_free(&survivors);
     array_free(&steps);
@@ -73,7 +75,7 @@ static void play_birth(player *p, trace_cell object, uint64_t size) {
     if (p->in_startup && p->now.born == p->options->startup_births) end_startup(p);
     if (p->job->failed || !graph_add(&p->now, object, size)) return;
     survey_birth(&p->figures, object);
-    if (!p->in_startup) planner_birth(p->keepers, object);
+    if (!p->in_startup) planner_birth(&p->keepers, object);
 }
 
 GC_INLINE void play_store(player *p, trace_cell source, uint64_t word, trace_cell target) {
@@ -89,7 +91,7 @@ GC_INLINE void play_store(player *p, trace_cell source, uint64_t word, trace_cel
         graph_unlink(slot);
         graph_link(&p->now, slot, target);
     } else {
-        planner_store(p->keepers, slot, target, p->batch.count == 0);
+        planner_store(&p->keepers, slot, target, p->batch.count == 0);
     }
 }
 
@@ -97,12 +99,29 @@ static void play_death(player *p, trace_cell object) {
     if (p->figures.out->frees == p->deaths_before_teardown)
         spool_put(p->plan, step_make(PLAN_REGION_ENDS, 0, 0, 0));
     survey_death(&p->figures, object);
-    p->now.nodes[object].fate = FATE_DYING;
+    p->now.fates[object] = FATE_DYING;
     COMPILATION_PUSH(p->job, &p->batch, object);
+}
+
+/* The walk waits on memory. By the time that an event is near, what was fetched while it was far has come. */
+GC_INLINE void prefetch_for(const player *p, step far, step near) {
+    const graph_node *nodes = p->now.nodes;
+    const tenure *tenures = p->keepers.objects;
+    __builtin_prefetch(&nodes[far.object]);
+    __builtin_prefetch(&nodes[far.other]);
+    __builtin_prefetch(&tenures[far.object]);
+    __builtin_prefetch(&tenures[far.other]);
+    const uintptr_t slots = (uintptr_t)nodes[near.object].slots;
+    __builtin_prefetch((const void *)slots);
+    __builtin_prefetch((const void *)(slots + 64));
+    __builtin_prefetch(nodes[near.other].first_in);
+    __builtin_prefetch(&tenures[tenures[near.object].parent]);
+    __builtin_prefetch(&tenures[tenures[near.other].parent]);
 }
 
 static void play_block(player *p, const step *events, size_t count) {
     for (size_t i = 0; i < count && !p->job->failed; i++) {
+        if (i + LOOKAHEAD < count) prefetch_for(p, events[i + LOOKAHEAD], events[i + LOOKAHEAD / 2]);
         const step event = events[i];
         if (step_kind(event) == EVENT_STORE)
             play_store(p, event.object, step_number(event), event.other);
@@ -119,7 +138,7 @@ static void play_all(player *p, spool *events) {
     end_batch(p);
     cell_list survivors = {0};
     graph_list_by_age(&p->now, &survivors);
-    for (size_t i = 0; i < survivors.count; i++) planner_survivor(p->keepers, survivors.items[i]);
+    for (size_t i = 0; i < survivors.count; i++) planner_survivor(&p->keepers, survivors.items[i]);
     array_free(&survivors);
 }
 
@@ -130,10 +149,11 @@ bool plan_make(history *past, const plan_options *options, spool *plan, replay_h
                 .in_startup = options->startup_births > 0,
                 .self_pointers_are_edges = !header->facts.trace.stores_scanned,
                 .deaths_before_teardown = past->deaths - options->left_out.deaths};
-    if (graph_open(&p.now, past) && survey_open(&p.figures, &p.now, &header->facts.trace))
-        p.keepers = planner_open(&p.now, options->cut_cycles, plan, header);
-    if (p.keepers) play_all(&p, &past->events);
-    planner_close(p.keepers);
+    if (graph_open(&p.now, past) && planner_open(&p.keepers, &p.now, options->cut_cycles, plan, header)) {
+        survey_open(&p.figures, &p.now, &header->facts.trace);
+        play_all(&p, &past->events);
+    }
+    planner_close(&p.keepers);
     survey_close(&p.figures);
     graph_close(&p.now);
     array_free(&p.batch);

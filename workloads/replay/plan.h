@@ -1,6 +1,6 @@
 /* The two passes that turn a history into code. Between them is a plan: steps that name objects, as if each
  * had a register of its own. An object is in its register from a birth or a load up to the last step that
- * names it before its next load. A plan names an object by its entry, as code.h defines that. */
+ * names it before its next load. */
 #ifndef WORKLOADS_REPLAY_PLAN_H
 #define WORKLOADS_REPLAY_PLAN_H
 
@@ -13,6 +13,7 @@ typedef enum plan_kind {
     PLAN_LOAD,  /* `object` comes into a register from that slot of `other` */
     PLAN_HOLD,  /* `object` stays in its register up to here */
     PLAN_POLL,
+    PLAN_ENTRY, /* `object` is the entry of the death before, which is otherwise the same as its cell */
     PLAN_REGION_BEGINS,
     PLAN_REGION_ENDS,
 
@@ -25,7 +26,7 @@ typedef enum plan_kind {
     PLAN_KEEP,     /* the same, and it stays in its register for good */
 } plan_kind;
 
-GC_INLINE step plan_life_step(plan_kind kind, replay_entry object, gc_layout layout, uint8_t payload_byte) {
+GC_INLINE step plan_life_step(plan_kind kind, trace_cell object, gc_layout layout, uint8_t payload_byte) {
     return step_make(kind, layout.bytes << 8 | payload_byte, object, (uint32_t)layout.values);
 }
 
@@ -48,7 +49,7 @@ typedef struct plan_options {
 bool plan_make(history *past, const plan_options *options, spool *plan, replay_header *header);
 
 /* Assigns registers, writes the pieces, and fills in the rest of the header. It uses the plan up. */
-bool plan_encode(spool *plan, const plan_options *options, int output, size_t piece_words,
+bool plan_encode(spool *plan, size_t cell_count, const plan_options *options, int output, size_t piece_words,
                  replay_header *header);
 
 #endif

@@ -27,8 +27,8 @@ typedef struct encoder {
     int output;
     size_t piece_words;
 
-    seat *seats; /* by entry */
-    replay_entry occupants[REPLAY_ROOT_REGISTERS];
+    seat *seats; /* by cell */
+    trace_cell occupants[REPLAY_ROOT_REGISTERS];
     bool used_lately[REPLAY_ROOT_REGISTERS];
     uint8_t clock_hand;
     uint8_t vacant_roots[REPLAY_ROOT_REGISTERS];
@@ -39,6 +39,7 @@ typedef struct encoder {
     replay_word *code, *code_end; /* of the piece so far */
     ARRAY(replay_entry) frees;    /* likewise, but last first */
     uint32_t batch_deaths;
+    replay_entry own_entry; /* of the next death, if that is not its cell */
 
     uint64_t operations, work_of_payloads, request_ends_at; /* the last is a sum of the first two */
     uint64_t checksum, checksum_weight; /* what the reads that follow will multiply this one by */
@@ -84,7 +85,7 @@ static void emit_new(encoder *e, uint32_t root, gc_layout layout) {
     e->operations++;
 }
 
-GC_INLINE void emit_clear(encoder *e, uint8_t root, replay_entry object) {
+GC_INLINE void emit_clear(encoder *e, uint8_t root, trace_cell object) {
     const seat *s = &e->seats[object];
     const bool reads = s->payload_byte != 0;
     emit(e, reads ? REPLAY_READ_CLEAR : REPLAY_CLEAR, root, s->last_word);
@@ -96,7 +97,7 @@ static uint32_t claim_heap_register(encoder *e) {
     return e->vacant_heap.count > 0 ? array_pop(&e->vacant_heap) : (uint32_t)++e->header->heap_registers;
 }
 
-static uint8_t evict(encoder *e, replay_entry spared) {
+static uint8_t evict(encoder *e, trace_cell spared) {
     while (e->used_lately[e->clock_hand] || e->occupants[e->clock_hand] == spared)
         e->used_lately[e->clock_hand++] = false;
     const uint8_t root = e->clock_hand++;
@@ -108,14 +109,14 @@ static uint8_t evict(encoder *e, replay_entry spared) {
     return root;
 }
 
-GC_INLINE uint8_t claim_root(encoder *e, replay_entry spared) {
+GC_INLINE uint8_t claim_root(encoder *e, trace_cell spared) {
     if (e->vacant_root_count == 0) return evict(e, spared);
     const uint8_t root = e->vacant_roots[--e->vacant_root_count];
     if (root >= e->header->facts.registers) e->header->facts.registers = root + 1U;
     return root;
 }
 
-GC_INLINE void occupy(encoder *e, uint8_t root, replay_entry object) {
+GC_INLINE void occupy(encoder *e, uint8_t root, trace_cell object) {
     e->held_objects += e->seats[object].heap == 0;
     e->seats[object].root = (uint16_t)(root + 1);
     e->occupants[root] = object;
@@ -123,7 +124,7 @@ GC_INLINE void occupy(encoder *e, uint8_t root, replay_entry object) {
 }
 
 /* The object's root register, taken from any other than `spared` if need be. */
-GC_INLINE uint8_t use(encoder *e, replay_entry object, replay_entry spared) {
+GC_INLINE uint8_t use(encoder *e, trace_cell object, trace_cell spared) {
     if (e->seats[object].root != 0) {
         const uint8_t root = (uint8_t)(e->seats[object].root - 1);
         e->used_lately[root] = true;
@@ -136,8 +137,8 @@ GC_INLINE uint8_t use(encoder *e, replay_entry object, replay_entry spared) {
 }
 
 /* The root register that a birth or a load puts the object in. The caller passes it on or vacates it. */
-GC_INLINE uint8_t define(encoder *e, replay_entry object) {
-    const uint8_t root = use(e, object, REPLAY_NO_ENTRY);
+GC_INLINE uint8_t define(encoder *e, trace_cell object) {
+    const uint8_t root = use(e, object, NO_CELL);
     const uint32_t heap = e->seats[object].heap;
     if (heap != 0) {
         emit(e, REPLAY_SPILL, root, heap - 1);
@@ -153,7 +154,7 @@ static void vacate(encoder *e, uint8_t root) {
     e->vacant_roots[e->vacant_root_count++] = root;
 }
 
-static void encode_birth(encoder *e, replay_entry object, gc_layout layout) {
+static void encode_birth(encoder *e, trace_cell object, gc_layout layout) {
     const uint8_t root = define(e, object);
     emit_new(e, root, layout);
     vacate(e, root);
@@ -167,7 +168,7 @@ static void encode_birth(encoder *e, replay_entry object, gc_layout layout) {
     e->live_objects--;
 }
 
-static void encode_load(encoder *e, replay_entry object, replay_entry source, uint32_t index) {
+static void encode_load(encoder *e, trace_cell object, trace_cell source, uint32_t index) {
     const uint8_t root = define(e, object);
     /* A walk down a path needs one register. */
     if (e->seats[source].root == 0)
@@ -177,10 +178,10 @@ static void encode_load(encoder *e, replay_entry object, replay_entry source, ui
     emit_with_b(e, REPLAY_LOAD, root, e->seats[source].root - 1U, index);
 }
 
-GC_INLINE void encode_store(encoder *e, replay_opcode opcode, replay_entry source, uint32_t index,
-                            replay_entry target) {
+GC_INLINE void encode_store(encoder *e, replay_opcode opcode, trace_cell source, uint32_t index,
+                            trace_cell target) {
     const uint8_t root = use(e, source, target);
-    if (target == REPLAY_NO_ENTRY)
+    if (target == NO_CELL)
         emit(e, REPLAY_STORE_NULL, root, index);
     else
         emit_with_b(e, opcode, root, use(e, target, source), index);
@@ -199,16 +200,17 @@ static void meet(encoder *e, step life) {
 
 static void encode_death(encoder *e, step death) {
     meet(e, death);
-    COMPILATION_PUSH(e->job, &e->frees, death.object);
+    COMPILATION_PUSH(e->job, &e->frees, e->own_entry != REPLAY_NO_ENTRY ? e->own_entry : death.object);
+    e->own_entry = REPLAY_NO_ENTRY;
     e->batch_deaths++;
     if (step_kind(death) != PLAN_FIRST_DEATH) return;
     emit(e, REPLAY_FREE, 0, e->batch_deaths);
     e->batch_deaths = 0;
 }
 
-static void encode_keep(encoder *e, replay_entry object) {
+static void encode_keep(encoder *e, trace_cell object) {
     if (e->vacant_root_count > 0) {
-        occupy(e, claim_root(e, REPLAY_NO_ENTRY), object);
+        occupy(e, claim_root(e, NO_CELL), object);
     } else {
         e->seats[object].heap = claim_heap_register(e);
         e->held_objects++;
@@ -280,7 +282,9 @@ GC_INLINE void encode_step(encoder *e, step s) {
     else if (kind == PLAN_LOAD)
         encode_load(e, s.object, s.other, (uint32_t)step_number(s));
     else if (kind == PLAN_HOLD)
-        use(e, s.object, REPLAY_NO_ENTRY);
+        use(e, s.object, NO_CELL);
+    else if (kind == PLAN_ENTRY)
+        e->own_entry = s.object;
     else
         emit(e, REPLAY_POLL, 0, 0);
 }
@@ -308,20 +312,20 @@ static void complete_facts(const encoder *e) {
     facts->end_live_bytes += array_bytes;
 }
 
-bool plan_encode(spool *plan, const plan_options *options, int output, size_t piece_words,
+bool plan_encode(spool *plan, size_t cell_count, const plan_options *options, int output, size_t piece_words,
                  replay_header *header) {
     compilation *job = plan->job;
-    replay_word *buffer = compilation_table(job, piece_words + PIECE_SPARE_WORDS, sizeof *buffer);
+    replay_word *buffer = malloc((piece_words + PIECE_SPARE_WORDS) * sizeof *buffer);
     encoder e = {
         .job = job,
         .header = header,
         .output = output,
         .piece_words = piece_words,
-        .seats = compilation_table(job, header->last_entry + 1, sizeof *e.seats),
+        .seats = compilation_table(job, cell_count, sizeof *e.seats),
         .phase = options->left_out.deaths > 0 ? REPLAY_TEARDOWN : REPLAY_MEASURED,
         .checksum_weight = 1,
     };
-    if (buffer && e.seats) {
+    if (compilation_has_memory(job, buffer && e.seats)) {
         e.code_end = buffer + piece_words + PIECE_SPARE_WORDS;
         encode_steps(&e, plan);
         complete_facts(&e);

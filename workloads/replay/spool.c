@@ -1,5 +1,6 @@
-/* A block in the file is its length, a tag byte for each step, the steps' members without their leading zero
- * bytes, and the length again. An object is given by how it differs from the one before. */
+/* A block in the file is its length, its steps in runs, and the length again. A run is the widths that its
+ * steps need, and then the steps at those widths. That halves them, for a fraction of the time that zstd
+ * takes. */
 #include "workloads/replay/spool.h"
 
 #include "workloads/replay/file.h"
@@ -16,12 +17,16 @@
 
 typedef uint32_t block_length;
 
+typedef struct run_widths {
+    uint8_t head_bytes, pair_bytes; /* a pair is `object`, and above it `other` */
+    uint8_t object_bits;
+} run_widths;
+
 enum {
-    PACKED_BYTES = SPOOL_BLOCK_STEPS * (1 + sizeof(step)) + 2 * sizeof(block_length) + sizeof(uint64_t),
+    RUN_STEPS = 32,
+    PACKED_BYTES = SPOOL_BLOCK_STEPS * sizeof(step) + SPOOL_BLOCK_STEPS / RUN_STEPS * sizeof(run_widths) +
+                   2 * sizeof(block_length) + sizeof(uint64_t),
     GIVE_BACK_BYTES = 16 << 20,
-    /* A tag has the head's width, less one, and those of the two others, which are 0, 1, 2, 3 or 4. */
-    OBJECT_WIDTHS = 5,
-    HEAD_WIDTH_BITS = 3,
 };
 
 const char *spool_folder(void) {
@@ -70,27 +75,37 @@ static bool make_file(spool *list) {
     return true;
 }
 
-GC_INLINE unsigned width_of(uint32_t value) {
-    return (unsigned)(70 - __builtin_clzll((uint64_t)value << 1 | 1)) / CHAR_BIT;
+static unsigned bits_of(uint64_t value) {
+    return 64U - (unsigned)__builtin_clzll(value | 1);
 }
 
-GC_INLINE uint8_t *put_member(uint8_t *at, uint64_t value, unsigned width) {
+static run_widths widths_for(const step *run) {
+    step all = {0};
+#pragma GCC unroll 32
+    for (size_t i = 0; i < RUN_STEPS; i++)
+        all = (step){all.head | run[i].head, all.object | run[i].object, all.other | run[i].other};
+    return (run_widths){(uint8_t)((bits_of(all.head) + CHAR_BIT - 1) / CHAR_BIT),
+                        (uint8_t)((bits_of(all.object) + bits_of(all.other) + CHAR_BIT - 1) / CHAR_BIT),
+                        (uint8_t)bits_of(all.object)};
+}
+
+GC_INLINE uint8_t *put_number(uint8_t *at, uint64_t value, size_t bytes) {
     value = htole64(value);
     memcpy(at, &value, sizeof value);
-    return at + width;
+    return at + bytes;
 }
 
 static size_t pack(const step *steps, uint8_t *packed) {
-    uint8_t *tags = packed + sizeof(block_length), *at = tags + SPOOL_BLOCK_STEPS;
-    uint32_t last_object = 0;
-    for (size_t i = 0; i < SPOOL_BLOCK_STEPS; i++) {
-        const step s = steps[i];
-        const uint32_t change = s.object ^ last_object;
-        last_object = s.object;
-        const unsigned head = (unsigned)(63 ^ __builtin_clzll(s.head | 1)) / CHAR_BIT;
-        const unsigned object = width_of(change), other = width_of(s.other);
-        tags[i] = (uint8_t)((object * OBJECT_WIDTHS + other) << HEAD_WIDTH_BITS | head);
-        at = put_member(put_member(put_member(at, s.head, head + 1), change, object), s.other, other);
+    uint8_t *at = packed + sizeof(block_length);
+    for (const step *run = steps; run < steps + SPOOL_BLOCK_STEPS; run += RUN_STEPS) {
+        const run_widths widths = widths_for(run);
+        at = mempcpy(at, &widths, sizeof widths);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < RUN_STEPS; i++) {
+            const step s = run[i];
+            at = put_number(put_number(at, s.head, widths.head_bytes),
+                            (uint64_t)s.other << widths.object_bits | s.object, widths.pair_bytes);
+        }
     }
     const block_length length = (block_length)((size_t)(at - packed) + sizeof length);
     memcpy(packed, &length, sizeof length);
@@ -98,43 +113,27 @@ static size_t pack(const step *steps, uint8_t *packed) {
     return length;
 }
 
-typedef struct tag_meaning {
-    uint64_t head_mask;
-    uint32_t object_mask, other_mask;
-    uint8_t object_at, other_at, bytes;
-} tag_meaning;
-
-#define WIDTH_MASK(width) ((UINT64_C(1) << (width)*4 << (width)*4) - 1)
-#define TAG(head, object, other)                                                                             \
-    {                                                                                                        \
-        WIDTH_MASK(head), WIDTH_MASK(object), WIDTH_MASK(other), (head), (head) + (object),                  \
-            (head) + (object) + (other)                                                                      \
-    }
-#define TAGS_OF_HEADS(object, other)                                                                         \
-    TAG(1, object, other), TAG(2, object, other), TAG(3, object, other), TAG(4, object, other),              \
-        TAG(5, object, other), TAG(6, object, other), TAG(7, object, other), TAG(8, object, other)
-#define TAGS_OF_OTHERS(object)                                                                               \
-    TAGS_OF_HEADS(object, 0), TAGS_OF_HEADS(object, 1), TAGS_OF_HEADS(object, 2), TAGS_OF_HEADS(object, 3),  \
-        TAGS_OF_HEADS(object, 4)
-
-static const tag_meaning tag_meanings[UINT8_MAX + 1] = {
-    TAGS_OF_OTHERS(0), TAGS_OF_OTHERS(1), TAGS_OF_OTHERS(2), TAGS_OF_OTHERS(3), TAGS_OF_OTHERS(4)};
-
-GC_INLINE uint64_t member_at(const uint8_t *at) {
+GC_INLINE uint64_t number_at(const uint8_t *at, uint64_t mask) {
     uint64_t value;
     memcpy(&value, at, sizeof value);
-    return le64toh(value);
+    return le64toh(value) & mask;
 }
 
 static void unpack(const uint8_t *packed, step *steps) {
-    const uint8_t *tags = packed + sizeof(block_length), *at = tags + SPOOL_BLOCK_STEPS;
-    uint32_t object = 0;
-    for (size_t i = 0; i < SPOOL_BLOCK_STEPS; i++) {
-        const tag_meaning *tag = &tag_meanings[tags[i]];
-        object ^= (uint32_t)member_at(at + tag->object_at) & tag->object_mask;
-        steps[i] = (step){member_at(at) & tag->head_mask, object,
-                          (uint32_t)member_at(at + tag->other_at) & tag->other_mask};
-        at += tag->bytes;
+    const uint8_t *at = packed + sizeof(block_length);
+    for (step *run = steps; run < steps + SPOOL_BLOCK_STEPS; run += RUN_STEPS) {
+        run_widths widths;
+        memcpy(&widths, at, sizeof widths);
+        at += sizeof widths;
+        const uint64_t head_mask = UINT64_MAX >> (64 - CHAR_BIT * widths.head_bytes),
+                       pair_mask = UINT64_MAX >> (64 - CHAR_BIT * widths.pair_bytes),
+                       object_mask = UINT64_MAX >> (64 - widths.object_bits);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < RUN_STEPS; i++, at += widths.head_bytes + widths.pair_bytes) {
+            const uint64_t head = number_at(at, head_mask),
+                           pair = number_at(at + widths.head_bytes, pair_mask);
+            run[i] = (step){head, (uint32_t)(pair & object_mask), (uint32_t)(pair >> widths.object_bits)};
+        }
     }
 }
 

@@ -1,15 +1,14 @@
 #include "workloads/replay/survey.h"
 
-bool survey_open(survey *s, const graph *now, trace_description *out) {
+void survey_open(survey *s, const graph *now, trace_description *out) {
     const history *past = now->past;
     const uint64_t bytes_per_point = past->bytes / TRACE_CURVE_POINTS + 1;
     *s = (survey){.now = now,
                   .out = out,
-                  .objects = compilation_table(past->job, past->cell_count, sizeof(survey_object)),
+                  .nodes = now->nodes,
                   .bytes_per_point = bytes_per_point,
                   .next_point_bytes = bytes_per_point};
     out->stores = past->stores;
-    return s->objects != NULL;
 }
 
 void survey_close(survey *s) {
@@ -18,7 +17,6 @@ void survey_close(survey *s) {
         s->out->end_live_objects = s->out->allocations - s->out->frees;
         s->out->end_live_bytes = s->live_bytes;
     }
-    free(s->objects);
     array_free(&s->released);
 }
 
@@ -30,10 +28,10 @@ static void histogram_add(trace_histogram *histogram, uint64_t value, uint64_t b
 
 void survey_birth(survey *s, trace_cell object) {
     trace_description *out = s->out;
-    const uint64_t size = s->now->nodes[object].size;
+    const uint64_t size = s->nodes[object].size;
     out->allocations++;
     out->allocated_bytes += size;
-    s->objects[object] = (survey_object){.clock_after = out->allocated_bytes};
+    s->nodes[object].surveyed.clock_after = out->allocated_bytes;
     histogram_add(&out->sizes, size, size);
 
     s->live_bytes += size;
@@ -51,29 +49,32 @@ void survey_birth(survey *s, trace_cell object) {
 }
 
 void survey_death(survey *s, trace_cell object) {
-    const uint64_t size = s->now->nodes[object].size;
+    const uint64_t size = s->nodes[object].size;
     s->out->frees++;
     s->live_bytes -= size;
     histogram_add(&s->out->lifetimes, survey_age(s, object), size);
 }
 
 static bool is_dying(const survey *s, trace_cell object) {
-    return s->now->nodes[object].fate != FATE_LIVE;
+    return s->now->fates[object] != FATE_LIVE;
 }
 
-/* Whether any edge lies within the batch. */
+/* Whether any edge lies within the batch. Null takes the count of the others. */
 static bool count_edges_within(survey *s, const cell_list *batch) {
-    uint32_t any = 0;
-    for (size_t i = 0; i < batch->count; i++) GRAPH_EACH_SLOT(s->now, slot, batch->items[i]) {
-            const uint32_t within = is_dying(s, slot->target);
-            s->objects[slot->target].dying_in += within;
+    trace_cell any = NO_CELL;
+    for (size_t i = 0; i < batch->count; i++) {
+        graph_prefetch(s->now, batch, i);
+        GRAPH_EACH_SLOT(s->now, slot, batch->items[i]) {
+            const trace_cell within = is_dying(s, slot->target) ? slot->target : NO_CELL;
+            s->nodes[within].surveyed.dying_in++;
             any |= within;
         }
-    return any != 0;
+    }
+    return any != NO_CELL;
 }
 
 static bool is_held(const survey *s, trace_cell object) {
-    return s->objects[object].dying_in > 0 || s->objects[object].held_by_leak;
+    return s->nodes[object].surveyed.dying_in > 0 || s->nodes[object].surveyed.held_by_leak;
 }
 
 static void release_by_counting(survey *s, const cell_list *batch) {
@@ -83,8 +84,8 @@ static void release_by_counting(survey *s, const cell_list *batch) {
     for (size_t i = 0; i < batch->count; i++)
         if (!is_held(s, batch->items[i])) released[count++] = batch->items[i];
     for (size_t i = 0; i < count; i++) GRAPH_EACH_SLOT(s->now, slot, released[i]) {
-            survey_object *target = &s->objects[slot->target];
-            if (target->dying_in > 0 && --target->dying_in == 0 && !target->held_by_leak)
+            if (is_dying(s, slot->target) && --s->nodes[slot->target].surveyed.dying_in == 0 &&
+                !is_held(s, slot->target))
                 released[count++] = slot->target;
         }
 }
@@ -97,7 +98,7 @@ void survey_batch(survey *s, const cell_list *batch) {
         const trace_cell object = batch->items[i];
         if (!is_held(s, object)) continue;
         s->out->cyclic_garbage_objects++;
-        s->out->cyclic_garbage_bytes += s->now->nodes[object].size;
-        GRAPH_EACH_SLOT(s->now, slot, object) s->objects[slot->target].held_by_leak = true;
+        s->out->cyclic_garbage_bytes += s->nodes[object].size;
+        GRAPH_EACH_SLOT(s->now, slot, object) s->nodes[slot->target].surveyed.held_by_leak = true;
     }
 }
