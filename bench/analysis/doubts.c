@@ -88,7 +88,7 @@ static void add_of_shortfall(text_list *doubts, const summary_workload *workload
             char *pause =
                 isnan(unseen.pause_ns)
                     ? text_copy("")
-                    : text_format(" (one takes %s)", units_duration((uint64_t)unseen.pause_ns).text);
+                    : text_format(" (it would pause for %s)", units_duration((uint64_t)unseen.pause_ns).text);
             text_list_add(&parts, "%s from %s up%s", series->collector->name,
                           units_bytes(cell->heap_bytes).text, pause);
             free(pause);

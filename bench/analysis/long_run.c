@@ -23,13 +23,17 @@ static shortfall shortfall_of(const summary_cell *cell) {
         const bool counted = abilities->counts_references && !abilities->generational;
         return counted ? SHORTFALL_NO_FULL_COLLECTION : SHORTFALL_NO_COLLECTION;
     }
-    const bool only_minor =
-        abilities->generational && cell->raw.known && !(cell->raw.causes[GC_CAUSE_FULL].count > 0);
-    return only_minor || !isnan(cell->full_pause_ns) ? SHORTFALL_NO_FULL_COLLECTION : SHORTFALL_NONE;
+    /* Records of version 1 have only their side files to tell. */
+    const bool only_minor = cell->first->full_collections != GC_NOT_MEASURED
+                                ? cell->first->full_collections == 0
+                                : cell->raw.known && !(cell->raw.causes[GC_CAUSE_FULL].count > 0);
+    return abilities->generational && only_minor ? SHORTFALL_NO_FULL_COLLECTION : SHORTFALL_NONE;
 }
 
 unseen_pause long_run_unseen_pause(const summary_series *series, const summary_cell *cell) {
     unseen_pause unseen = {shortfall_of(cell), cell->full_pause_ns, NULL};
+    if (!isnan(unseen.pause_ns) && unseen.lacks == SHORTFALL_NONE)
+        unseen.lacks = SHORTFALL_NO_FULL_COLLECTION;
     if (unseen.lacks == SHORTFALL_NONE || !isnan(unseen.pause_ns)) return unseen;
     /* The largest such heap is the most like this one; a cycle that was forced is a tight heap's own. */
     FOR_EACH_CELL (other, series)
@@ -76,11 +80,12 @@ static bool old_space_grows(const summary_cell *cell) {
 bool long_run_comes_to_full(const summary_cell *cell) {
     const gc_abilities *abilities = &cell->collector->abilities;
     const run_record *run = cell->first;
-    if (abilities->counts_references && run->trace_digest)
-        return json_number_value(json_object_get(run->trace.description, "cyclic_garbage_share")) > 0;
+    const bool drops_cycles =
+        json_number_value(json_object_get(run->trace.description, "cyclic_garbage_share")) > 0;
+    if (abilities->counts_references && run->trace_digest && !drops_cycles) return false;
     if (abilities->generational) return old_space_grows(cell);
     /* A built-in workload that drops cycles makes a backup trace in any heap that is worth measuring. */
-    return !abilities->counts_references;
+    return !abilities->counts_references || drops_cycles;
 }
 
 char *long_run_describe(unseen_pause unseen) {
@@ -91,5 +96,6 @@ char *long_run_describe(unseen_pause unseen) {
     if (unseen.stand_in)
         return text_format("%s; in a heap of %s it pauses for %s", lack,
                            units_bytes(unseen.stand_in->heap_bytes).text, pause.text);
-    return text_format("%s; a full collection at the peak of live data takes %s", lack, pause.text);
+    return text_format("%s; %s at the peak of live data pauses for %s", lack,
+                       unseen.lacks == SHORTFALL_NO_COLLECTION ? "a collection" : "one", pause.text);
 }

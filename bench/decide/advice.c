@@ -178,6 +178,16 @@ void advice_free(advice *given) {
     *given = (advice){0};
 }
 
+bool advice_reclaims_all(const point *at) {
+    return !at->cell->collector->abilities.needs_frees && !(at->cell->leaked_bytes > 0);
+}
+
+const point *advice_best_reclaiming(const advice *given) {
+    for (size_t i = 0; i < given->fitting_count; i++)
+        if (advice_reclaims_all(&given->fitting[i])) return &given->fitting[i];
+    return NULL;
+}
+
 standing_behind advice_standing(const advice *given, const point *runner_up) {
     const estimate ratio = summary_cpu_ratio(runner_up->cell, given->fitting[0].cell);
     const verdict found = estimate_verdict(ratio, LEAST_REAL_LEAD);

@@ -57,6 +57,11 @@ void advice_reject(advice *given, rejection ruling);
 /* `cell` is timed, and one of `series`. */
 point advice_point(const summary_series *series, const summary_cell *cell);
 
+/* Whether it frees for the program, cycles included. */
+bool advice_reclaims_all(const point *at);
+/* The fastest fitting point that does; or null. */
+const point *advice_best_reclaiming(const advice *given);
+
 typedef struct standing_behind {
     estimate ratio; /* of CPU time, over the fastest's */
     verdict found;  /* never VERDICT_LOWER */

@@ -1,59 +1,179 @@
 /* gclab advise */
+#include "bench/compare/folder.h"
 #include "bench/decide/answer.h"
 #include "bench/decide/output.h"
+#include "bench/decide/search/folder.h"
+#include "bench/decide/search/recording.h"
+#include "bench/decide/search/search.h"
+#include "bench/report/report.h"
+#include "bench/support/clock.h"
+#include "bench/support/folders.h"
 #include "bench/support/memory.h"
 #include "bench/support/message.h"
 #include "bench/support/options.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 static const char HELP[] =
-    "usage: gclab advise DIR... [--memory SIZE] [--max-pause TIME] [--no-manual] [--json]\n"
+    "usage: gclab advise [OPTION...] -- PROGRAM [ARG...]\n"
+    "       gclab advise TRACE [OPTION...]\n"
+    "       gclab advise DIR... [OPTION...]\n"
     "\n"
-    "For each workload in the results of 'gclab compare', names the fastest collector, settings and heap\n"
-    "that meet the limits, the runners-up, and why each other collector fails. Only measured points count.\n"
+    "Names the fastest collector, settings and heap that meet the limits, the runners-up, and why each\n"
+    "other collector fails. Given a program, a trace or a built-in workload, it tries every collector, "
+    "tunes\n"
+    "the best and measures those afresh. Given results of 'gclab compare', it chooses among their points.\n"
     "\n"
-    "  --memory SIZE      the largest heap, such as 256M\n"
-    "  --max-pause TIME   the longest pause, such as 1ms; the filtered maximum where there is one\n"
-    "  --no-manual        leave out the allocators under which the program frees by hand\n"
-    "  --json             print JSON\n";
+    "  --memory SIZE        the largest heap, such as 256M\n"
+    "  --max-pause TIME     the longest pause, such as 1ms, once the machine's noise is filtered out\n"
+    "  --no-manual          leave out the allocators under which the program frees by hand\n"
+    "  --time-limit TIME    for all of it; by default 150s from the end of the program\n"
+    "  -o, --out DIR        where the trace, runs and report go; by default a new folder under results/\n"
+    "  --ignore-words LIST  as for 'gclab capture'\n"
+    "  --json               print JSON\n"
+    "\n"
+    "The program's output goes to standard error. Ctrl-C stops the program, and the advice goes on.\n";
+
+#define DEFAULT_TIME_NS (150 * NS_PER_SECOND)
+/* Reading and compiling a trace take about as long again as capturing it. */
+enum { TIME_OVER_CAPTURE = 4 };
+
+typedef struct request {
+    limits wanted;
+    uint64_t time_limit_ns;
+    const char *out, *ignored_words;
+    bool as_json;
+    operands rest;
+} request;
+
+static exit_status give_answer(const request *asked, const char *const *folders, size_t count,
+                               answer *reply) {
+    gc_error error;
+    summary results;
+    if (!summary_load(folders, count, &results, &error)) return message_error(&error);
+    const bool reported = !reply->folder || report_write(&results, reply->folder, &error);
+    reply->results = &results;
+    reply->given = memory_zeroed(results.workload_count, sizeof *reply->given);
+    for (size_t i = 0; i < results.workload_count; i++)
+        reply->given[i] = advice_for(&results.workloads[i], asked->wanted);
+    if (count == 1 && results.workload_count == 1) search_add_dropped(folders[0], reply->given);
+    for (size_t i = 0; i < results.missing.count; i++)
+        text_list_add(&reply->notes, "%s", results.missing.items[i]);
+
+    (asked->as_json ? answer_print_json : answer_print_text)(reply);
+    output_warnings(&results.warnings);
+    for (size_t i = 0; i < results.workload_count; i++) advice_free(&reply->given[i]);
+    free(reply->given);
+    reply->results = NULL;
+    summary_free(&results);
+    return reported ? EXIT_DONE : message_error(&error);
+}
+
+/* Null on failure. */
+static char *make_folder(const char *out, gc_error *error) {
+    if (!out) return folder_make_dated(error);
+    if (folder_has(out, search_stage_name(SEARCH_SCREENING)) || !folder_is_free(out, error)) {
+        gc_error_set(error, GC_ERROR_INPUT,
+                     "%.400s already has results, which are never overwritten; give another --out", out);
+        return NULL;
+    }
+    return folder_make(out, error) ? text_copy(out) : NULL;
+}
+
+static exit_status capture(const request *asked, const char *trace_path, text_list *notes) {
+    if (access(trace_path, F_OK) == 0)
+        return message_usage("%.400s is there already; give it as the trace, or give another --out",
+                             trace_path);
+    message_note("capturing %s", asked->rest.words[0]);
+    return recording_make(&(recording){asked->rest.words, asked->ignored_words, trace_path,
+                                       asked->time_limit_ns / TIME_OVER_CAPTURE},
+                          notes);
+}
+
+static exit_status search_and_answer(const request *asked, bool of_program, answer *reply) {
+    const uint64_t start_ns = clock_now_ns();
+    gc_error error;
+    char *folder = make_folder(asked->out, &error);
+    if (!folder) return message_error(&error);
+    const char *named = asked->rest.words[0];
+    char *workload = of_program ? text_format("%s/%s.trace", folder, basename(named)) : text_copy(named);
+    exit_status status = of_program ? capture(asked, workload, &reply->notes) : EXIT_DONE;
+    const search job = {workload, asked->wanted, folder,
+                        asked->time_limit_ns ? start_ns + asked->time_limit_ns
+                                             : clock_now_ns() + DEFAULT_TIME_NS};
+    if (status == EXIT_DONE && !search_run(&job, &reply->notes, &error)) status = message_error(&error);
+    reply->folder = folder;
+    if (status == EXIT_DONE) status = give_answer(asked, &job.folder, 1, reply);
+    reply->folder = NULL;
+    /* This removes only a folder that is still empty. */
+    if (status != EXIT_DONE && !asked->out) rmdir(folder);
+    free(workload);
+    free(folder);
+    return status;
+}
+
+static bool is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static exit_status advise(const request *asked, answer *reply) {
+    const operands *rest = &asked->rest;
+    if (rest->count == 0)
+        return message_usage("advise needs a folder of results from 'gclab compare', a trace, or -- and a "
+                             "program to run");
+    const bool of_folders = is_folder(rest->words[0]);
+    const bool of_program = !of_folders && rest->has_dashes && rest->before_dashes == 0;
+    if (asked->ignored_words && !of_program)
+        return message_usage("--ignore-words is for a program, which comes after --");
+    if (of_folders && (asked->out || asked->time_limit_ns))
+        return message_usage(
+            "%.400s is a folder of results, for which nothing is run, so --%s does not apply", rest->words[0],
+            asked->out ? "out" : "time-limit");
+    if (of_folders) return give_answer(asked, (const char *const *)rest->words, rest->count, reply);
+    if (asked->out && !*asked->out) return message_usage("--out needs the name of a folder");
+    if (asked->wanted.memory_bytes && asked->wanted.memory_bytes < SEARCH_LEAST_MEMORY)
+        return message_usage("--memory of %s is too small for any heap; write 256M for 256 MiB",
+                             units_bytes(asked->wanted.memory_bytes).text);
+    if (of_program) return search_and_answer(asked, true, reply);
+    if (rest->count > 1)
+        return message_usage(
+            "'%.200s' is no folder of results; advise takes one trace, or -- and then a program "
+            "with its arguments",
+            rest->words[0]);
+    gc_error error;
+    workload_choice choice;
+    if (!workload_choose(rest->words[0], &choice, &error)) return message_error(&error);
+    workload_choice_free(&choice);
+    return search_and_answer(asked, false, reply);
+}
 
 static int run_advise(int argc, char **argv) {
-    answer reply = {0};
-    bool as_json = false;
+    request asked = {0};
     const option_spec options[] = {
-        {"memory", .bytes = &reply.wanted.memory_bytes},
-        {"max-pause", .nanoseconds = &reply.wanted.pause_ns},
-        {"no-manual", .flag = &reply.wanted.no_manual},
-        {"json", .flag = &as_json},
+        {"memory", .bytes = &asked.wanted.memory_bytes},
+        {"max-pause", .nanoseconds = &asked.wanted.pause_ns},
+        {"no-manual", .flag = &asked.wanted.no_manual},
+        {"time-limit", .nanoseconds = &asked.time_limit_ns},
+        {"out", 'o', .text = &asked.out},
+        {"ignore-words", .text = &asked.ignored_words},
+        {"json", .flag = &asked.as_json},
         {0},
     };
-    operands folders;
     gc_error error;
-    if (!options_parse(argc, argv, options, &folders, &error)) return (int)message_error(&error);
-    if (folders.count == 0)
-        return (int)message_usage("advise needs a folder of results from 'gclab compare'");
-    summary results;
-    if (!summary_load((const char *const *)folders.words, folders.count, &results, &error))
-        return (int)message_error(&error);
-    reply.results = &results;
-    reply.given = memory_zeroed(results.workload_count, sizeof *reply.given);
-    for (size_t i = 0; i < results.workload_count; i++)
-        reply.given[i] = advice_for(&results.workloads[i], reply.wanted);
-    for (size_t i = 0; i < results.missing.count; i++)
-        text_list_add(&reply.notes, "%s", results.missing.items[i]);
-    (as_json ? answer_print_json : answer_print_text)(&reply);
-    output_warnings(&results.warnings);
-    for (size_t i = 0; i < results.workload_count; i++) advice_free(&reply.given[i]);
-    free(reply.given);
+    if (!options_parse(argc, argv, options, &asked.rest, &error)) return (int)message_error(&error);
+    answer reply = {.wanted = asked.wanted};
+    const exit_status status = advise(&asked, &reply);
     text_list_free(&reply.notes);
-    summary_free(&results);
-    return EXIT_DONE;
+    return (int)status;
 }
 
 const command advise_command = {
     .name = "advise",
-    .summary = "name the fastest collector that meets limits on memory and pauses",
+    .summary = "name the fastest collector for a program, within limits on memory and pauses",
     .help = HELP,
     .run = run_advise,
 };

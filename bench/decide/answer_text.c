@@ -40,21 +40,18 @@ static void print_headline(const advice *given, const char *opening, const point
     print_program_time(given, at->cell);
     printf(" of CPU time (an estimate)");
     if (at->pause_ns > 0) printf(", with pauses of up to %s", units_duration((uint64_t)at->pause_ns).text);
-    puts(".");
-}
-
-static const point *first_automatic(const advice *given) {
-    for (size_t i = 0; i < given->fitting_count; i++)
-        if (!given->fitting[i].cell->collector->abilities.needs_frees) return &given->fitting[i];
-    return NULL;
+    puts(at->cell->leaked_bytes > 0 ? ", if it may leak its cycles." : ".");
 }
 
 static void print_headlines(const advice *given) {
     if (!given->program.own || given->fitting_count == 0) return;
     print_headline(given, "Use", given->fitting);
-    const point *automatic = first_automatic(given);
+    const point *automatic = advice_best_reclaiming(given);
     if (automatic && automatic != given->fitting)
-        print_headline(given, "To stop freeing by hand, use", automatic);
+        print_headline(given,
+                       given->fitting->cell->leaked_bytes > 0 ? "To reclaim cycles too, use"
+                                                              : "To stop freeing by hand, use",
+                       automatic);
 }
 
 static void print_settings(const summary_cell *cell) {

@@ -1,0 +1,116 @@
+#!/bin/sh
+# gclab advise: the program's own time, and what it says where the evidence is thin.
+# shellcheck source=bench/decide/tests/common.sh
+. "$(dirname "$0")/common.sh"
+
+# traced 'DESCRIPTION': a filter that makes the records those of a trace.
+traced() {
+    printf '.trace_digest = "00000000000000aa" | .trace = {has_pointers: true, rooted_share: 0.1, added_stores: 0,
+        description: ({whole_allocations: 1000, measured_allocations: 1000, allocated_bytes: 900,
+                       peak_live_bytes: 100, program_cpu_ns: 2000000000} + %s)}' "$1"
+}
+cat >rows <<'EOF'
+app manual 30 ok 0 100 100 100
+app copying 30 ok 900 200 200 200
+app sweeping 30 ok 900 300 300 300
+EOF
+
+# 100 ms of the program's 2 s are its allocator's, so twice that adds a twentieth.
+results timed "$(traced '{}')" <rows
+expect_status 0 gclab advise timed --json
+expect_json '.workloads[0] | .program_cpu_ns == 2e9 and all(.doubts[]; contains("not tried"))
+    and ([.best, .runners_up[] | .program_time_ratio * 1000 | round] == [1000, 1050, 1100])'
+expect_status 0 gclab advise timed
+sed -n 3p "$out" >lead
+expect_text 'use copying in a heap of 30.0 MiB (3x): about +5% of your 2.00 s of CPU time (an estimate)' lead
+
+# The manual allocator is still what the others are reckoned from.
+expect_status 0 gclab advise timed --no-manual --json
+expect_json '.workloads[0] | .best.collector == "copying" and (.best.program_time_ratio * 1000 | round) == 1050
+    and ([.runners_up[], .rejected[] | .collector] + .not_tried | any(. == "manual" or . == "jemalloc") | not)'
+
+# A tenth of the allocations stands for all; and no collector saves more than the whole of the program's time.
+results stretch "$(traced '{measured_allocations: 100, left_out: "Nine tenths are left out."}')" <rows
+expect_status 0 gclab advise stretch --json
+expect_json '.workloads[0] | (.runners_up[0].program_time_ratio * 1000 | round) == 1500 and .left_out != null'
+results brief "$(traced '{program_cpu_ns: 1000}')" <<'EOF'
+app manual 30 ok 0 100 100 100
+app copying 30 ok 900 25 25 25
+EOF
+expect_status 0 gclab advise brief --json
+expect_json '(.workloads[0].best.program_time_ratio * 1000 | round) == 250'
+
+results untimed "$(traced '{program_cpu_ns: null}')" <rows
+expect_status 0 gclab advise untimed --json
+expect_json '.workloads[0] | .program_cpu_ns == null
+    and (.best | has("program_time_ratio") and .program_time_ratio == null)'
+expect_status 0 gclab advise untimed
+expect_text "The program's own time is not known" "$out"
+
+grep -v manual rows | results automatic "$(traced '{}')"
+expect_status 0 gclab advise automatic
+expect_text 'No manual allocator was timed' "$out"
+
+# Each doubt stands in the advice itself, and in the report.
+results doubtful "$(traced '{capture_warnings: ["581 MiB were hidden"], cut_short: true, allocated_bytes: 150}')
+    | .trace.rooted_share = 0.62" <rows
+expect_status 0 gclab report doubtful
+cp "$out" report.txt
+expect_status 0 gclab advise doubtful --json
+cp "$out" advice.json
+expect_status 0 gclab advise doubtful
+for doubt in 'Capture warned: 581 MiB were hidden.' 'cut short' '62% of the live objects' \
+    'only 1.5 times its peak' 'These collectors were not tried: '; do
+    for file in "$out" advice.json report.txt doubtful/report.html; do expect_text "$doubt" "$file"; done
+done
+expect_json '.workloads[0].not_tried | length > 0 and all(. != "nogc")' advice.json
+
+# A pause that the run was too short to show is judged all the same: one that was forced, or else the
+# collector's own in another heap. Counting comes to its backup trace only if there are dead cycles.
+short_runs='.collections = (if .heap_bytes > 50e6 then 0 else 3 end)
+    | if .collector == "forced" or .collector == "backup" then .format_version = 2 | .full_pause_ns = 38000000
+      else . end
+    | if .collector == "backup" then .abilities += {counts_references: true, reclaims_cycles: true} else . end'
+cat >rows <<'EOF'
+app forced 60 ok 4900 100 100
+app sweeping 30 ok 20000 300 300
+app sweeping 60 ok 0 110 110
+app alone 60 ok 0 150 150
+app backup 60 ok 0 120 120
+EOF
+results short "$(traced '{cyclic_garbage_share: 0}') | $short_runs" <rows
+expect_status 0 gclab advise short --max-pause 5ms --json
+expect_json 'def why(name): .rejected[] | select(.collector == name);
+    .workloads[0] | .best.collector == "backup" and .best.caveats == []
+    and (why("forced") | .obstacle == "pause" and (.reason | test("4.90 ms.*peak of live data pauses for 38.0 ms")))
+    and (why("sweeping").reason | contains("20.0 ms"))
+    and (.runners_up[0].caveats[0] | test("never collected.*might break the limit"))'
+expect_status 0 gclab advise short --max-pause 40ms --json
+expect_json '.workloads[0].best | .collector == "forced" and .expected_max_pause_ns == 38e6
+    and (.caveats[0] | contains("never collected"))'
+expect_status 0 gclab report short
+expect_text 'forced from 60.0 MiB up (it would pause for 38.0 ms)' short/report.html
+results cyclic "$(traced '{cyclic_garbage_share: 0.2}') | $short_runs" <rows
+expect_status 0 gclab advise cyclic --max-pause 5ms --json
+expect_json '.workloads[0].rejected | any(.collector == "backup")'
+
+# No figure for people has an exponent.
+results vast '.heap_multiple = 43712' <<'EOF'
+app copying 30 ok 900 1 1
+app sweeping 30 ok 900 50000 50000
+EOF
+expect_status 0 gclab advise vast
+expect_text '(43,700x)' "$out"
+expect_text '50,000 [' "$out"
+
+# Real runs with room to spare make no full collection. On dial, as set here, nothing dies old; on lru it does.
+need_collectors generational
+expect_status 0 gclab compare dial:live=1M,young=1,stores=0 lru:live=1M \
+    --collectors generational:nursery=256K --heaps 64M --repeats 2 --cache off --out real
+expect_status 0 gclab advise real --json
+expect_json '.workloads | map(.best) | all(.full_pause_ns > 0 and .collections > 8)
+    and (.[0].caveats[0] | contains("none is expected")) and (.[1].caveats[0] | contains("would come to one"))'
+
+sed -i '$d' real/runs.jsonl
+expect_status 0 gclab advise real
+expect_text '--resume' "$out"
