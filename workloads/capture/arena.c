@@ -222,7 +222,7 @@ static void retire(arena_span *span) {
     memset(span->freed, 0, sizeof span->freed);
     span->kind = SPAN_EMPTY;
     span->used = 0;
-    span->has_freed = span->altered = span->sealed = span->dense = span->renewed = false;
+    span->has_freed = span->altered = span->sealed = span->renewed = false;
     span->next = *empty;
     *empty = span;
 }

@@ -44,11 +44,11 @@ typedef struct arena_span {
     bool has_freed;
     bool altered;  /* the program protected or mapped some of it, so the library must not write there */
     bool sealed;   /* in a way that mprotect does not undo */
-    bool dense;    /* all its pages have been touched */
     bool returned; /* to the system, so it is all zero */
     bool renewed;  /* the shadow is that of a block that is gone */
     struct arena_span *next;
     size_t capacity;
+    size_t dense_bytes; /* from the start, all pages are known to have been touched */
     uint32_t tag_capacity;
     uint64_t *large_referrer; /* in the shadow: the word last seen to point here */
 

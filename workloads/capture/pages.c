@@ -1,20 +1,42 @@
 #include "workloads/capture/pages.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
-enum { PAGES_PER_QUERY = 1024 };
+enum { PAGES_PER_QUERY = 512 };
 
 static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
 }
 
-static size_t visit_runs(char *start, size_t bytes, pages_visitor *visit, void *context) {
+static bool swap_is_in_use(void) {
+    struct sysinfo machine;
+    return sysinfo(&machine) != 0 || machine.freeswap != machine.totalswap;
+}
+
+/* As mincore, but a page in swap counts too. */
+static bool ask_page_map(const char *start, size_t pages, unsigned char *written) {
+    uint64_t entries[PAGES_PER_QUERY];
+    const long file = kernel_call(SYS_openat, AT_FDCWD, (long)"/proc/self/pagemap", O_RDONLY | O_CLOEXEC, 0, 0, 0);
+    if (file < 0) return false;
+    const long bytes = (long)(pages * sizeof *entries);
+    const long offset = (long)((uintptr_t)start / (size_t)getpagesize() * sizeof *entries);
+    const bool known = kernel_call(SYS_pread64, file, (long)entries, bytes, offset, 0, 0) == bytes;
+    kernel_call(SYS_close, file, 0, 0, 0, 0, 0);
+    for (size_t page = 0; known && page < pages; page++) written[page] = entries[page] >> 62 != 0;
+    return known;
+}
+
+static size_t visit_runs(char *start, size_t bytes, bool with_swap, pages_visitor *visit, void *context) {
     const size_t page_bytes = (size_t)getpagesize(), pages = (bytes + page_bytes - 1) / page_bytes;
     unsigned char resident[PAGES_PER_QUERY];
-    if (mincore(start, bytes, resident) != 0) memset(resident, 1, pages);
+    if (mincore(start, bytes, resident) != 0 ||
+        (with_swap && memchr(resident, 0, pages) && swap_is_in_use() && !ask_page_map(start, pages, resident)))
+        memset(resident, 1, pages);
     size_t visited = 0;
     for (size_t first = 0, end; first < pages; first = end + 1) {
         for (end = first; end < pages && resident[end] & 1;) end++;
@@ -26,25 +48,29 @@ static size_t visit_runs(char *start, size_t bytes, pages_visitor *visit, void *
     return visited;
 }
 
-size_t pages_visit_resident(arena_span *span, size_t bytes, pages_visitor *visit, void *context) {
-    if (bytes < SPARSE_BYTES || span->dense) {
+static size_t visit_pages(arena_span *span, size_t bytes, bool with_swap, pages_visitor *visit, void *context) {
+    if (bytes < SPARSE_BYTES || bytes <= span->dense_bytes) {
         visit(span->start, bytes, context);
         return bytes;
     }
     const size_t query_bytes = PAGES_PER_QUERY * (size_t)getpagesize();
     size_t visited = 0;
     for (size_t offset = 0; offset < bytes; offset += query_bytes)
-        visited += visit_runs(span->start + offset, smaller(bytes - offset, query_bytes), visit, context);
-    span->dense = visited == span->used;
+        visited += visit_runs(span->start + offset, smaller(bytes - offset, query_bytes), with_swap, visit, context);
+    if (visited == bytes) span->dense_bytes = bytes;
     return visited;
 }
 
-/* A page that is not in memory is all zero, unless it may be in swap or in a file. */
+size_t pages_visit_resident(arena_span *span, pages_visitor *visit, void *context) {
+    return visit_pages(span, span->used, false, visit, context);
+}
+
+/* The other pages are all zero, unless the program has mapped a file there. */
 static void visit_written(arena_span *span, size_t bytes, pages_visitor *visit, void *context) {
-    struct sysinfo machine;
-    if (pages_visit_resident(span, bytes, visit, context) < bytes &&
-        (span->altered || sysinfo(&machine) != 0 || machine.freeswap != machine.totalswap))
+    if (span->altered)
         visit(span->start, bytes, context);
+    else
+        visit_pages(span, bytes, true, visit, context);
 }
 
 static void copy_run(char *start, size_t bytes, void *distance) {
@@ -78,12 +104,14 @@ bool pages_zero_shadow(arena_span *span) {
 
 bool pages_return(arena_span *span) {
     if (!kernel_advise(span->start, span->capacity, MADV_DONTNEED)) return false;
+    span->dense_bytes = 0;
     if (pages_zero_shadow(span)) kernel_advise(arena_shadow(span->start), span->capacity, MADV_DONTNEED);
     return true;
 }
 
 bool pages_map_anew(arena_span *span) {
     if (!kernel_map(span->start, span->capacity, PROT_READ | PROT_WRITE, MAP_FIXED)) return false;
+    span->dense_bytes = 0;
     pages_zero_shadow(span);
     for (char *start = span->start; start < span->start + span->capacity; start += CHUNK_BYTES)
         arena_chunk_at((uintptr_t)start)->unreadable = 0;

@@ -7,8 +7,8 @@
 
 typedef void pages_visitor(char *start, size_t bytes, void *context);
 
-/* Visits the parts of the span's first `bytes` that are in memory, and returns their size. */
-size_t pages_visit_resident(arena_span *span, size_t bytes, pages_visitor *visit, void *context);
+/* Visits the used parts of the span that are in memory, and returns their size. */
+size_t pages_visit_resident(arena_span *span, pages_visitor *visit, void *context);
 
 /* These two cost what the program has touched of a large block. `destination` is all zero. */
 void pages_copy(arena_span *span, size_t bytes, char *destination);

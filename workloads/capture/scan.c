@@ -93,7 +93,7 @@ FOR_WIDE_VECTORS static void scan_run(char *start, size_t bytes, void *span) {
 size_t scan_span(arena_span *span) {
     if (span->renewed) pages_zero_shadow(span);
     span->renewed = false;
-    return pages_visit_resident(span, span->used, scan_run, span);
+    return pages_visit_resident(span, scan_run, span);
 }
 
 size_t scan_heap(void) {

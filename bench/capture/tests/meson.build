@@ -6,7 +6,7 @@ capture_test = {
   'suite': 'capture',
   'timeout': 300,
 }
-foreach name : ['children', 'command', 'graphs', 'memory', 'processes', 'shipped', 'valgrind']
+foreach name : ['children', 'command', 'graphs', 'mappings', 'processes', 'shipped', 'valgrind']
   test('capture-' + name, find_program('./' + name + '.sh'), kwargs: capture_test)
 endforeach
 foreach language : captured_languages

@@ -8,7 +8,7 @@ captured_needs = [dependency('dl'), dependency('threads')]
 
 churn_program = executable('churn', 'churn.c', kwargs: captured)
 captured_programs = [churn_program, shared_module('plug_in', 'plug_in.c', name_prefix: '', kwargs: captured)]
-foreach name : ['entry_points', 'graphs', 'habits', 'memory', 'own_malloc', 'processes']
+foreach name : ['entry_points', 'graphs', 'habits', 'mappings', 'own_malloc', 'processes']
   captured_programs += executable(name, name + '.c', dependencies: captured_needs, kwargs: captured)
 endforeach
 

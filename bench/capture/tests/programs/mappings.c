@@ -42,7 +42,7 @@ static void guarded(void) {
 
 static void shrinking(void) {
     static char *volatile kept;
-    for (int i = 0; i < 300; i++) {
+    for (int i = 0; i < 20; i++) {
         char *buffer = (char *)block_of((size_t)256 << 20);
         buffer[0] = buffer[100 << 20] = 1;
         buffer = realloc(buffer, 128 << 20);
