@@ -8,7 +8,9 @@
 #include "bench/support/units.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -37,7 +39,9 @@ static bool parse_request(int argc, char **argv, capture_request *request, gc_er
     };
     operands rest;
     if (!options_parse(argc, argv, options, &rest, error)) return false;
-    if (!request->output) return GC_FAIL(error, GC_ERROR_INPUT, "capture needs -o %s", request->children ? "FOLDER, where the traces go" : "FILE, the trace to write");
+    if (!request->output)
+        return GC_FAIL(error, GC_ERROR_INPUT, "capture needs -o %s",
+                       request->children ? "FOLDER, where the traces go" : "FILE, the trace to write");
     if (rest.count == 0) return GC_FAIL(error, GC_ERROR_INPUT, "capture needs a program to run, after --");
     /* Without the dashes, an option meant for the program could be taken for ours. */
     if (rest.before_dashes > 0)
@@ -49,7 +53,8 @@ static bool parse_request(int argc, char **argv, capture_request *request, gc_er
 
 static void announce(const capture_request *request, const capture_evidence *evidence) {
     text_list warnings = diagnosis_warnings(evidence);
-    for (size_t i = 0; i < warnings.count; i++) message_warning("%s %s", request->arguments[0], warnings.items[i]);
+    for (size_t i = 0; i < warnings.count; i++)
+        message_warning("%s %s", request->arguments[0], warnings.items[i]);
     text_list_free(&warnings);
     /* A script that reads standard error gets the program's own, unless something is amiss. */
     const trace_totals *totals = evidence->totals;
@@ -59,12 +64,15 @@ static void announce(const capture_request *request, const capture_evidence *evi
                 units_count(totals->stores).text);
 }
 
-static bool record(const capture_request *request, recording *trace, atomic_file *file, subject *program, gc_error *error) {
+static bool record(const capture_request *request, recording *trace, atomic_file *file, subject *program,
+                   gc_error *error) {
     for (recording_wait(trace); !subject_reap(program, false); recording_wait(trace))
         if (!recording_take(trace, error)) return false;
     capture_evidence evidence = {0};
-    if (WIFSIGNALED(program->wait_status)) evidence.end = (process_end){END_SIGNALLED, WTERMSIG(program->wait_status)};
-    if (!recording_finish(trace, request->arguments[0], &evidence, error) || !atomic_file_commit(file, error)) return false;
+    if (WIFSIGNALED(program->wait_status))
+        evidence.end = (process_end){END_SIGNALLED, WTERMSIG(program->wait_status)};
+    if (!recording_finish(trace, request->arguments[0], &evidence, error) || !atomic_file_commit(file, error))
+        return false;
     announce(request, &evidence);
     return true;
 }
@@ -91,6 +99,8 @@ static int run_capture(int argc, char **argv) {
                     diagnosis_check_executable(request.arguments[0], &error) &&
                     (request.children ? family_capture : capture_one)(&request, &program, &error);
     if (ok) return subject_mirror_exit(&program);
+    if (strstr(error.message, strerror(EFBIG)) && !strstr(error.message, "ulimit"))
+        gc_error_set(&error, error.kind, "%s; raise the limit on a file's size (ulimit -f)", error.message);
     const exit_status failure = message_error(&error);
     return program.ended && program.wait_status != 0 ? subject_mirror_exit(&program) : (int)failure;
 }

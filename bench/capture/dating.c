@@ -145,7 +145,8 @@ static bool past_limit(uint64_t limit, const char *of_what, gc_error *error) {
 
 static bool hold_birth(dating *dater, const channel_record *record, gc_error *error) {
     if (dater->last_held == TRACE_MAX_OBJECTS) return past_limit(TRACE_MAX_OBJECTS, "objects", error);
-    if (record->place >= dater->occupants.count && !array_resize(&dater->occupants, (size_t)record->place + 1))
+    if (record->place >= dater->occupants.count &&
+        !array_resize(&dater->occupants, (size_t)record->place + 1))
         return out_of_memory(error);
     dater->occupants.items[record->place] = ++dater->last_held;
     return (array_push(&dater->lives, (birth_or_death){record_amount(record), TRACE_NULL, record->thread}) &&
@@ -154,7 +155,8 @@ static bool hold_birth(dating *dater, const channel_record *record, gc_error *er
 }
 
 static bool hold_death(dating *dater, const channel_record *record, gc_error *error) {
-    if (record->place >= dater->occupants.count || !dater->occupants.items[record->place]) return damaged(error);
+    if (record->place >= dater->occupants.count || !dater->occupants.items[record->place])
+        return damaged(error);
     const trace_object object = dater->occupants.items[record->place];
     dater->occupants.items[record->place] = TRACE_NULL;
     return array_push(&dater->lives, (birth_or_death){0, object, record->thread}) || out_of_memory(error);

@@ -9,7 +9,8 @@
 #include <string.h>
 
 #define RECIPES " (Python needs PYTHONMALLOC=malloc, and PHP USE_ZEND_ALLOC=0)"
-#define NO_SEGMENT "could not attach capture's System V shared memory, which its sandbox or IPC namespace hides"
+#define NO_SEGMENT                                                                                           \
+    "could not attach capture's System V shared memory, which its sandbox or IPC namespace hides"
 
 /* Signs of an allocator of the program's own. */
 enum {
@@ -38,8 +39,9 @@ bool diagnosis_fail_unloaded(const char *name, gc_error *error) {
 bool diagnosis_check_capture(const char *name, const capture_evidence *evidence, gc_error *error) {
     const channel_findings *found = evidence->findings;
     if (evidence->programs == 0 && found->start_failure)
-        return GC_FAIL(error, GC_ERROR_INPUT, "the capture's heap could not be mapped in %s (%s), so no trace was written",
-                       name, strerror(found->start_failure));
+        return GC_FAIL(error, GC_ERROR_INPUT,
+                       "the capture's heap could not be mapped in %s (%s), so no trace was written", name,
+                       strerror(found->start_failure));
     if (evidence->programs == 0) return diagnosis_fail_unloaded(name, error);
     if (found->replaces_malloc && evidence->totals->allocations == 0)
         return GC_FAIL(error, GC_ERROR_INPUT,
@@ -56,10 +58,15 @@ static void warn_of_lost_program(text_list *warnings, const channel_findings *fo
     if (subject_attach_failure())
         text_list_add(warnings, "executed a program that " NO_SEGMENT "; the trace ends there");
     else if (found->start_failure)
-        text_list_add(warnings, "executed a program in which the capture's heap could not be mapped (%s); the trace ends there",
-                      strerror(found->start_failure));
+        text_list_add(
+            warnings,
+            "executed a program in which the capture's heap could not be mapped (%s); the trace ends there",
+            strerror(found->start_failure));
     else if (obstacle)
-        text_list_add(warnings, "executed a program that did not load the capture library, and the trace ends there: it is %s", obstacle);
+        text_list_add(
+            warnings,
+            "executed a program that did not load the capture library, and the trace ends there: it is %s",
+            obstacle);
     else
         text_list_add(warnings, "executed a program that did not load the capture library, such as a "
                                 "set-user-ID one; the trace ends there");
@@ -72,13 +79,16 @@ static void warn_of_end(text_list *warnings, const channel_findings *found, proc
     if (found->stage == STAGE_EXECUTING) warn_of_lost_program(warnings, found);
     if (found->stage != STAGE_RUNNING) return;
     if (end.way == END_EXITED)
-        text_list_add(warnings, "left the capture by a raw system call, execve or exit, and not through the C library; "
-                                "the trace ends there, and lacks any program that it executed");
+        text_list_add(warnings,
+                      "left the capture by a raw system call, execve or exit, and not through the C library; "
+                      "the trace ends there, and lacks any program that it executed");
     if (end.way == END_UNKNOWN)
-        text_list_add(warnings, "was ended by a signal, or left the capture by a raw execve or exit system call; "
-                                "the trace is usable up to then");
+        text_list_add(warnings,
+                      "was ended by a signal, or left the capture by a raw execve or exit system call; "
+                      "the trace is usable up to then");
     if (end.way == END_NOT_YET)
-        text_list_add(warnings, "was still running when the captured command ended; the trace is usable up to then");
+        text_list_add(warnings,
+                      "was still running when the captured command ended; the trace is usable up to then");
 }
 
 static void warn_of_hidden_blocks(text_list *warnings, const capture_evidence *evidence) {
@@ -88,15 +98,19 @@ static void warn_of_hidden_blocks(text_list *warnings, const capture_evidence *e
     const bool hides_much = evidence->hidden_bytes >= HIDDEN_MEMORY_LEAST_BYTES &&
                             evidence->hidden_bytes >= evidence->peak_bytes / HIDDEN_TO_SEEN_RATIO;
     if (hides_much)
-        text_list_add(warnings, "used at least %s that it did not get from malloc, beside at most %s that it did; "
-                      "if that is for its own allocator, from mmap or sbrk, the objects in it are hidden" RECIPES,
-                      units_bytes(evidence->hidden_bytes).text, units_bytes(evidence->peak_bytes).text);
+        text_list_add(
+            warnings,
+            "used at least %s that it did not get from malloc, beside at most %s that it did; "
+            "if that is for its own allocator, from mmap or sbrk, the objects in it are hidden" RECIPES,
+            units_bytes(evidence->hidden_bytes).text, units_bytes(evidence->peak_bytes).text);
     if (found->replaces_malloc)
         text_list_add(warnings, "defines malloc itself, and its own allocator hides its blocks");
     else if (found->links_allocator)
-        text_list_add(warnings, "links its own allocator: capture served malloc in its place, but blocks from that "
-                                "library's operator new and other functions are hidden");
-    else if (!hides_much && mapped >= MUCH_MAPPED_BYTES && mapped >= totals->allocated_bytes / MAPPED_TO_ALLOCATED_RATIO)
+        text_list_add(warnings,
+                      "links its own allocator: capture served malloc in its place, but blocks from that "
+                      "library's operator new and other functions are hidden");
+    else if (!hides_much && mapped >= MUCH_MAPPED_BYTES &&
+             mapped >= totals->allocated_bytes / MAPPED_TO_ALLOCATED_RATIO)
         text_list_add(warnings,
                       "took %s with mmap or sbrk; if that is for its own allocator, the blocks in it are "
                       "hidden" RECIPES,
@@ -117,16 +131,21 @@ text_list diagnosis_warnings(const capture_evidence *evidence) {
     text_list warnings = {0};
     warn_of_end(&warnings, found, evidence->end);
     if (found->started_children && !evidence->children_are_captured)
-        text_list_add(&warnings, "started child processes, whose allocations and CPU time are not in the trace; "
-                                 "capture --children records them");
+        text_list_add(&warnings,
+                      "started child processes, whose allocations and CPU time are not in the trace; "
+                      "capture --children records them");
     if (found->inherited_bytes)
         text_list_add(&warnings, "was forked, and the blocks that it inherited are not in the trace");
     if (found->missed_allocations)
-        text_list_add(&warnings, "outgrew the capture's heap, which had no room for %s of the allocations; the trace lacks them",
-                      units_count(found->missed_allocations).text);
+        text_list_add(
+            &warnings,
+            "outgrew the capture's heap, which had no room for %s of the allocations; the trace lacks them",
+            units_count(found->missed_allocations).text);
     if (found->bad_frees)
-        text_list_add(&warnings, "made a double free, or freed an address that is no block (%s in all); capture passed "
-                      "over it, and without capture the program may crash", units_count(found->bad_frees).text);
+        text_list_add(&warnings,
+                      "made a double free, or freed an address that is no block (%s in all); capture passed "
+                      "over it, and without capture the program may crash",
+                      units_count(found->bad_frees).text);
     warn_of_hidden_blocks(&warnings, evidence);
     return warnings;
 }

@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 #define NEEDS_DYNAMIC "; capture needs a dynamically linked 64-bit program"
-#define SANITIZER(symbol, name) \
-    {symbol, "built with " name ", which has an allocator of its own; build it without -fsanitize"}
+#define SANITIZER(symbol, name)                                                                              \
+    { symbol, "built with " name ", which has an allocator of its own; build it without -fsanitize" }
 
 static const struct {
     const char *symbol, *obstacle;
@@ -58,7 +58,8 @@ static bool read_entry(const elf_file *elf, uint64_t table, size_t index, void *
 
 /* The first one of that type; if it is PT_LOAD, that holds `address`. */
 static bool find_segment(const elf_file *elf, uint32_t type, uint64_t address, Elf64_Phdr *segment) {
-    for (size_t i = 0; i < elf->header.e_phnum && read_entry(elf, elf->header.e_phoff, i, segment, sizeof *segment); i++)
+    for (size_t i = 0;
+         i < elf->header.e_phnum && read_entry(elf, elf->header.e_phoff, i, segment, sizeof *segment); i++)
         if (segment->p_type == type && (type != PT_LOAD || address - segment->p_vaddr < segment->p_filesz))
             return true;
     return false;
@@ -69,7 +70,8 @@ static uint64_t dynamic_value(const elf_file *elf, int64_t tag) {
     Elf64_Phdr segment;
     Elf64_Dyn entry;
     if (!find_segment(elf, PT_DYNAMIC, 0, &segment)) return 0;
-    for (size_t i = 0; read_entry(elf, segment.p_offset, i, &entry, sizeof entry) && entry.d_tag != DT_NULL; i++)
+    for (size_t i = 0; read_entry(elf, segment.p_offset, i, &entry, sizeof entry) && entry.d_tag != DT_NULL;
+         i++)
         if (entry.d_tag == tag) return entry.d_un.d_val;
     return 0;
 }
@@ -84,7 +86,8 @@ static bool has_dynamic_name(const elf_file *elf, const char *name) {
 }
 
 static const char *obstacle_in(elf_file *elf) {
-    if (!read_entry(elf, 0, 0, &elf->header, sizeof elf->header) || memcmp(elf->header.e_ident, ELFMAG, SELFMAG) != 0)
+    if (!read_entry(elf, 0, 0, &elf->header, sizeof elf->header) ||
+        memcmp(elf->header.e_ident, ELFMAG, SELFMAG) != 0)
         return NULL;
     if (elf->header.e_ident[EI_CLASS] != ELFCLASS64) return "a 32-bit program" NEEDS_DYNAMIC;
     /* The dynamic linker names no interpreter either, but is a library, and obeys LD_PRELOAD. */
@@ -100,7 +103,9 @@ const char *executable_obstacle(const char *name) {
     const int file = open_executable(name);
     if (file < 0) return NULL; /* exec will say what is wrong */
     struct stat status;
-    void *bytes = fstat(file, &status) == 0 ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0) : MAP_FAILED;
+    void *bytes = fstat(file, &status) == 0
+                      ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0)
+                      : MAP_FAILED;
     close(file);
     if (bytes == MAP_FAILED) return NULL;
     const char *obstacle = obstacle_in(&(elf_file){.bytes = bytes, .size = (size_t)status.st_size});

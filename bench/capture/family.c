@@ -53,7 +53,8 @@ static bool start_reader(family *all, lobby_seat *seat, pid_t member, gc_error *
     capture_channel *channel = segment_create_channel(all->request->ignored_words, error);
     if (!channel) return false;
     channel->program = member;
-    member_report *report = mmap(NULL, sizeof *report, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    member_report *report =
+        mmap(NULL, sizeof *report, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (report == MAP_FAILED || !array_reserve(&all->readers, all->readers.count + 1)) memory_require(NULL);
     gc_error_set(&report->error, GC_ERROR_SYSTEM, "the reader of process %d died", member);
     const pid_t pid = fork();
@@ -63,7 +64,8 @@ static bool start_reader(family *all, lobby_seat *seat, pid_t member, gc_error *
         _exit(0);
     }
     if (pid < 0) {
-        gc_error_set(error, GC_ERROR_SYSTEM, "cannot start a reader for process %d: %s", member, strerror(errno));
+        gc_error_set(error, GC_ERROR_SYSTEM, "cannot start a reader for process %d: %s", member,
+                     strerror(errno));
         munmap(report, sizeof *report);
     } else {
         all->readers.items[all->readers.count++] = (reader){pid, member, channel->head.id, report};
@@ -97,8 +99,9 @@ static void reap_readers(family *all, bool wait) {
         const member_report *report = done.report;
         if (!report->written)
             note_failure(all, &report->error);
-        else if (!array_push(&all->traces, (listed_trace){report->file_bytes, report->allocations,
-                                                          text_copy(report->file_name), text_copy(report->warnings)}))
+        else if (!array_push(&all->traces,
+                             (listed_trace){report->file_bytes, report->allocations,
+                                            text_copy(report->file_name), text_copy(report->warnings)}))
             memory_require(NULL);
         munmap(done.report, sizeof *report);
     }
@@ -121,7 +124,9 @@ static void follow(family *all, subject *program) {
 
 static int largest_first(const void *a, const void *b) {
     const listed_trace *first = a, *second = b;
-    return first->bytes == second->bytes ? strcmp(first->name, second->name) : first->bytes < second->bytes ? 1 : -1;
+    return first->bytes == second->bytes  ? strcmp(first->name, second->name)
+           : first->bytes < second->bytes ? 1
+                                          : -1;
 }
 
 static void list_traces(family *all) {
@@ -150,14 +155,15 @@ static bool conclude(family *all, gc_error *error) {
     for (size_t i = fatal; i < all->refusals.count; i++) message_warning("%s", all->refusals.items[i]);
     list_traces(all);
     if (all->failures)
-        return GC_FAIL(error, GC_ERROR_SYSTEM, "%s; %s of the processes got no trace", all->first_failure.message,
-                       units_count(all->failures).text);
+        return GC_FAIL(error, GC_ERROR_SYSTEM, "%s; %s of the processes got no trace",
+                       all->first_failure.message, units_count(all->failures).text);
     if (fatal) return GC_FAIL(error, GC_ERROR_INPUT, "%s", all->refusals.items[0]);
     return all->traces.count || diagnosis_fail_unloaded(all->request->arguments[0], error);
 }
 
 static bool check_folder(const char *path, gc_error *error) {
-    return folder_make(path, error) && (access(path, W_OK | X_OK) == 0 || file_fail("write in", path, errno, error));
+    return folder_make(path, error) &&
+           (access(path, W_OK | X_OK) == 0 || file_fail("write in", path, errno, error));
 }
 
 bool family_capture(const capture_request *request, subject *program, gc_error *error) {

@@ -47,7 +47,8 @@ static void describe(const atomic_file *file, const capture_evidence *evidence, 
     text_list_free(&warnings);
 }
 
-static bool follow(recording *trace, int process, const member_report *report, process_end *end, gc_error *error) {
+static bool follow(recording *trace, int process, const member_report *report, process_end *end,
+                   gc_error *error) {
     for (;;) {
         recording_wait(trace);
         const bool ended = poll(&(struct pollfd){process, POLLIN}, 1, 0) > 0;
@@ -77,14 +78,16 @@ void member_record(capture_channel *channel, lobby_seat *seat, const char *folde
     const int process = (int)syscall(SYS_pidfd_open, channel->program, 0);
     if (process < 0)
         gc_error_set(error, errno == ESRCH ? GC_ERROR_INPUT : GC_ERROR_SYSTEM,
-                     "cannot watch process %d with pidfd_open, of Linux 5.3: %s", channel->program, strerror(errno));
+                     "cannot watch process %d with pidfd_open, of Linux 5.3: %s", channel->program,
+                     strerror(errno));
     else if (atomic_file_open(&file, path, error))
         trace = recording_open(channel, &file, path, error);
     else
         error->kind = GC_ERROR_SYSTEM;
     member_answer(seat, trace ? (uint32_t)channel->head.id + 1 : LOBBY_REFUSAL);
     process_end end = {0};
-    report->written = trace && follow(trace, process, report, &end, error) && finish(trace, channel, &file, folder, end, report);
+    report->written = trace && follow(trace, process, report, &end, error) &&
+                      finish(trace, channel, &file, folder, end, report);
     recording_close(trace);
     atomic_file_discard(&file);
     free(path);

@@ -17,7 +17,8 @@
 static const char *why_no_segment(int cause) {
     if (cause == ENOSPC || cause == EINVAL)
         return "the limits kernel.shmmni, kernel.shmall and kernel.shmmax leave no room for a segment";
-    if (cause == ENOSYS || cause == EPERM || cause == EACCES) return "this kernel or sandbox does not allow it";
+    if (cause == ENOSYS || cause == EPERM || cause == EACCES)
+        return "this kernel or sandbox does not allow it";
     return strerror(cause);
 }
 
@@ -85,7 +86,8 @@ void segment_abandon(segment_head *segment) {
 
 void segment_await_bell(segment_head *segment, uint64_t most_ns) {
     const uint64_t deadline_ns = clock_now_ns() + most_ns;
-    const struct timespec deadline = {(time_t)(deadline_ns / NS_PER_SECOND), (long)(deadline_ns % NS_PER_SECOND)};
+    const struct timespec deadline = {(time_t)(deadline_ns / NS_PER_SECOND),
+                                      (long)(deadline_ns % NS_PER_SECOND)};
     sem_clockwait(&segment->bell, CLOCK_MONOTONIC, &deadline);
 }
 

@@ -70,7 +70,9 @@ static int spawn(subject *program, char *const *arguments, char *const *variable
     const struct sigaction forwarding = {.sa_sigaction = forward, .sa_flags = SA_SIGINFO | SA_RESTART};
     for (size_t i = 0; i < sizeof forwarded_signals / sizeof *forwarded_signals; i++)
         sigaction(forwarded_signals[i], &forwarding, NULL);
-    sigaction(CHANNEL_FAILURE_SIGNAL, &(struct sigaction){.sa_sigaction = note_attach_failure, .sa_flags = SA_SIGINFO | SA_RESTART}, NULL);
+    sigaction(CHANNEL_FAILURE_SIGNAL,
+              &(struct sigaction){.sa_sigaction = note_attach_failure, .sa_flags = SA_SIGINFO | SA_RESTART},
+              NULL);
     signal(SIGXFSZ, SIG_IGN); /* a write that fails is reported, and the program runs on */
     sigprocmask(SIG_SETMASK, &mask, NULL);
     return failure;
@@ -86,7 +88,8 @@ bool subject_start(subject *program, char *const *arguments, segment_head *segme
 }
 
 bool subject_reap(subject *program, bool wait) {
-    if (!program->ended) program->ended = waitpid(program->pid, &program->wait_status, wait ? 0 : WNOHANG) != 0;
+    if (!program->ended)
+        program->ended = waitpid(program->pid, &program->wait_status, wait ? 0 : WNOHANG) != 0;
     if (program->ended) running_pid = 0;
     return program->ended;
 }

@@ -4,11 +4,14 @@
 #include "bench/support/memory.h"
 #include "workloads/support/array.h"
 
+#include <malloc.h>
+
 /* By these names they are glibc's, whatever sanitizer or allocator gclab runs with. */
 void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t count, size_t each);
 void *__libc_realloc(void *block, size_t size);
 void __libc_free(void *block);
+int __libc_mallopt(int parameter, int value);
 
 enum {
     /* Past this, new blocks get no twin and their calls are priced as the others are. It is far more than
@@ -41,6 +44,8 @@ struct twin_heap {
 };
 
 twin_heap *twin_heap_open(void) {
+    /* MALLOC_PERTURB_ would fill blocks that the program never touches. */
+    __libc_mallopt(M_PERTURB, 0);
     return memory_zeroed(1, sizeof(twin_heap));
 }
 

@@ -51,7 +51,9 @@ static void *allocate(allocator *next, size_t size) {
 
 static void *allocate_zeroed(allocator *next, size_t count, size_t each) {
     size_t size;
-    void *block = __builtin_mul_overflow(count, each, &size) ? NULL : recorder_allocate(size, MIN_ALIGNMENT, RECORD_ALLOCATE_ZEROED);
+    void *block = __builtin_mul_overflow(count, each, &size)
+                      ? NULL
+                      : recorder_allocate(size, MIN_ALIGNMENT, RECORD_ALLOCATE_ZEROED);
     return block ? block : count_missed(find(next)->calloc(count, each));
 }
 

@@ -171,7 +171,8 @@ static arena_span *take_large_span(size_t chunk_count, size_t alignment) {
     arena_span **link = &stock.empty_large[arena_classify(&chunk_count)];
     while (*link && (uintptr_t)(*link)->start % alignment != 0) link = &(*link)->next;
     arena_span *span = *link;
-    if (!span) return make_span(cut_range(chunk_count * CHUNK_BYTES, alignment), chunk_count * CHUNK_BYTES, 1);
+    if (!span)
+        return make_span(cut_range(chunk_count * CHUNK_BYTES, alignment), chunk_count * CHUNK_BYTES, 1);
     *link = span->next;
     if (!span->returned) stock.idle_bytes -= span->capacity;
     return span;
@@ -192,7 +193,8 @@ arena_slot arena_allocate_large(size_t size, size_t alignment, block_id id) {
 
 void arena_release_large(arena_span *span, bool resized) {
     const bool was_mapped = span->used >= stock.mapping_threshold;
-    if (was_mapped && !resized && span->used < MAX_MAPPING_THRESHOLD) stock.mapping_threshold = span->used + 1;
+    if (was_mapped && !resized && span->used < MAX_MAPPING_THRESHOLD)
+        stock.mapping_threshold = span->used + 1;
     if (!span->altered && (was_mapped || stock.idle_bytes + span->capacity > MAX_IDLE_BYTES))
         span->returned = pages_return(span);
     if (!span->returned) stock.idle_bytes += span->capacity;

@@ -48,8 +48,8 @@ static int read_if_libc(struct dl_phdr_info *library, size_t size, void *result)
     for (const Elf64_Phdr *segment = library->dlpi_phdr; segment < end; segment++)
         if (segment->p_type == PT_LOAD &&
             (uintptr_t)table->symbols - table->base - segment->p_vaddr < segment->p_memsz)
-            table->protection =
-                PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) | (segment->p_flags & PF_X ? PROT_EXEC : 0);
+            table->protection = PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
+                                (segment->p_flags & PF_X ? PROT_EXEC : 0);
     return true;
 }
 
@@ -67,7 +67,8 @@ static Elf64_Addr value_of(const symbol_table *table, const char *name) {
     uint32_t hash = 5381;
     for (const char *letter = name; *letter; letter++) hash = hash * 33 + (unsigned char)*letter;
     for (uint32_t index = table->buckets[hash % table->bucket_count]; index; index++) {
-        if (strcmp(table->names + table->symbols[index].st_name, name) == 0) return table->symbols[index].st_value;
+        if (strcmp(table->names + table->symbols[index].st_name, name) == 0)
+            return table->symbols[index].st_value;
         if (ends_chain(table, index)) break;
     }
     return 0;

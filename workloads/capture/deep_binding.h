@@ -1,6 +1,6 @@
-/* A plug-in that is loaded with RTLD_DEEPBIND, as php's extensions are, finds the C library's functions before
- * ours, and would hand our blocks to the C library's free. So the C library's own table of symbols, in this
- * process's memory, is made to name ours. */
+/* A plug-in that is loaded with RTLD_DEEPBIND, as php's extensions are, finds the C library's functions
+ * before ours, and would hand our blocks to the C library's free. So the C library's own table of symbols, in
+ * this process's memory, is made to name ours. */
 #ifndef WORKLOADS_CAPTURE_DEEP_BINDING_H
 #define WORKLOADS_CAPTURE_DEEP_BINDING_H
 

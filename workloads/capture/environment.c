@@ -62,7 +62,8 @@ char **environment_extend(char *const *variables, const segment_head *segment, v
 
 bool environment_is_extended(char *const *variables, const segment_head *segment) {
     const ptrdiff_t preload = index_of(variables, PRELOAD);
-    return preload >= 0 && starts_with_library(variables[preload], segment) && index_of(variables, SEGMENT) >= 0;
+    return preload >= 0 && starts_with_library(variables[preload], segment) &&
+           index_of(variables, SEGMENT) >= 0;
 }
 
 bool environment_find_segment(char *const *variables, int *id, pid_t *creator) {

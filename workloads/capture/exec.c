@@ -1,5 +1,5 @@
-/* The ways to start a program. The library follows its process through exec and, if children are captured too,
- * goes into each of them, whatever environment it is given. */
+/* The ways to start a program. The library follows its process through exec and, if children are captured
+ * too, goes into each of them, whatever environment it is given. */
 #include "workloads/capture/environment.h"
 #include "workloads/capture/process.h"
 #include "workloads/capture/recorder.h"
@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 /* On the stack, which is all that a child of vfork can take without its parent losing it. */
-#define EXTENDED(variables, segment) \
+#define EXTENDED(variables, segment)                                                                         \
     environment_extend(variables, segment, alloca(environment_extended_bytes(variables)))
 
 typedef struct exec_call {
@@ -58,7 +58,8 @@ static bool lacks_lobby(char *const *variables) {
 }
 
 static int execute(exec_call call) {
-    char *const *variables = lacks_lobby(call.variables) ? EXTENDED(call.variables, &lobby->head) : call.variables;
+    char *const *variables =
+        lacks_lobby(call.variables) ? EXTENDED(call.variables, &lobby->head) : call.variables;
     if (!recorder_owns_process()) {
         process_note_child();
         return exec_with(&call, variables);
@@ -134,10 +135,12 @@ DEFINE_LIST_EXEC(execl, BY_PATH, false)
 DEFINE_LIST_EXEC(execle, BY_PATH, true)
 DEFINE_LIST_EXEC(execlp, BY_SEARCH, false)
 
-#define DEFINE_SPAWN(name, function) \
-    EXPORTED int name(pid_t *child, const char *path, const posix_spawn_file_actions_t *actions, const posix_spawnattr_t *attributes, char *const arguments[], char *const variables[]) { \
-        if (child_lacks_lobby(variables)) variables = EXTENDED(variables, &lobby->head); \
-        return next.function(child, path, actions, attributes, arguments, variables); \
+#define DEFINE_SPAWN(name, function)                                                                         \
+    EXPORTED int name(pid_t *child, const char *path, const posix_spawn_file_actions_t *actions,             \
+                      const posix_spawnattr_t *attributes, char *const arguments[],                          \
+                      char *const variables[]) {                                                             \
+        if (child_lacks_lobby(variables)) variables = EXTENDED(variables, &lobby->head);                     \
+        return next.function(child, path, actions, attributes, arguments, variables);                        \
     }
 
 DEFINE_SPAWN(posix_spawn, spawn)

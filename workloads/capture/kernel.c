@@ -15,8 +15,8 @@ long kernel_call(long number, long a, long b, long c, long d, long e, long f) {
 }
 
 char *kernel_map(void *address, size_t bytes, int protection, int flags) {
-    const long mapping =
-        kernel_call(SYS_mmap, (long)address, (long)bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+    const long mapping = kernel_call(SYS_mmap, (long)address, (long)bytes, protection,
+                                     MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
     return mapping == -1 ? NULL : (char *)mapping;
 }
 

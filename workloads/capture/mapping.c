@@ -10,8 +10,8 @@
 #include <unistd.h>
 
 enum {
-    LEAST_POOL_BYTES = 64 << 10,                 /* CPython maps and unmaps smaller pieces for its frames */
-    ADVICE_GUARD = 102, /* MADV_GUARD_INSTALL, of Linux 6.13 */
+    LEAST_POOL_BYTES = 64 << 10, /* CPython maps and unmaps smaller pieces for its frames */
+    ADVICE_GUARD = 102,          /* MADV_GUARD_INSTALL, of Linux 6.13 */
 };
 
 void *__sbrk(intptr_t increment);
@@ -39,7 +39,8 @@ static page_effect effect_of(long number, const long *arguments) {
 }
 
 static bool maps_pool(long number, const long *arguments) {
-    return number == SYS_mmap && (arguments[3] & (MAP_ANONYMOUS | MAP_SHARED | MAP_STACK | MAP_FIXED)) == MAP_ANONYMOUS &&
+    return number == SYS_mmap &&
+           (arguments[3] & (MAP_ANONYMOUS | MAP_SHARED | MAP_STACK | MAP_FIXED)) == MAP_ANONYMOUS &&
            (int)arguments[2] == (PROT_READ | PROT_WRITE) && (size_t)arguments[1] >= LEAST_POOL_BYTES;
 }
 
@@ -78,7 +79,8 @@ EXPORTED void *mremap(void *address, size_t bytes, size_t new_bytes, int flags, 
     va_start(rest, flags);
     void *destination = flags & ~MREMAP_MAYMOVE ? va_arg(rest, void *) : NULL;
     va_end(rest);
-    return (void *)watched_call(SYS_mremap, (long)address, (long)bytes, (long)new_bytes, flags, (long)destination, 0);
+    return (void *)watched_call(SYS_mremap, (long)address, (long)bytes, (long)new_bytes, flags,
+                                (long)destination, 0);
 }
 
 EXPORTED int mprotect(void *address, size_t bytes, int protection) {
@@ -87,8 +89,8 @@ EXPORTED int mprotect(void *address, size_t bytes, int protection) {
 
 EXPORTED int pkey_mprotect(void *address, size_t bytes, int protection, int key) {
     /* As in the C library, which thereby serves machines that have no keys. */
-    return (int)watched_call(key == -1 ? SYS_mprotect : SYS_pkey_mprotect, (long)address, (long)bytes, protection,
-                             key, 0, 0);
+    return (int)watched_call(key == -1 ? SYS_mprotect : SYS_pkey_mprotect, (long)address, (long)bytes,
+                             protection, key, 0, 0);
 }
 
 EXPORTED int madvise(void *address, size_t bytes, int advice) {
@@ -101,7 +103,8 @@ EXPORTED long syscall(long number, ...) {
     va_start(rest, number);
     for (size_t i = 0; i < 6; i++) arguments[i] = va_arg(rest, long);
     va_end(rest);
-    return watched_call(number, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4], arguments[5]);
+    return watched_call(number, arguments[0], arguments[1], arguments[2], arguments[3], arguments[4],
+                        arguments[5]);
 }
 
 EXPORTED void *sbrk(intptr_t increment) {
@@ -115,8 +118,13 @@ EXPORTED void *sbrk(intptr_t increment) {
 
 __attribute__((constructor)) static void watch_plug_ins(void) {
     const deep_binding bindings[] = {
-        {"mmap", mmap},         {"munmap", munmap},   {"mremap", mremap}, {"mprotect", mprotect},
-        {"pkey_mprotect", pkey_mprotect}, {"madvise", madvise}, {0},
+        {"mmap", mmap},
+        {"munmap", munmap},
+        {"mremap", mremap},
+        {"mprotect", mprotect},
+        {"pkey_mprotect", pkey_mprotect},
+        {"madvise", madvise},
+        {0},
     };
     if (recorder_is_on()) deep_binding_redirect(bindings);
 }

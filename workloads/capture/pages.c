@@ -21,7 +21,8 @@ static bool swap_is_in_use(void) {
 /* As mincore, but a page in swap counts too. */
 static bool ask_page_map(const char *start, size_t pages, unsigned char *written) {
     uint64_t entries[PAGES_PER_QUERY];
-    const long file = kernel_call(SYS_openat, AT_FDCWD, (long)"/proc/self/pagemap", O_RDONLY | O_CLOEXEC, 0, 0, 0);
+    const long file =
+        kernel_call(SYS_openat, AT_FDCWD, (long)"/proc/self/pagemap", O_RDONLY | O_CLOEXEC, 0, 0, 0);
     if (file < 0) return false;
     const long bytes = (long)(pages * sizeof *entries);
     const long offset = (long)((uintptr_t)start / (size_t)getpagesize() * sizeof *entries);
@@ -34,8 +35,8 @@ static bool ask_page_map(const char *start, size_t pages, unsigned char *written
 static size_t visit_runs(char *start, size_t bytes, bool with_swap, pages_visitor *visit, void *context) {
     const size_t page_bytes = (size_t)getpagesize(), pages = (bytes + page_bytes - 1) / page_bytes;
     unsigned char resident[PAGES_PER_QUERY];
-    if (mincore(start, bytes, resident) != 0 ||
-        (with_swap && memchr(resident, 0, pages) && swap_is_in_use() && !ask_page_map(start, pages, resident)))
+    if (mincore(start, bytes, resident) != 0 || (with_swap && memchr(resident, 0, pages) &&
+                                                 swap_is_in_use() && !ask_page_map(start, pages, resident)))
         memset(resident, 1, pages);
     size_t visited = 0;
     for (size_t first = 0, end; first < pages; first = end + 1) {
@@ -48,7 +49,8 @@ static size_t visit_runs(char *start, size_t bytes, bool with_swap, pages_visito
     return visited;
 }
 
-static size_t visit_pages(arena_span *span, size_t bytes, bool with_swap, pages_visitor *visit, void *context) {
+static size_t visit_pages(arena_span *span, size_t bytes, bool with_swap, pages_visitor *visit,
+                          void *context) {
     if (bytes < SPARSE_BYTES || bytes <= span->dense_bytes) {
         visit(span->start, bytes, context);
         return bytes;
@@ -56,7 +58,8 @@ static size_t visit_pages(arena_span *span, size_t bytes, bool with_swap, pages_
     const size_t query_bytes = PAGES_PER_QUERY * (size_t)getpagesize();
     size_t visited = 0;
     for (size_t offset = 0; offset < bytes; offset += query_bytes)
-        visited += visit_runs(span->start + offset, smaller(bytes - offset, query_bytes), with_swap, visit, context);
+        visited +=
+            visit_runs(span->start + offset, smaller(bytes - offset, query_bytes), with_swap, visit, context);
     if (visited == bytes) span->dense_bytes = bytes;
     return visited;
 }
@@ -120,7 +123,8 @@ bool pages_map_anew(arena_span *span) {
 
 void pages_note_change(uintptr_t address, size_t bytes, page_change change) {
     const size_t whole_bytes = round_up(bytes, (size_t)getpagesize());
-    for (uintptr_t sheet = address; sheet - address < whole_bytes && arena_contains(sheet); sheet += SHEET_BYTES) {
+    for (uintptr_t sheet = address; sheet - address < whole_bytes && arena_contains(sheet);
+         sheet += SHEET_BYTES) {
         arena_chunk *chunk = arena_chunk_at(sheet);
         if (!chunk->span) continue;
         chunk->span->altered = true;

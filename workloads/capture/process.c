@@ -70,8 +70,7 @@ __attribute__((constructor)) static void begin_program(void) {
         at_quick_exit(exit_program);
         deep_binding_redirect((const deep_binding[]){{"_exit", _exit}, {0}});
         /* Seen from here too, these names mean the program's own functions if it has any. */
-        if (!recorder_is_reached_by(malloc, free))
-            channel->findings.replaces_malloc = true;
+        if (!recorder_is_reached_by(malloc, free)) channel->findings.replaces_malloc = true;
     }
     if (!lobby) environment_restore(environ);
 }

@@ -1,7 +1,7 @@
 /* Note [fork]. The recorder takes no lock around fork, so it cannot deadlock with the program's own fork
  * handlers. A child may therefore inherit the arena halfway through a change, and never changes what it has
- * inherited. Its new blocks come from the next allocator or, if it is captured too, from new spans. The kernel
- * itself resets the child's state, which also covers a bare clone.
+ * inherited. Its new blocks come from the next allocator or, if it is captured too, from new spans. The
+ * kernel itself resets the child's state, which also covers a bare clone.
  *
  * Note [signals]. Handlers call exit and longjmp, which programs get away with because little of their time
  * is spent inside malloc. So signals wait while the recorder scans or waits for gclab. A handler that
@@ -83,8 +83,10 @@ static bool start(void) {
 }
 
 LONG_STEP static bool start_and_ask(void) {
-    if (!environ) return false; /* the dynamic linker is calling, before the C library is ready */
-    if (!atomic_compare_exchange_strong(state, &(recorder_state){RECORDER_UNSTARTED}, RECORDER_OFF)) return false;
+    /* The dynamic linker calls before the C library is ready. */
+    if (!environ && state == &first_state) return false;
+    if (!atomic_compare_exchange_strong(state, &(recorder_state){RECORDER_UNSTARTED}, RECORDER_OFF))
+        return false;
     this_thread.inside = true;
     overhead_begin();
     const bool started = start();
@@ -282,7 +284,8 @@ void recorder_free(void *address) {
 static bool renew(const arena_slot *slot, size_t size) {
     const arena_span *span = slot->span;
     const size_t step = size < span->used ? span->used - size : size - span->used;
-    if (span->kind != SPAN_LARGE || span->altered || size >= span->capacity || step >= size / SMALL_STEP_RATIO)
+    if (span->kind != SPAN_LARGE || span->altered || size >= span->capacity ||
+        step >= size / SMALL_STEP_RATIO)
         return false;
     send_death(slot, RECORD_RESIZE);
     send_birth(slot, size, RECORD_ALLOCATE);

@@ -38,7 +38,8 @@ static inline __attribute__((always_inline)) uint64_t changed_words(const char *
             __builtin_prefetch((const char *)&now[i] + PREFETCH_BYTES);
             __builtin_prefetch((const char *)&seen[i] + PREFETCH_BYTES);
         }
-        const word_lanes is_address = (word_lanes)(now[i] - (heap.start ^ sign)) < (int64_t)(heap.bytes ^ sign);
+        const word_lanes is_address =
+            (word_lanes)(now[i] - (heap.start ^ sign)) < (int64_t)(heap.bytes ^ sign);
         changed |= ~(unsigned_lanes)((now[i] & (unsigned_lanes)is_address) == seen[i]) & bits;
     }
     return changed[0] | changed[1] | changed[2] | changed[3];
@@ -58,7 +59,8 @@ static inline bool outlives_birth(const block_tag *block, const block_tag *other
     return block->died - 1 >= other->id;
 }
 
-static inline __attribute__((always_inline)) void note_change(arena_span *span, char *address, address_range heap) {
+static inline __attribute__((always_inline)) void note_change(arena_span *span, char *address,
+                                                              address_range heap) {
     const uint64_t value = __atomic_load_n((const uint64_t *)address, __ATOMIC_RELAXED);
     const bool holds_address = value - heap.start < heap.bytes;
     const arena_slot source = arena_slot_in(span, (uintptr_t)address);
@@ -78,7 +80,8 @@ static inline __attribute__((always_inline)) void note_change(arena_span *span, 
 
 FOR_WIDE_VECTORS static void scan_run(char *start, size_t bytes, void *span) {
     static const _Alignas(LINE_BYTES) uint64_t zeros[STRIP_WORDS];
-    const address_range heap = {(uintptr_t)arena.own_start, (size_t)(arena.start + arena.bytes - arena.own_start)};
+    const address_range heap = {(uintptr_t)arena.own_start,
+                                (size_t)(arena.start + arena.bytes - arena.own_start)};
     for (char *strip = start; strip < start + bytes; strip += STRIP_BYTES) {
         arena_chunk *chunk = arena_chunk_at((uintptr_t)strip);
         const sheet_set sheet = arena_sheet_at((uintptr_t)strip);

@@ -13,7 +13,7 @@ for name in "$@"; do
     for _ in $(seq "${PAIRS:-3}"); do
         cpu_seconds "$name"
         captured_cpu_seconds "$name" >/dev/null
-        gclab trace convert app.trace -o /dev/stdout --text | sed -n 's/^note program-cpu-ns \(.*\)/\1e-9/p'
+        gclab trace convert app.trace -o - 2>/dev/null | sed -n 's/^note program-cpu-ns \(.*\)/\1e-9/p'
     done >times.txt
     paste - - <times.txt | median_ratio | awk -v name="$name" '{
         printf "%-24s estimate is %.2f of %.2f s (%.2f to %.2f); target: 0.7 to 1.3\n", name, $1, $2, $3, $4

@@ -1,6 +1,6 @@
 /* usage: churn OBJECTS LIVE
- * Allocates about OBJECTS small blocks, with about LIVE of them alive: a table of short lists, each replaced at
- * random. */
+ * Allocates about OBJECTS small blocks, with about LIVE of them alive: a table of short lists, each replaced
+ * at random. */
 #include "bench/capture/tests/programs/scenario.h"
 
 #include <stdint.h>

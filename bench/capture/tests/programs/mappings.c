@@ -86,8 +86,10 @@ static void seen_heap(void) {
 
 int main(int argc, char **argv) {
     static const scenario scenarios[] = {
-        {"deep-binding", deep_binding}, {"guarded", guarded}, {"shrinking", shrinking}, {"zeroed", zeroed},
-        {"double-free", double_free}, {"hidden-heap", hidden_heap}, {"seen-heap", seen_heap}, {0},
+        {"deep-binding", deep_binding}, {"guarded", guarded},
+        {"shrinking", shrinking},       {"zeroed", zeroed},
+        {"double-free", double_free},   {"hidden-heap", hidden_heap},
+        {"seen-heap", seen_heap},       {0},
     };
     arguments = argv;
     return scenario_main(scenarios, argc, argv);
