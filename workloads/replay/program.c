@@ -3,7 +3,7 @@
 #include "workloads/replay/code.h"
 #include "workloads/replay/file.h"
 #include "workloads/replay/settings.h"
-#include "workloads/support/random.h"
+#include "workloads/support/checksum.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -24,25 +24,6 @@ typedef struct piece_footer {
     uint64_t phase, code_words, free_count;
     uint64_t checksum;
 } piece_footer;
-
-/* Any change within one word changes it. Its lanes make it several times as fast as zlib's checksums. */
-static uint64_t checksum_of(const void *start, size_t bytes, uint64_t seed) {
-    enum { LANES = 8 };
-    const char *at = start;
-    uint64_t lanes[LANES] = {0};
-    for (; bytes >= sizeof lanes; bytes -= sizeof lanes, at += sizeof lanes) {
-#pragma GCC unroll 8
-        for (size_t i = 0; i < LANES; i++) {
-            uint64_t word;
-            memcpy(&word, at + i * sizeof word, sizeof word);
-            word = (lanes[i] ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-            lanes[i] = word << 29 | word >> 35;
-        }
-    }
-    for (size_t i = 0; i < bytes; i++) seed = random_mix(seed + (uint8_t)at[i]);
-    for (size_t i = 0; i < LANES; i++) seed = random_mix(seed + lanes[i]);
-    return seed;
-}
 
 static uint64_t header_checksum(const replay_header *header) {
     return checksum_of(&header->magic, sizeof *header - offsetof(replay_header, magic), 1);

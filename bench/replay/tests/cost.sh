@@ -5,7 +5,8 @@
 . "$GCLAB_SOURCE/bench/replay/tests/lib.sh"
 need_collectors nogc semispace
 
-[ $# -gt 0 ] || set -- python3 jq xmllint sqlite3 lua
+# shellcheck disable=SC2046 # the names are words
+[ $# -gt 0 ] || set -- $(gclab list --json | jq -r '.traces[].name')
 missed=0
 for name in "$@"; do
     expect_status 0 gclab trace info "$name" --json
@@ -17,7 +18,7 @@ for name in "$@"; do
     done
     jq -rs '
         def least($collector; share):
-            map(select(.collector == $collector) | .cpu_ns * share / .trace.description.operations) | min;
+            map(select(.collector == $collector) | .cpu_ns * share / .trace.description.measured_operations) | min;
         [least("nogc"; 1), least("semispace"; 1), least("semispace"; 1 - .pause_total_ns / .wall_ns)] | @tsv
     ' runs | awk -v name="$name" -v target=8 '{
         missed = $1 > target && $2 > target

@@ -56,3 +56,16 @@ rings() {
             }
         }'
 }
+
+# queue OBJECTS LIVE: writes a trace of a linked queue of that length, which is freed whole at the end.
+queue() {
+    awk -v objects="$1" -v live="$2" 'BEGIN {
+        print "gclab-trace 1"
+        for (i = 1; i <= objects; i++) {
+            print "alloc", i, 16
+            if (i > 1) print "store", i - 1, 0, i
+            if (i > live) print "free", i - live
+        }
+        for (i = objects - live + 1; i <= objects; i++) print "free", i
+    }'
+}

@@ -1,6 +1,6 @@
-/* What it costs to read and compile a trace, and how that grows. The traces imitate a document server: trees
- * with links to parents, siblings and shared names, of which a tenth stay in a table until replaced at
- * random. Arguments name real traces to measure as well. */
+/* What it costs to read and compile the traces in the arguments. With none, how the cost grows with a trace's
+ * length at the same live size. Those traces imitate a document server: trees with links to parents, siblings
+ * and shared names, of which a tenth stay in a table until replaced at random. */
 #include "workloads/replay/compile.h"
 #include "workloads/support/random.h"
 #include "workloads/trace/reader.h"
@@ -13,9 +13,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { NAMES = 1000, NODES = 50, REPEATS = 3 };
+enum { NAMES = 1000, NODES = 50, TABLE_DOCUMENTS = 2000, REPEATS = 3 };
 enum { WORD_PARENT, WORD_LAST_CHILD, WORD_SIBLING, WORD_NAME };
-static const double TARGET_SECONDS = 2, TARGET_MB = 250, TARGET_GROWTH = 12;
+static const double TARGET_SECONDS = 0.4;
 
 typedef enum style { STYLE_FREES, STYLE_ROOTS, STYLE_NO_POINTERS } style;
 
@@ -69,17 +69,16 @@ static void write_trace(const char *path, style kind, uint32_t objects) {
     const trace_form form = kind == STYLE_ROOTS ? TRACE_FORM_TEXT : TRACE_FORM_BINARY;
     author a = {
         .writer = trace_writer_open(file, path, form, NULL), .kind = kind, .random = random_seeded(1)};
-    const uint32_t table_size = objects / NODES / 20;
-    trace_object *kept = calloc(table_size, sizeof *kept);
-    if (!a.writer || !kept) errx(1, "out of memory");
+    trace_object kept[TABLE_DOCUMENTS] = {0};
+    if (!a.writer) errx(1, "out of memory");
 
     while (a.born < NAMES) allocate(&a, 3);
-    const trace_object table = allocate(&a, table_size);
-    while (a.born < objects) {
+    const trace_object table = allocate(&a, TABLE_DOCUMENTS);
+    for (uint64_t filled = 0; a.born < objects;) {
         const trace_object top = write_document(&a);
         trace_object dead = top;
-        if (random_below(&a.random, 10) == 0) {
-            const uint64_t entry = random_below(&a.random, table_size);
+        if (filled < TABLE_DOCUMENTS || random_below(&a.random, 10) == 0) {
+            const uint64_t entry = filled < TABLE_DOCUMENTS ? filled++ : random_below(&a.random, TABLE_DOCUMENTS);
             dead = kept[entry];
             store(&a, table, entry, kept[entry] = top);
         }
@@ -87,9 +86,8 @@ static void write_trace(const char *path, style kind, uint32_t objects) {
         for (uint32_t i = 0; kind != STYLE_ROOTS && dead != TRACE_NULL && i < NODES; i++)
             put(&a, (trace_event){.kind = TRACE_FREE, .object = dead + i});
     }
-    if (!trace_writer_finish(a.writer, 0, NULL) || fclose(file) != 0) err(1, "%s", path);
+    if (!trace_writer_finish(a.writer, NULL, NULL) || fclose(file) != 0) err(1, "%s", path);
     trace_writer_close(a.writer);
-    free(kept);
 }
 
 typedef struct cost {
@@ -117,15 +115,7 @@ static void measure(const char *path, cost *best) {
         *best = (cost){seconds, (double)usage.ru_maxrss * 1024 / 1e6};
 }
 
-static bool report(const char *name, double objects, cost total) {
-    const cost each = {total.seconds * 1e6 / objects, total.mb * 1e6 / objects};
-    const bool met = each.seconds <= TARGET_SECONDS && each.mb <= TARGET_MB;
-    printf("%-20s %5.2f million objects: %.2f s (at most %.0f) and %.0f MB (at most %.0f) a million%s\n",
-           name, objects / 1e6, each.seconds, TARGET_SECONDS, each.mb, TARGET_MB, met ? "" : "  MISSED");
-    return met;
-}
-
-static bool measure_growth(const char *name, style kind, uint32_t objects) {
+static bool measure_growth(const char *name, style kind, uint32_t objects, cost target) {
     const char *small_path = "compile-benchmark-small.trace", *large_path = "compile-benchmark-large.trace";
     write_trace(small_path, kind, objects / 10);
     write_trace(large_path, kind, objects);
@@ -136,13 +126,11 @@ static bool measure_growth(const char *name, style kind, uint32_t objects) {
     }
     unlink(small_path);
     unlink(large_path);
-    bool met = report(name, objects / 10.0, small);
-    met &= report(name, objects, large);
     const cost growth = {large.seconds / small.seconds, large.mb / small.mb};
-    const bool linear = growth.seconds <= TARGET_GROWTH && growth.mb <= TARGET_GROWTH;
-    printf("%-20s ten times the trace: %.1f times the time and %.1f times the memory (at most %.0f)%s\n",
-           name, growth.seconds, growth.mb, TARGET_GROWTH, linear ? "" : "  MISSED");
-    return met && linear;
+    const bool met = growth.seconds <= target.seconds && growth.mb <= target.mb;
+    printf("%-15s %.0f million objects take %.2f s and %.0f MB: %.1f and %.2f times what a tenth take; targets: at most %.0f and %.1f%s\n",
+           name, objects / 1e6, large.seconds, large.mb, growth.seconds, growth.mb, target.seconds, target.mb, met ? "" : "  MISSED");
+    return met;
 }
 
 static double count_objects(const char *path) {
@@ -155,15 +143,22 @@ static double count_objects(const char *path) {
     return objects;
 }
 
+static bool measure_speed(const char *path) {
+    cost best = {0};
+    for (int repeat = 0; repeat < REPEATS; repeat++) measure(path, &best);
+    const double millions = count_objects(path) / 1e6;
+    const bool met = best.seconds / millions <= TARGET_SECONDS;
+    printf("%-15s %.2f million objects in %.0f MB: %.2f s of CPU time a million; target: at most %.1f%s\n", basename(path),
+           millions, best.mb, best.seconds / millions, TARGET_SECONDS, met ? "" : "  MISSED");
+    return met;
+}
+
 int main(int count, char **arguments) {
     bool met = true;
-    for (int i = 1; i < count; i++) {
-        cost best = {0};
-        for (int repeat = 0; repeat < REPEATS; repeat++) measure(arguments[i], &best);
-        met &= report(basename(arguments[i]), count_objects(arguments[i]), best);
-    }
-    met &= measure_growth("frees", STYLE_FREES, 20000000);
-    met &= measure_growth("no pointers", STYLE_NO_POINTERS, 20000000);
-    met &= measure_growth("roots, as text", STYLE_ROOTS, 5000000);
+    for (int i = 1; i < count; i++) met &= measure_speed(arguments[i]);
+    if (count > 1) return met ? 0 : 1;
+    met &= measure_growth("frees", STYLE_FREES, 20000000, (cost){11, 1.5});
+    met &= measure_growth("no pointers", STYLE_NO_POINTERS, 20000000, (cost){11, 1.5});
+    met &= measure_growth("roots, as text", STYLE_ROOTS, 5000000, (cost){12, 12});
     return met ? 0 : 1;
 }

@@ -8,6 +8,7 @@ foreach name : ['compile', 'property']
 endforeach
 
 compile_benchmark = executable('compile_benchmark', 'compile_benchmark.c', dependencies: replay_dep)
+streaming_benchmarks = {}
 
 if gc_builds.length() == 0
   subdir_done()
@@ -28,4 +29,14 @@ foreach build : gc_builds
     suite: 'replay',
     timeout: 300,
   )
+endforeach
+
+# A nursery lives in the caches, so it has the most to lose by a fetch.
+foreach build : gc_builds
+  if build['name'] in ['generational', 'marksweep']
+    streaming_benchmarks += {build['name']: executable(
+      'streaming-' + build['name'], 'streaming_benchmark.c', '../replay.c',
+      dependencies: [replay_dep, build['dep']],
+    )}
+  endif
 endforeach
