@@ -1,6 +1,7 @@
 #include "bench/record/machine.h"
 
 #include "bench/record/build_facts.h"
+#include "bench/record/topology.h"
 #include "bench/support/json.h"
 #include "bench/support/memory.h"
 #include "bench/support/places.h"
@@ -40,6 +41,30 @@ static json_t *processor_name(void) {
     return json_is_null(name) ? system_value("/proc/cpuinfo", "CPU part") : name;
 }
 
+const char *machine_processor_name(void) {
+    static json_t *name;
+    if (!name) name = processor_name();
+    return json_string_value(name);
+}
+
+static unsigned long processor_number(const char *key) {
+    json_t *text = system_value("/proc/cpuinfo", key);
+    const unsigned long number = json_is_string(text) ? strtoul(json_string_value(text), NULL, 10) : 0;
+    json_decref(text);
+    return number;
+}
+
+const char *machine_x86_model(void) {
+    static char *model;
+    if (model) return model;
+    json_t *vendor = system_value("/proc/cpuinfo", "vendor_id");
+    model = json_is_string(vendor) ? text_format("%s-%02lx-%02lx", json_string_value(vendor),
+                                                 processor_number("cpu family"), processor_number("model\t"))
+                                   : text_copy("");
+    json_decref(vendor);
+    return model;
+}
+
 static json_t *system_count(int name) {
     const long count = sysconf(name);
     return json_from_count(count > 0 ? (uint64_t)count : GC_NOT_MEASURED);
@@ -76,15 +101,14 @@ const char *machine_id(void) {
     if (id) return id;
     struct utsname system;
     uname(&system);
-    json_t *processor = processor_name();
+    const char *processor = machine_processor_name();
     /* In GiB, as the memory that the kernel leaves over changes a little from boot to boot. */
-    char *make = text_format(
-        "%s|%s|%s|%ld|%" PRIu64, json_is_null(processor) ? "" : json_string_value(processor), system.machine,
-        system.release, sysconf(_SC_NPROCESSORS_ONLN), (machine_memory_bytes() + (1 << 29)) >> 30);
+    char *make =
+        text_format("%s|%s|%s|%ld|%" PRIu64, processor ? processor : "", system.machine, system.release,
+                    sysconf(_SC_NPROCESSORS_ONLN), (machine_memory_bytes() + (1 << 29)) >> 30);
     fingerprint print = {0, 1};
     fingerprint_add(&print, make, strlen(make));
     free(make);
-    json_decref(processor);
     return id = fingerprint_text(print);
 }
 
@@ -116,18 +140,25 @@ bool machine_build_is_optimized(void) {
 #endif
 }
 
+/* sysfs goes first: on AMD's processors sysconf gives the whole package's last level, and on Arm's nothing.
+ */
+static json_t *cache_bytes(uint64_t listed_bytes, int sysconf_name) {
+    return listed_bytes ? json_from_count(listed_bytes) : system_count(sysconf_name);
+}
+
 static json_t *describe_machine(void) {
     struct utsname system;
     uname(&system);
     const int last_level = sysconf(_SC_LEVEL3_CACHE_SIZE) > 0 ? _SC_LEVEL3_CACHE_SIZE : _SC_LEVEL2_CACHE_SIZE;
+    const cpu_facts fastest = topology_fastest(topology_of_this_machine(), 0);
     json_t *machine = memory_require(json_object());
     json_object_set_new(machine, "id", json_from_text(machine_id()));
-    json_object_set_new(machine, "processor", processor_name());
+    json_object_set_new(machine, "processor", json_from_text(machine_processor_name()));
     json_object_set_new(machine, "architecture", json_from_text(system.machine));
     json_object_set_new(machine, "cpus", system_count(_SC_NPROCESSORS_ONLN));
     json_object_set_new(machine, "memory_bytes", json_from_count(machine_memory_bytes()));
-    json_object_set_new(machine, "l1d_bytes", system_count(_SC_LEVEL1_DCACHE_SIZE));
-    json_object_set_new(machine, "last_level_bytes", system_count(last_level));
+    json_object_set_new(machine, "l1d_bytes", cache_bytes(fastest.l1d_bytes, _SC_LEVEL1_DCACHE_SIZE));
+    json_object_set_new(machine, "last_level_bytes", cache_bytes(fastest.last_level_bytes, last_level));
     json_object_set_new(machine, "kernel", json_from_text(system.release));
     json_object_set_new(machine, "system", system_value("/etc/os-release", "PRETTY_NAME"));
     json_object_set_new(machine, "governor",

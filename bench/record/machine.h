@@ -21,6 +21,11 @@ bool machine_build_is_optimized(void);
 
 uint64_t machine_memory_bytes(void);
 
+/* Null where it is unknown. */
+const char *machine_processor_name(void);
+/* The vendor, and the family and model in hexadecimal: "AuthenticAMD-19-11". Empty on other architectures. */
+const char *machine_x86_model(void);
+
 /* A new reference to this, in which what is unknown is null:
  *   {"format_version": 1,
  *    "machine": {"id", "processor", "architecture", "cpus", "memory_bytes", "l1d_bytes", "last_level_bytes",

@@ -46,7 +46,7 @@ typedef struct cache_misses {
 
 typedef struct cache_result {
     cache_source source;
-    char *reason; /* why it is unavailable */
+    char *reason; /* why it is unavailable, or what hardware counts lack */
     cache_misses mutator, collector;
     char *events; /* hardware: the libpfm4 names behind the figures, separated by commas */
     /* Simulated only. */

@@ -9,7 +9,7 @@
 
 static void choose_source(cache_plan *plan, bool may_count, bool may_simulate) {
     gc_error no_counters;
-    if (may_count && event_set_add_cache(plan->events, &GENERIC_CACHE_EVENTS, &no_counters)) {
+    if (may_count && event_set_add_cache(plan->events, NULL, &no_counters)) {
         plan->source = CACHE_HARDWARE;
         return;
     }

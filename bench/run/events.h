@@ -3,30 +3,23 @@
 #ifndef BENCH_RUN_EVENTS_H
 #define BENCH_RUN_EVENTS_H
 
+#include "bench/run/families.h"
 #include "bench/support/text.h"
 #include "bench/worker/job.h"
 
-/* For one level of cache. Reads and writes are counted apart where both can be, and otherwise `together`. */
-typedef struct level_events {
-    const char *reads, *writes, *together;
-} level_events;
-
-typedef struct cache_events {
-    level_events l1d, last_level;
-} cache_events;
-
-/* The kernel's names that stand for the right event on any processor that has one. */
-extern const cache_events GENERIC_CACHE_EVENTS;
+typedef enum level_shape { LEVEL_UNCOUNTED, LEVEL_TOGETHER, LEVEL_READS, LEVEL_READS_AND_WRITES } level_shape;
 
 /* Starts zeroed. */
 typedef struct event_set {
     counter_list counters;
     text_list names;
-    size_t l1d_count, last_level_count; /* 0, 1 for together, or 2 for reads and writes */
+    level_shape l1d, last_level;
+    text_list caveats; /* what the cache figures lack, and why */
 } event_set;
 
-/* Adds the events that count on a loop which must miss. False, with the reason, where none does. */
-bool event_set_add_cache(event_set *set, const cache_events *names, gc_error *reason);
+/* Adds the family's events that count on a loop which must miss; with null, those of the workers' core.
+ * False, with the reason, where none does. */
+bool event_set_add_cache(event_set *set, const processor_family *family, gc_error *reason);
 /* Adds every name in `list`, or refuses the first that is unknown or cannot be counted. */
 bool event_set_add_named(event_set *set, const char *list, gc_error *error);
 

@@ -87,7 +87,7 @@ launch *launch_start(const run_request *request, gc_error *error) {
     if (!heap_size_fits_machine(request->heap, workload->peak_live_bytes, workload->choice->named, error))
         return NULL;
     launch *self = memory_zeroed(1, sizeof *self);
-    *self = (launch){.request = *request, .claim = {JOB_ANY_CPU, -1}};
+    *self = (launch){.request = *request, .claim = CPU_NO_CLAIM};
     environment_note_once(request->environment);
     const bool simulated = request->pass == PASS_SIMULATED;
     if (!simulated && !is_checked(request)) self->claim = cpu_claim_take();
@@ -177,11 +177,24 @@ static bool simulation_had_room(const launch *self, const run_record *record, gc
     return exchange_write(self->simulation.descriptor, block, sizeof block, (uint64_t)end, error);
 }
 
+static processor_facts describe_processor(cpu_claim claim) {
+    processor_facts facts = {text_copy(machine_processor_name()), GC_NOT_MEASURED, GC_NOT_MEASURED};
+    if (claim.cpu == JOB_ANY_CPU) return facts;
+    const topology *machine = topology_of_this_machine();
+    const cpu_facts cpu = topology_cpu(machine, claim.cpu);
+    facts.cpu = (uint64_t)claim.cpu;
+    facts.core = cpu.core;
+    facts.kind = topology_kind_name(machine, cpu.kind);
+    facts.shared_core = cpu_claim_is_shared(claim);
+    return facts;
+}
+
 static bool take_record(launch *self, const worker_answer *answer, run_record *record, timeline *line,
                         gc_error *error) {
     const run_request *request = &self->request;
     if (answer->cannot_measure) return GC_FAIL(error, GC_ERROR_SYSTEM, "%s", answer->result.reason.message);
     *record = outcome_record(request, answer, line);
+    record->processor = describe_processor(self->claim);
     fill_cache(self, &answer->result, record);
     if (!simulation_had_room(self, record, error)) return false;
     if (record->status != RUN_OK) return true;

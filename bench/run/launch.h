@@ -1,5 +1,5 @@
 /* One pass of one workload under one collector, in a fresh worker. A timing or counters pass is pinned to
- * a CPU that no other run is using, where there is one. */
+ * a core that no other run is using, where there is one. */
 #ifndef BENCH_RUN_LAUNCH_H
 #define BENCH_RUN_LAUNCH_H
 

@@ -8,7 +8,8 @@ bench_run_needs = [bench_record_dep, replay_dep, pfm_dep]
 bench_run_dep = declare_dependency(
   link_with: static_library(
     'bench-run',
-    'cache_plan.c', 'catalog.c', 'choice.c', 'cpu.c', 'environment.c', 'events.c', 'full_pause.c', 'heap_size.c', 'launch.c', 'outcome.c',
+    'cache_plan.c', 'catalog.c', 'choice.c', 'cpu.c', 'environment.c', 'event_trial.c', 'events.c', 'families.c',
+    'full_pause.c', 'heap_size.c', 'launch.c', 'miss_loop.c', 'outcome.c',
     'prepare.c', 'simulation.c', 'worker.c',
     c_args: [callgrind_args, '-DSANITIZED=@0@'.format((get_option('b_sanitize') != 'none').to_int())],
     link_with: worker_shared,

@@ -38,6 +38,9 @@ static void print_identity(const run_record *record) {
                   record->reason ? record->reason : "");
     if (record->checksum) text_list_add(&parts, "checksum %s", record->checksum);
     print_row("status", &parts);
+    if (record->processor.kind) text_list_add(&parts, "%s", record->processor.kind);
+    if (record->processor.shared_core) text_list_add(&parts, "shared with another run, which slows both");
+    print_row("core", &parts);
     if (record->allocator_library) text_list_add(&parts, "%s", record->allocator_library);
     print_row("library", &parts);
     const char *name = NULL;
@@ -134,6 +137,8 @@ static void print_misses(const char *label, const cache_misses *misses) {
     text_list parts = {0};
     add_figure(&parts, misses->l1d_misses, units_count, "L1D misses");
     add_figure(&parts, misses->last_level_misses, units_count, "last-level misses");
+    if (!is_measured(misses->last_level_misses))
+        add_figure(&parts, misses->last_level_read_misses, units_count, "last-level misses on reads");
     add_figure(&parts, misses->last_level_write_misses, units_count, "of those on writes");
     add_figure(&parts, misses->instructions, units_count, "instructions");
     print_row(label, &parts);
@@ -144,6 +149,7 @@ static void print_counts(const run_record *record) {
     text_list parts = {0};
     if (cache->source == CACHE_UNAVAILABLE) text_list_add(&parts, "unavailable: %s", cache->reason);
     if (cache->source == CACHE_HARDWARE) text_list_add(&parts, "hardware counters: %s", cache->events);
+    if (cache->source == CACHE_HARDWARE && cache->reason) text_list_add(&parts, "%s", cache->reason);
     if (cache->source == CACHE_SIMULATED)
         text_list_add(&parts, "simulated, not measured: %s L1D, %s last level with a simple prefetcher",
                       units_bytes(cache->l1d_bytes).text, units_bytes(cache->last_level_bytes).text);

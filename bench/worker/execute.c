@@ -128,7 +128,8 @@ static void judge(execution *self, workload_outcome outcome) {
 #endif
 }
 
-gc_heap *execute_create_heap(const worker_job *job, gc_listener listener, worker_result *result) {
+gc_heap *execute_create_heap(const worker_job *job, gc_listener listener, gc_move_listener moves,
+                             worker_result *result) {
     gc_options options = {.heap_bytes = job->heap_bytes,
                           .settings = job->collector_settings,
                           .check = job->check,
@@ -136,6 +137,7 @@ gc_heap *execute_create_heap(const worker_job *job, gc_listener listener, worker
                           .stress_seed = job->stress_interval ? job->seed : 0,
                           .meter_footprint = job->pass == PASS_FOOTPRINT,
                           .keep_pages = true,
+                          .move_listener = moves,
                           .spare_bytes = job->spare_bytes};
     if (!job->recording_off) options.listener = listener;
     gc_error fault;
@@ -155,7 +157,8 @@ void execute(const worker_job *job, const workload *program, const workload_inpu
         return;
     }
     execution self = {.program = program, .result = result};
-    gc_heap *heap = execute_create_heap(job, (gc_listener){&self, on_pause_begins, on_pause_ends}, result);
+    gc_heap *heap = execute_create_heap(job, (gc_listener){&self, on_pause_begins, on_pause_ends},
+                                        (gc_move_listener){NULL, meter_move_begins, meter_move_ends}, result);
     if (!heap) return;
     self.run = (workload_run){.heap = heap,
                               .mutator = gc_mutator_attach(heap),

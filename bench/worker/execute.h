@@ -6,7 +6,8 @@
 #include "workloads/workload.h"
 
 /* Null where it cannot be made, with the status and the reason in `result`. */
-gc_heap *execute_create_heap(const worker_job *job, gc_listener listener, worker_result *result);
+gc_heap *execute_create_heap(const worker_job *job, gc_listener listener, gc_move_listener moves,
+                             worker_result *result);
 
 /* The meter must be prepared. */
 void execute(const worker_job *job, const workload *program, const workload_input *input,

@@ -39,7 +39,7 @@ static struct {
     uint64_t log_offset;
     struct rusage resumed_usage;
     counter_group counters;
-    counter_values last_reading;
+    counter_values last_reading, reading_cost;
     region_totals totals;
 } meter;
 
@@ -65,12 +65,16 @@ static void keep_room_in_log(void) {
     if (meter.encoder.next > meter.log + LOG_BYTES - TIMELINE_LONGEST_EVENT) empty_log();
 }
 
+/* Between any two readings lies the cost of one, which is neither the program's nor the collector's. */
 static void charge_counters(counter_values *account) {
     counter_values reading;
-    meter.totals.counters_shared |= !counter_group_read(&meter.counters, &reading);
-    for (size_t i = 0; i < meter.counters.count; i++)
-        account->counts[i] += reading.counts[i] - meter.last_reading.counts[i];
-    meter.last_reading = reading;
+    counter_group_glance(&meter.counters, &reading);
+    for (size_t i = 0; i < meter.counters.count; i++) {
+        const uint64_t counted = reading.counts[i] - meter.last_reading.counts[i];
+        const uint64_t cost = meter.reading_cost.counts[i];
+        account->counts[i] += counted > cost ? counted - cost : 0;
+        meter.last_reading.counts[i] = reading.counts[i];
+    }
 }
 
 /* Not inline: callgrind's requests would cost every caller a stack frame. */
@@ -143,8 +147,10 @@ bool meter_prepare(const worker_job *job, gc_error *error) {
     touch_stack();
     /* Before Linux 5.14 this fails, and the record shows a few more page faults. */
     madvise(__executable_start, (uintptr_t)etext - (uintptr_t)__executable_start, MADV_POPULATE_READ);
-    return counter_group_open(&meter.counters, &job->counters) ||
-           GC_FAIL(error, GC_ERROR_SYSTEM, "cannot open the counters: %s", strerror(errno));
+    if (!counter_group_open(&meter.counters, &job->counters))
+        return GC_FAIL(error, GC_ERROR_SYSTEM, "cannot open the counters: %s", strerror(errno));
+    meter.reading_cost = counter_group_glance_cost(&meter.counters);
+    return true;
 }
 
 /* The finest measure is read first here and last on resuming, so that it sees least of the others. */
@@ -165,8 +171,24 @@ void meter_clock_resumes(void) {
     getrusage(RUSAGE_SELF, &meter.resumed_usage);
     meter.resumed_cpu_ns = clock_read_ns(CLOCK_PROCESS_CPUTIME_ID);
     meter.origin_ticks = ticks_when_settled(&meter.clock) - meter.totals.wall_ticks;
-    if (meter.mode == METER_COUNTERS) counter_group_read(&meter.counters, &meter.last_reading);
+    if (meter.mode == METER_COUNTERS) counter_group_glance(&meter.counters, &meter.last_reading);
     if (meter.mode == METER_SIMULATED) CALLGRIND_TOGGLE_COLLECT;
+}
+
+/* A move may come inside a pause, where stopping would put the counters' reading in the wrong account. They
+ * count user mode, and a move is nearly all the kernel's. */
+static bool is_timing(void) {
+    return meter.mode == METER_TIMING || meter.mode == METER_TALLY;
+}
+
+void meter_move_begins(void *unused) {
+    (void)unused;
+    if (is_timing()) meter_clock_stops();
+}
+
+void meter_move_ends(void *unused) {
+    (void)unused;
+    if (is_timing()) meter_clock_resumes();
 }
 
 void meter_start(void) {
@@ -189,6 +211,7 @@ region_totals meter_stop(void) {
         CALLGRIND_STOP_INSTRUMENTATION;
     }
     meter.mode = METER_IDLE;
+    meter.totals.counters_shared = !counter_group_read(&meter.counters, &meter.last_reading);
     meter.totals.ns_per_tick = tick_clock_ns_per_tick(&meter.clock);
     return meter.totals;
 }

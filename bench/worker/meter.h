@@ -14,6 +14,9 @@ void meter_start(void);
 /* Nothing between these two is measured, and no pause or request may lie there. */
 void meter_clock_stops(void);
 void meter_clock_resumes(void);
+/* For a gc_move_listener: moving pages between spaces is the harness's way to avoid faults, and not timed. */
+void meter_move_begins(void *unused);
+void meter_move_ends(void *unused);
 /* Outside the region, these three have no effect on its totals or its log. */
 void meter_pause_begins(void);
 void meter_pause_ends(const gc_pause *pause);

@@ -15,7 +15,7 @@ static struct {
     uint64_t requests, allocations, allocated_bytes;
     uint64_t samples, next_sample_bytes;
     bool timing;
-    uint64_t pause_start_ns, collections;
+    uint64_t pause_start_ns, move_start_ns, collections;
 } state;
 
 /* By CPU time: no repeat filters the pauses of this run, and one preemption would pass for the longest. */
@@ -30,6 +30,16 @@ static void on_pause_ends(void *context, const gc_pause *pause) {
     const uint64_t length_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - state.pause_start_ns;
     if (length_ns > state.result->full_pause_ns) state.result->full_pause_ns = length_ns;
     state.collections += pause->ends_collection;
+}
+
+static void on_move_begins(void *context) {
+    (void)context;
+    state.move_start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+static void on_move_ends(void *context) {
+    (void)context;
+    state.pause_start_ns += clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - state.move_start_ns;
 }
 
 _Noreturn static void time_collection(void) {
@@ -106,7 +116,8 @@ gc_value probe_gc_new(gc_mutator *mutator, gc_root *root, gc_layout layout) {
 
 void probe(const worker_job *job, const workload *program, const workload_input *input,
            worker_result *result) {
-    gc_heap *heap = execute_create_heap(job, (gc_listener){NULL, on_pause_begins, on_pause_ends}, result);
+    gc_heap *heap = execute_create_heap(job, (gc_listener){NULL, on_pause_begins, on_pause_ends},
+                                        (gc_move_listener){NULL, on_move_begins, on_move_ends}, result);
     if (!heap) return;
     state.job = job;
     state.result = result;

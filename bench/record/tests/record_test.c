@@ -1,5 +1,5 @@
-/* version1/ holds files as gclab 1 wrote them. They never change, and every later gclab must open them whole.
- */
+/* version1/ and version2/ hold files as gclab wrote them. They never change, and every later gclab must open
+ * them whole. */
 #include "bench/record/machine.h"
 #include "bench/record/runs_file.h"
 #include "bench/record/timeline.h"
@@ -51,12 +51,13 @@ static void assert_keeps(json_t *stored, json_t *loaded, const char *name) {
     json_object_foreach(stored, key, value) assert_keeps(value, json_object_get(loaded, key), key);
 }
 
-static void version_1_records_open_whole(void **state) {
-    (void)state;
+static void assert_opens_whole(const char *folder, size_t count) {
     record_list list = {0};
-    assert_true(runs_file_read(VERSION_1, &list, &error));
-    assert_int_equal(list.count, 6);
-    FILE *file = fopen(VERSION_1 "/" RUNS_FILE_NAME, "re");
+    assert_true(runs_file_read(folder, &list, &error));
+    assert_int_equal(list.count, count);
+    char *path = text_format("%s/" RUNS_FILE_NAME, folder);
+    FILE *file = fopen(path, "re");
+    free(path);
     for (size_t i = 0; i < list.count; i++) {
         run_record copy = record_copy(&list.records[i]);
         record_free(&list.records[i]);
@@ -70,6 +71,12 @@ static void version_1_records_open_whole(void **state) {
     }
     fclose(file);
     record_list_free(&list);
+}
+
+static void records_of_every_version_open_whole(void **state) {
+    (void)state;
+    assert_opens_whole(VERSION_1, 6);
+    assert_opens_whole(VERSION_1 "/../version2", 3);
 }
 
 static void version_1_timeline_agrees_with_its_record(void **state) {
@@ -269,7 +276,7 @@ static void timelines_come_back_exactly_and_damage_is_refused(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(version_1_records_open_whole),
+        cmocka_unit_test(records_of_every_version_open_whole),
         cmocka_unit_test(version_1_timeline_agrees_with_its_record),
         cmocka_unit_test(causes_keep_their_numbers),
         test_in_folder(machine_files_open_and_name_no_host),

@@ -23,6 +23,9 @@ if gclab run semispace "$trees" --events task-clock,PERF_COUNT_SW_PAGE_FAULTS --
     expect_json '.events[0] | .mutator > 0 and .collector > 0'
     expect_status 0 gclab run nogc "$trees" --events task-clock --json
     expect_json '.events[0] | .mutator > 0 and .collector == 0'
+    for name in context-switches cpu-migrations; do
+        expect_refusal 'happens in the kernel' gclab run nogc "$trees" --events "$name"
+    done
 else
     # A container or an emulator may have no perf events at all.
     expect_text 'cannot count task-clock' "$err"
@@ -52,5 +55,11 @@ expect_json '.cache.mutator.l1d_write_misses >= 0.9 * .allocated_bytes / 64'
 expect_json '.cache.collector.l1d_write_misses >= 0.5 * .work.copied_bytes / 64 and .work.copied_bytes > 0'
 expect_json '.cache.collector.l1d_write_misses <= 2 * .work.copied_bytes / 64'
 expect_json '.cache.mutator | .l1d_misses == .l1d_read_misses + .l1d_write_misses'
+# Neither a start-up nor the fetching of code is counted.
+awk 'BEGIN { print "gclab-trace 1"; for (i = 1; i <= 20000; i++) print "alloc " i " 32" }' >grows.trace
+expect_status 0 gclab run nogc grows.trace --cache simulated --json
+whole=$(jq .cache.mutator.instructions "$out")
+expect_status 0 gclab run nogc grows.trace:skip=15000 --cache simulated --json
+expect_json ".allocated_objects == 5000 and (.cache.mutator.instructions / $whole | . > 0.15 and . < 0.35)"
 expect_status 0 gclab run nogc binary-trees:depth=6 --cache simulated --json
 expect_json '.cache | .mutator.instructions > 0 and .collector.instructions == 0'

@@ -24,7 +24,7 @@ if has_collector generational; then
 fi
 
 awk 'BEGIN { print "gclab-trace 1"; for (i = 1; i <= 5000; i++) print "alloc " i " 32" }' >grows.trace
-for settings in '' :objects=3000; do
+for settings in '' :skip=2000; do
     expect_status 0 gclab run semispace "grows.trace$settings" --heap 16M --full-pause
     expect_text 'forced at peak live size' "$out"
 done

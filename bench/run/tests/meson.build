@@ -6,7 +6,7 @@ foreach name : [
 ]
   test('run-' + name, find_program('./' + name + '.sh'), kwargs: run_test)
 endforeach
-foreach name : ['agreement', 'events', 'peak', 'system_files']
+foreach name : ['agreement', 'events', 'families', 'processors', 'peak', 'system_files']
   program = executable(name + '_test', name + '_test.c', dependencies: [bench_run_dep, cmocka_dep])
   test('run-' + name.replace('_', '-'), program, kwargs: run_test)
 endforeach

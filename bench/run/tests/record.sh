@@ -16,6 +16,7 @@ expect_json '0 < .pauses.p50_ns and .pauses.p50_ns <= .pauses.max_ns and .pauses
 expect_json '.pause_total_ns < .wall_ns and (.requests_per_s * .wall_ns / 1e9 - .requests | fabs) < 0.01'
 expect_json '.work | .copied_bytes > 0 and .traced_bytes == .copied_bytes and .count_updates == 0'
 expect_json '.cache.source == "off" and .cache.mutator.l1d_misses == null and .trace == null'
+expect_json '.processor | .cpu >= .core and .core >= 0 and (.shared_core | type) == "boolean"'
 [ -s pauses.zst ] || fail "no side file"
 
 jq -s '{record: .[0], events: .[1].traceEvents}' record.json trace.json >both.json

@@ -115,11 +115,58 @@ static void counters_leave_out_the_same(void **state) {
     assert_in_range(totals.collector.counts[0], PAGES, 2 * PAGES - 1);
 }
 
+static void the_cost_of_reading_is_charged_to_nobody(void **state) {
+    (void)state;
+    enum { PAUSES = 2000 };
+    counter_list clock = {1, {FAULTS}};
+    clock.events[0].config = PERF_COUNT_SW_TASK_CLOCK;
+    counter_group own;
+    if (!counter_group_open(&own, &clock)) skip();
+    assert_true(prepare(&(worker_job){.pass = PASS_COUNTERS, .counters = clock}));
+    counter_values before, after;
+    counter_group_read(&own, &before);
+    meter_start();
+    for (int i = 0; i < PAUSES; i++) pause_for(GC_CAUSE_MINOR);
+    const region_totals totals = meter_stop();
+    counter_group_read(&own, &after);
+    counter_group_close(&own);
+    assert_true(meter_finish(NULL));
+    /* Uncorrected, the two accounts would lack only what lies outside the region. No system call is faster.
+     */
+    const uint64_t least_ns = 30, charged_ns = totals.mutator.counts[0] + totals.collector.counts[0];
+    assert_in_range(charged_ns + least_ns * 2 * PAUSES, 0, after.counts[0] - before.counts[0]);
+}
+
+static counter_page page;
+
+/* 48 bits that stand for -16. The kernel rewrites the page during the first reading. */
+static uint64_t read_register(uint32_t index) {
+    assert_int_equal(index, 2);
+    if (page.lock == 2) return UINT64_C(0xabcdfffffffffff0);
+    page.lock = 2;
+    page.offset = 1000;
+    return 77;
+}
+
+static void a_counter_is_read_from_its_page(void **state) {
+    (void)state;
+    page = (counter_page){.index = 3, .offset = 5, .pmc_width = 48};
+    uint64_t count = 0;
+    assert_false(counter_page_read(&page, read_register, &count));
+    page.cap_usr_rdpmc = 1;
+    assert_true(counter_page_read(&page, read_register, &count));
+    assert_int_equal(count, 984);
+    page.index = 0;
+    assert_false(counter_page_read(&page, read_register, &count));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_counts_while_the_clock_is_stopped),
         cmocka_unit_test(a_second_start_forgets_all_before_it),
         cmocka_unit_test(counters_leave_out_the_same),
+        cmocka_unit_test(the_cost_of_reading_is_charged_to_nobody),
+        cmocka_unit_test(a_counter_is_read_from_its_page),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
