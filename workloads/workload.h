@@ -46,7 +46,7 @@ struct workload_run {
     /* If set, a checked harness calls it when a pause ends a collection. False means a wrong result. */
     bool (*audit)(workload_run *run, gc_error *error);
     void *audit_state;
-    /* Why the outcome is WORKLOAD_WRONG_RESULT, if the workload can say more than that. */
+    /* Why the outcome is WORKLOAD_CANNOT_RUN; or WORKLOAD_WRONG_RESULT, if the workload can say more. */
     gc_error fault;
 };
 
@@ -54,6 +54,7 @@ typedef enum workload_outcome {
     WORKLOAD_OK,
     WORKLOAD_OUT_OF_MEMORY, /* every frame has been popped and every global removed */
     WORKLOAD_WRONG_RESULT,
+    WORKLOAD_CANNOT_RUN, /* through no fault of its own or the collector's, so there is no record */
 } workload_outcome;
 
 typedef struct workload {

@@ -9,7 +9,6 @@
 #include "bench/run/simulation.h"
 #include "bench/support/clock.h"
 #include "bench/support/memory.h"
-#include "bench/support/message.h"
 #include "bench/support/units.h"
 #include "bench/worker/exchange.h"
 
@@ -215,11 +214,6 @@ bool launch_collect(launch *started, run_record *record, timeline *line, gc_erro
     free(answer.exchange);
     launch_free(started);
     return recorded;
-}
-
-void launch_finish(launch *started, run_record *record, timeline *line) {
-    gc_error error;
-    if (!launch_collect(started, record, line, &error)) exit((int)message_error(&error));
 }
 
 bool launch_run(const run_request *request, run_record *record, timeline *line, gc_error *error) {

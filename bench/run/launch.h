@@ -47,7 +47,5 @@ launch *launch_start(const run_request *request, gc_error *error);
 size_t launch_wait_any(launch *const *launches, size_t count);
 /* Waits for the end, and frees `started`. False is as for launch_run, and leaves nothing to free. */
 bool launch_collect(launch *started, run_record *record, timeline *line, gc_error *error);
-/* The same, but gclab ends where there is no record. */
-void launch_finish(launch *started, run_record *record, timeline *line);
 
 #endif

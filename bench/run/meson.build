@@ -4,7 +4,7 @@ foreach build : gc_builds
 endforeach
 configure_file(output: 'builds.h', configuration: {'EACH_BUILD(BUILD)': ' '.join(build_list)})
 
-bench_run_needs = [bench_record_dep, replay_dep, pfm_dep]
+bench_run_needs = [bench_cache_dep, bench_record_dep, replay_dep, pfm_dep]
 bench_run_dep = declare_dependency(
   link_with: static_library(
     'bench-run',

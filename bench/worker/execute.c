@@ -1,5 +1,6 @@
 #include "bench/worker/execute.h"
 
+#include "bench/worker/exchange.h"
 #include "bench/worker/meter.h"
 
 #include <inttypes.h>
@@ -175,6 +176,7 @@ void execute(const worker_job *job, const workload *program, const workload_inpu
     self.measuring = true;
     meter_start();
     const workload_outcome outcome = program->run(&self.run);
+    if (outcome == WORKLOAD_CANNOT_RUN) exchange_give_up(&self.run.fault);
     self.run.audit = NULL;
 
     result->ran = true;

@@ -127,7 +127,9 @@ void probe(const worker_job *job, const workload *program, const workload_input 
                                .request_done = on_request_done,
                                .work_done = on_work_done,
                                .region_begins = on_region_begins};
-    const bool ran_short = program->run(&state.run) == WORKLOAD_OUT_OF_MEMORY;
+    const workload_outcome outcome = program->run(&state.run);
+    if (outcome == WORKLOAD_CANNOT_RUN) exchange_give_up(&state.run.fault);
+    const bool ran_short = outcome == WORKLOAD_OUT_OF_MEMORY;
     result->status = ran_short ? RUN_OUT_OF_MEMORY : RUN_WRONG_RESULT;
     gc_error_set(&result->reason, GC_ERROR_SYSTEM, "%s before the place where most is live",
                  ran_short ? "the heap was full" : "the workload ended");
