@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_OWN_TICKS = 12, SWEEP_PANEL_HEIGHT = 170, LEVEL_DASH = 2 };
+enum { MOST_OWN_TICKS = 12, SWEEP_PANEL_HEIGHT = 170, SOLID = 1, DASHED = 2 };
 
 /* The values along the axis, in order. With a word among them, they stand evenly at 1, 2, 3... */
 typedef struct scale {
@@ -122,10 +122,15 @@ static estimate cpu_ratio(const summary_cell *cell) {
     return cell->cpu_ratio;
 }
 
-static void add_layer(panel *frame, const scale *along, const track *each, look style,
+static void add_layer(panel *frame, const sweep_view *view, const track *each, look style,
                       cell_figure *quantity) {
+    const scale *along = &view->along;
     const size_t count = json_array_size(along->values);
-    if (each->is_level) style.dash = LEVEL_DASH;
+    style.dash = each->is_level ? DASHED : SOLID;
+    /* Over a word, the tracks stand side by side, so that their intervals can be told apart. */
+    const double aside =
+        along->is_numeric ? 0
+                          : 0.5 * (((double)(each - view->tracks) + 0.5) / (double)view->track_count - 0.5);
     layer *marks = panel_add_layer(frame,
                                    each->is_level      ? LAYER_CURVE
                                    : along->is_numeric ? LAYER_LINE
@@ -137,9 +142,9 @@ static void add_layer(panel *frame, const scale *along, const track *each, look 
         if (!cell) continue;
         const estimate y = summary_cell_is_timed(cell) ? quantity(cell) : estimate_unknown();
         if (each->is_level)
-            layer_add(marks, scale_place(along, i), y.value);
+            layer_add(marks, scale_place(along, i) + (along->is_numeric ? 0 : i ? 0.4 : -0.4), y.value);
         else
-            layer_add_estimate(marks, scale_place(along, i), y);
+            layer_add_estimate(marks, scale_place(along, i) + aside, y);
     }
 }
 
@@ -153,7 +158,7 @@ static void add_panel(chart *plot, const sweep_view *view, const palette *looks,
     if (!any) return;
     panel *frame = chart_add_panel(plot, scale_axis(&view->along, plot->topic), y, SWEEP_PANEL_HEIGHT);
     FOR_EACH_IN (each, view->tracks, view->track_count)
-        add_layer(frame, &view->along, each, palette_look(looks, each->collector), quantity);
+        add_layer(frame, view, each, palette_look(looks, each->collector), quantity);
     if (frame->x.log) panel_nudge_layers(frame);
 }
 
