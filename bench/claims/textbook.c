@@ -13,8 +13,9 @@
 #define RIVALS "jemalloc,marksweep,semispace,generational,incremental"
 
 static const char LADDER[] = "1.1x,1.2x,1.4x,1.6x,1.8x,1.95x,2.1x,2.3x,2.6x,3x,4x";
-static const char FINE_LADDER[] = "1.02x,1.025x,1.03x,1.035x,1.04x,1.045x,1.05x,1.055x,1.06x,1.065x,1.07x,1."
-                                  "075x,1.08x,1.09x,1.1x,1.2x,1.5x";
+static const char FINE_LADDER[] =
+    "1.02x,1.0225x,1.025x,1.0275x,1.03x,1.0325x,1.035x,1.0375x,1.04x,1.0425x,1.045x,1.0475x,"
+    "1.05x,1.0525x,1.055x,1.0575x,1.06x,1.07x,1.08x,1.1x,1.2x,1.5x";
 
 static const trial counting = {"counting",
                                {.workloads = usual_workloads, "refcount," RIVALS, "3x", TIMED_REPEATS}};
@@ -146,8 +147,8 @@ const claim textbook_claims[] = {
           {"incremental"}, {"marksweep"}, ON_AVERAGE, .above = 1},
      }},
     {"reversal", "Pointer reversal saves the stack and costs time",
-     .method = "One collector runs with two markers. A ladder of heaps, half a percent apart, finds the least in "
-               "which each finishes.",
+     .method = "One collector runs with two markers. A ladder of heaps, a quarter of a percent apart, finds the "
+               "least in which each finishes.",
      .limits = "The mark stack and the bitmap that takes its overflow are fixed at under 2% of the heap, so there "
                "is little to save. The textbook's stack can grow as large as the live data.",
      .parts = {

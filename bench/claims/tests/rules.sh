@@ -122,12 +122,13 @@ expect_part copying space '.verdict == "untested"' 1
 reversal() {
     make_runs made/runs/stack-room '["binary-trees:depth=15", "splay:live=4M,turnover=1"]' \
         '["marksweep:marker=stack", "marksweep:marker=reversal"]' \
-        '[1.02, 1.025, 1.03, 1.035, 1.04, 1.045, 1.05, 1.055, 1.06, 1.065, 1.07, 1.075, 1.08, 1.09, 1.1, 1.2, 1.5]' \
+        '[1.02, 1.0225, 1.025, 1.0275, 1.03, 1.0325, 1.035, 1.0375, 1.04, 1.0425, 1.045, 1.0475, 1.05,
+          1.0525, 1.055, 1.0575, 1.06, 1.07, 1.08, 1.1, 1.2, 1.5]' \
         "select(.repeat == 0) | if .heap_multiple < (if .collector | test(\"stack\") then 1.05 else $1 end)
             then ends(\"out_of_memory\") else . end"
 }
 reversal 1.03
-expect_part reversal space '.verdict == "holds" and (.rows[0].high - 1.03 / 1.045 | fabs) < 1e-6'
+expect_part reversal space '.verdict == "holds" and (.rows[0].high - 1.03 / 1.0475 | fabs) < 1e-6'
 reversal 1.05
 expect_part reversal space '.verdict == "does_not_hold"'
 
