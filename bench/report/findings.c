@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_NAMED = 6, MOST_IN_HEADLINE = 3 };
+enum { MOST_NAMED = 6, MOST_IN_HEADLINE = 3, MOST_LEADERS_NAMED = 20 };
 
 const char *const topic_names[TOPICS] = {"Speed", "Pauses", "Memory", "Did not finish"};
 
@@ -59,7 +59,7 @@ static void ranking_free(ranking *ranks) {
 static void name_leaders(const ranking *ranks, size_t first, text_list *sentences) {
     const text_list names = {ranks->names.items + first, ranks->leaders - first};
     if (names.count <= MOST_IN_HEADLINE || ranks->leaders == ranks->count) return;
-    char *list = show_list(&names, SIZE_MAX);
+    char *list = show_list(&names, MOST_LEADERS_NAMED);
     text_list_add(sentences, "They are %s.", list);
     free(list);
 }

@@ -16,6 +16,7 @@ enum {
     /* With a huge sweep, the page stays under 20 MB and is made in seconds. Every table is always there. */
     PAGE_BYTES = 18000000,
     MOST_PLOTTED_WORKLOADS = 200,
+    MOST_PLOTTED_COLLECTORS = 100, /* with more, a plot that names each cannot be read */
     MOST_SWEEP_PLOTS = 200,
     MATRIX_COLUMNS = 6,
     MOST_MATRIX_WORKLOADS = 60,
@@ -62,6 +63,10 @@ static size_t group_of(size_t workload_index, size_t part_index) {
     return GENERAL_GROUPS + workload_index * PARTS + part_index;
 }
 
+static bool is_crowded(const summary_workload *workload) {
+    return workload->series_count > MOST_PLOTTED_COLLECTORS;
+}
+
 static size_t sweep_plot_count(const summary *results, const swept_setting *setting) {
     return setting->subject == SWEEP_OF_WORKLOADS ? setting->line_count
            : setting->line_count > 0              ? results->workload_count
@@ -96,11 +101,12 @@ bool html_add_plots(const summary *results, gallery *plots, gc_error *error) {
     overview view = overview_of(results, results->workloads, results->workload_count);
     bool added = true;
     for (overview_plot *const *make = overviews; *make && added && view.workload_count > 0; make++)
-        if (*make != plot_overview_overhead || view.workload_count > 1)
+        if (view.standing_count <= MOST_PLOTTED_COLLECTORS &&
+            (*make != plot_overview_overhead || view.workload_count > 1))
             added = gallery_add(plots, OVERVIEW_GROUP, "overview", (*make)(&view, &looks), error);
     added = added && add_sweep_plots(results, &looks, plots, error);
     for (size_t i = 0; i < results->workload_count && i < MOST_PLOTTED_WORKLOADS; i++)
-        for (size_t j = 0; j < PARTS; j++)
+        for (size_t j = is_crowded(&results->workloads[i]) ? PART_TRACE : 0; j < PARTS; j++)
             for (workload_plot *const *make = parts[j].plots; *make && added; make++)
                 added = gallery_add(plots, group_of(i, j), results->workloads[i].label,
                                     (*make)(&results->workloads[i], &looks), error);
@@ -134,6 +140,13 @@ static void write_warnings(page *sheet, const summary *results, const text_list 
     if (sheet->plots->trouble) text_list_add(&warnings, "%s", sheet->plots->trouble);
     if (results->workload_count > MOST_PLOTTED_WORKLOADS)
         text_list_add(&warnings, "Only the first %d workloads have plots.", MOST_PLOTTED_WORKLOADS);
+    bool crowded = false;
+    FOR_EACH_WORKLOAD (workload, results) crowded |= is_crowded(workload);
+    if (crowded)
+        text_list_add(
+            &warnings,
+            "Where a workload has more than %d collectors, they are plotted only against swept settings.",
+            MOST_PLOTTED_COLLECTORS);
     page_warnings(sheet, &warnings);
     text_list_free(&warnings);
 }

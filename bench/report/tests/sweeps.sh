@@ -17,6 +17,7 @@ for shard in 1 2; do
 done
 expect_json '[.swept[].column] == ["nursery"]' s1/summary.json
 expect_status 0 gclab report s1 s2 --out both
+# shellcheck disable=SC2016
 expect_json '[.cells[] | [.live, .nursery]] | sort
     == [[524288, 1048576][] as $live | [null, 65536, 131072, 262144][] | [$live, .]]' both/summary.json
 expect_text ',nursery,live' both/summary.csv
@@ -37,6 +38,13 @@ expect_no_text gnuplot "$err"
 expect_equal "$(find . -name ran)" '' 'what a value made'
 expect_json '[.swept[].column] == ["collector_pauses", "size"] and any(.cells[]; .collector_pauses == "auto")' odd/summary.json
 expect_text 'Did not finish: c (out of memory)' "$(words_of odd/plots/w-size-1-pauses-sweep.svg)"
+
+# A long sweep is plotted against its setting alone.
+# shellcheck disable=SC2016
+add_runs long w c 3 100 'range(101) as $n | .collector = "c:n=\($n)" | .collector_settings = {$n}'
+expect_status 0 gclab report long
+expect_equal "$(cd long/plots && echo *.svg)" w-n-sweep.svg 'the plots'
+expect_text 'more than 100 collectors' long/report.html
 
 # Two machines make no sweep.
 add_runs apart w:size=1 c 3 100 '.workload_settings = {size: 1}'
