@@ -28,7 +28,7 @@ typedef struct track {
 typedef struct sweep_view {
     const char *setting;
     scale along;
-    track *tracks;
+    track *tracks; /* the level ones last */
     size_t track_count;
 } sweep_view;
 
@@ -128,9 +128,10 @@ static void add_layer(panel *frame, const sweep_view *view, const track *each, l
     const size_t count = json_array_size(along->values);
     style.dash = each->is_level ? DASHED : SOLID;
     /* Over a word, the tracks stand side by side, so that their intervals can be told apart. */
+    double abreast = 0;
+    FOR_EACH_IN (other, view->tracks, view->track_count) abreast += !other->is_level;
     const double aside =
-        along->is_numeric ? 0
-                          : 0.5 * (((double)(each - view->tracks) + 0.5) / (double)view->track_count - 0.5);
+        along->is_numeric ? 0 : 0.5 * (((double)(each - view->tracks) + 0.5) / abreast - 0.5);
     layer *marks = panel_add_layer(frame,
                                    each->is_level      ? LAYER_CURVE
                                    : along->is_numeric ? LAYER_LINE
