@@ -82,6 +82,15 @@ printf 'gclab-trace 1\n' >nothing
 expect_status 0 gclab trace info nothing
 expect_no_text nan "$out"
 
+# The rest of this file is a hole, which would be refused for another cause if it were reached.
+{ printf '1\n1\n' && yes 'r 1 8' | head -n 700000; } >endless
+truncate -s 200G endless
+expect_refusal 'billion objects, past the limit of 1000000000' gclab trace convert endless -o /dev/null
+rm endless
+
+expect_status 1 gclab trace convert lab -o /dev/full
+expect_text 'cannot write /dev/full: No space left on device' "$err"
+
 # A failed conversion leaves the folder as it was.
 mkdir folder
 echo precious >folder/out

@@ -7,6 +7,15 @@ foreach name : ['formats', 'round_trip']
   )
 endforeach
 
+test(
+  'trace-length', executable('length_test', 'length_test.c', 'long_trace.c', dependencies: [trace_dep, cmocka_dep]),
+  suite: 'trace', timeout: 300,
+)
+benchmark(
+  'convert-length', executable('length_benchmark', 'length_benchmark.c', 'long_trace.c', dependencies: trace_dep),
+  suite: 'targets', timeout: 3600, verbose: true,
+)
+
 if get_option('fuzzers')
   sanitizers = ['-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all', '-g']
   fuzzed = static_library(
