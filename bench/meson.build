@@ -7,6 +7,9 @@ parts = ['support', 'record', 'worker', 'cache', 'run', 'analysis', 'sweep', 're
 foreach part : parts
   subdir(part)
 endforeach
+# The cache is built early, as runs need it, and listed last.
+gclab_commands += 'cache'
+
 command_list = []
 foreach name : gclab_commands
   command_list += 'COMMAND(@0@)'.format(name)

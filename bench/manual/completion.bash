@@ -70,6 +70,7 @@ _gclab_operand() {
     run:0 | minheap:0) _gclab_names Collectors ;;
     run:1 | minheap:1 | compare:*) _gclab_names 'Workloads|Traces' && _gclab_paths -f ;;
     report:* | advise:* | diff:[01]) _gclab_paths -d ;;
+    cache:0) _gclab_choices info clear ;;
     trace:0) _gclab_choices info convert ;;
     trace:1) _gclab_names Traces && _gclab_paths -f ;;
     capture:0) if [[ $current == */* ]]; then _gclab_paths -f; else _gclab_paths -c; fi ;;

@@ -1,10 +1,10 @@
 #include "bench/run/prepare.h"
 
+#include "bench/cache/compile.h"
 #include "bench/run/catalog.h"
 #include "bench/run/worker.h"
 #include "bench/support/memory.h"
 #include "bench/support/message.h"
-#include "workloads/replay/compile.h"
 #include "workloads/replay/json.h"
 
 #include <inttypes.h>
@@ -54,17 +54,15 @@ static void take_facts(prepared_workload *prepared, const replay_facts *facts) {
 
 static bool compile_trace(prepared_workload *prepared, gc_error *error) {
     const char *path = prepared->choice->trace_path;
-    if (!scratch_open(&prepared->program, error)) return false;
     replay_facts facts;
+    if (!cache_compile(path, &prepared->values, &prepared->program, &facts, error)) return false;
     gc_error cause;
-    const bool saved =
-        replay_compile_into(path, &prepared->values, prepared->program.descriptor, &facts, error) &&
-        (replay_facts_fit(&facts, &cause) || GC_FAIL(error, GC_ERROR_INPUT, "%s: %s", path, cause.message));
-    if (saved)
-        take_facts(prepared, &facts);
-    else
+    if (!replay_facts_fit(&facts, &cause)) {
         scratch_close(&prepared->program);
-    return saved;
+        return GC_FAIL(error, GC_ERROR_INPUT, "%s: %s", path, cause.message);
+    }
+    take_facts(prepared, &facts);
+    return true;
 }
 
 bool workload_prepare(const workload_choice *choice, uint64_t seed, prepared_workload *prepared,

@@ -1,4 +1,4 @@
-/* A workload made ready for any number of runs: a trace is read and compiled here, once, into a scratch file
+/* A workload made ready for any number of runs: a trace is compiled here, or found in the cache, as a file
  * that the workers map. After a failure there is nothing to free. */
 #ifndef BENCH_RUN_PREPARE_H
 #define BENCH_RUN_PREPARE_H
