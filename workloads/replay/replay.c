@@ -206,7 +206,7 @@ static workload_outcome run_pieces(workload_run *run, ledger *book, gc_root *roo
         return WORKLOAD_OUT_OF_MEMORY;
     run->checksum = 1;
     while (replay_stream_has_more(stream)) {
-        if (!fetch_piece(run, stream)) return WORKLOAD_WRONG_RESULT;
+        if (!fetch_piece(run, stream)) return WORKLOAD_CANNOT_RUN;
         book->next_free = stream->piece.frees;
         replay_model_begin_piece(&book->audit.model, &stream->piece);
         const workload_outcome outcome = interpret(run, book, roots, stream->piece.code);
@@ -220,7 +220,10 @@ static workload_outcome replay_run(workload_run *run) {
     gc_root roots[REPLAY_ROOT_COUNT];
     ledger book = {.addresses = program->addresses, .audit.roots = roots};
     if (IS_AUDITED(run)) {
-        if (!replay_model_open(&book.audit.model, &program->header)) return WORKLOAD_OUT_OF_MEMORY;
+        if (!replay_model_open(&book.audit.model, &program->header)) {
+gc_error_set(&run->fault, GC_ERROR_MEMORY, "no memory for the model that --check holds the heap against");
+return WORKLOAD_CANNOT_RUN;
+}
         run->audit = replay_audit_heap;
         run->audit_state = &book.audit;
     }

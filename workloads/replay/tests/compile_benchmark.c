@@ -78,7 +78,8 @@ static void write_trace(const char *path, style kind, uint32_t objects) {
         const trace_object top = write_document(&a);
         trace_object dead = top;
         if (filled < TABLE_DOCUMENTS || random_below(&a.random, 10) == 0) {
-            const uint64_t entry = filled < TABLE_DOCUMENTS ? filled++ : random_below(&a.random, TABLE_DOCUMENTS);
+            const uint64_t entry =
+                filled < TABLE_DOCUMENTS ? filled++ : random_below(&a.random, TABLE_DOCUMENTS);
             dead = kept[entry];
             store(&a, table, entry, kept[entry] = top);
         }
@@ -128,8 +129,10 @@ static bool measure_growth(const char *name, style kind, uint32_t objects, cost 
     unlink(large_path);
     const cost growth = {large.seconds / small.seconds, large.mb / small.mb};
     const bool met = growth.seconds <= target.seconds && growth.mb <= target.mb;
-    printf("%-15s %.0f million objects take %.2f s and %.0f MB: %.1f and %.2f times what a tenth take; targets: at most %.0f and %.1f%s\n",
-           name, objects / 1e6, large.seconds, large.mb, growth.seconds, growth.mb, target.seconds, target.mb, met ? "" : "  MISSED");
+    printf("%-15s %.0f million objects take %.2f s and %.0f MB: %.1f and %.2f times what a tenth take; "
+           "targets: at most %.0f and %.1f%s\n",
+           name, objects / 1e6, large.seconds, large.mb, growth.seconds, growth.mb, target.seconds, target.mb,
+           met ? "" : "  MISSED");
     return met;
 }
 
@@ -148,8 +151,8 @@ static bool measure_speed(const char *path) {
     for (int repeat = 0; repeat < REPEATS; repeat++) measure(path, &best);
     const double millions = count_objects(path) / 1e6;
     const bool met = best.seconds / millions <= TARGET_SECONDS;
-    printf("%-15s %.2f million objects in %.0f MB: %.2f s of CPU time a million; target: at most %.1f%s\n", basename(path),
-           millions, best.mb, best.seconds / millions, TARGET_SECONDS, met ? "" : "  MISSED");
+    printf("%-15s %.2f million objects in %.0f MB: %.2f s of CPU time a million; target: at most %.1f%s\n",
+           basename(path), millions, best.mb, best.seconds / millions, TARGET_SECONDS, met ? "" : "  MISSED");
     return met;
 }
 

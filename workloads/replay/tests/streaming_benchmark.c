@@ -55,14 +55,22 @@ static void replay(FILE *compiled, stopwatch *watch) {
     const workload_input input = {.program = replay_program_map(path, &error)};
     if (!input.program) errx(1, "%s", error.message);
     const replay_facts *facts = replay_program_facts(input.program);
-    gc_heap *heap = gc_heap_create(&(gc_options){.heap_bytes = HEAP_MULTIPLE * facts->peak_live_bytes, .keep_pages = true}, &error);
+    gc_heap *heap = gc_heap_create(
+        &(gc_options){.heap_bytes = HEAP_MULTIPLE * facts->peak_live_bytes, .keep_pages = true}, &error);
     if (!heap) errx(1, "%s", error.message);
-    workload_run run = {.heap = heap, .mutator = gc_mutator_attach(heap), .input = &input, .harness = watch,
-                        .request_done = request_done, .work_done = region_ends, .region_ends = region_ends,
-                        .clock_stops = clock_stops, .clock_resumes = clock_resumes};
+    workload_run run = {.heap = heap,
+                        .mutator = gc_mutator_attach(heap),
+                        .input = &input,
+                        .harness = watch,
+                        .request_done = request_done,
+                        .work_done = region_ends,
+                        .region_ends = region_ends,
+                        .clock_stops = clock_stops,
+                        .clock_resumes = clock_resumes};
     *watch = (stopwatch){0};
     clock_resumes(&run);
-    if (replay_workload.run(&run) != WORKLOAD_OK || run.checksum != facts->expected_checksum) errx(1, "the replay failed");
+    if (replay_workload.run(&run) != WORKLOAD_OK || run.checksum != facts->expected_checksum)
+        errx(1, "the replay failed");
 }
 
 static stopwatch time_replay(FILE *compiled) {
@@ -86,7 +94,8 @@ static FILE *compile(const char *path, size_t piece_words) {
     if (!compiled) err(1, "a temporary file");
     replay_facts facts;
     gc_error error;
-    if (!replay_compile_in_pieces(path, NULL, fileno(compiled), piece_words, &facts, &error)) errx(1, "%s", error.message);
+    if (!replay_compile_in_pieces(path, NULL, fileno(compiled), piece_words, &facts, &error))
+        errx(1, "%s", error.message);
     return compiled;
 }
 
@@ -100,7 +109,8 @@ static bool measure(const char *path) {
     double percents[ROUNDS];
     stopwatch watches[2];
     for (size_t round = 0; round < ROUNDS; round++) {
-        for (size_t turn = round; turn < round + 2; turn++) watches[turn % 2] = time_replay(programs[turn % 2]);
+        for (size_t turn = round; turn < round + 2; turn++)
+            watches[turn % 2] = time_replay(programs[turn % 2]);
         percents[round] = 100 * (watches[0].seconds / watches[1].seconds - 1);
     }
     fclose(programs[0]);
@@ -108,9 +118,10 @@ static bool measure(const char *path) {
     qsort(percents, ROUNDS, sizeof *percents, compare_ratios);
     const double median = percents[ROUNDS / 2];
     const bool met = median >= -TARGET_PERCENT && median <= TARGET_PERCENT;
-    printf("%-13s %-14s %2u fetches against %u: %+.1f%% in CPU time (quartiles %+.1f%% and %+.1f%%); target: within %d%%%s\n",
-           gc_this_collector()->name, basename(path), watches[0].stops, watches[1].stops, median, percents[ROUNDS / 4], percents[ROUNDS - 1 - ROUNDS / 4],
-           TARGET_PERCENT, met ? "" : "  MISSED");
+    printf("%-13s %-14s %2u fetches against %u: %+.1f%% in CPU time (quartiles %+.1f%% and %+.1f%%); target: "
+           "within %d%%%s\n",
+           gc_this_collector()->name, basename(path), watches[0].stops, watches[1].stops, median,
+           percents[ROUNDS / 4], percents[ROUNDS - 1 - ROUNDS / 4], TARGET_PERCENT, met ? "" : "  MISSED");
     return met;
 }
 
