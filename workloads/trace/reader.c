@@ -186,11 +186,21 @@ static bool check_queued(trace_reader *reader, size_t most) {
     return !at_limit && !reader->faulted;
 }
 
+/* Only once they are half of the queue, so that a long one is not moved again and again. */
+static void forget_handed_out(trace_reader *reader) {
+    trace_queue *queue = &reader->source.queue;
+    const size_t left = queue->count - reader->handed_out;
+    if (left > reader->handed_out) return;
+    if (left > 0) memcpy(queue->items, queue->items + reader->handed_out, left * sizeof *queue->items);
+    queue->count = left;
+    reader->handed_out = 0;
+}
+
 /* The events before a fault are handed out before it is reported. A format reads on only when the ledger has
  * all that it queued, or while it withholds a queue that was empty when it began to. */
 static trace_step take(trace_reader *reader, size_t most, trace_batch *batch, gc_error *error) {
     trace_source *source = &reader->source;
-    if (reader->handed_out == source->queue.count) source->queue.count = reader->handed_out = 0;
+    forget_handed_out(reader);
     const size_t first = reader->handed_out;
     while (!reader->faulted && reader->handed_out - first < most) {
         const size_t taken = reader->handed_out - first;
