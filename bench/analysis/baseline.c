@@ -59,7 +59,7 @@ static void judge_precision(summary_workload *workload, summary_cell *cell) {
     double *samples = memory_zeroed(cell->repeat_count, sizeof *samples);
     const size_t shared = rounds_samples(terms, count, run_cpu_ns, samples);
     const double precision = workload->precision = aimed->intent->precision;
-    const estimate figure = rounds_estimate(terms, count, run_cpu_ns);
+    const estimate figure = count == 1 ? stages_estimate(samples, shared) : cell->cpu_ratio;
     cell->rounds_wanted = stages_rounds_wanted(samples, shared, aimed->intent->repeats, precision);
     cell->falls_short = !stages_is_precise(figure, precision);
     cell->precision_reached = figure.high / figure.value - 1;

@@ -65,13 +65,21 @@ static estimate unpaired(const round_term *terms, size_t count, run_figure *figu
     return product;
 }
 
+static bool drift_cancels(const round_term *terms, size_t count) {
+    double powers = 0;
+    FOR_EACH_IN (term, terms, count) powers += term->power;
+    return fabs(powers) < 1e-9;
+}
+
 estimate rounds_estimate(const round_term *terms, size_t count, run_figure *figure) {
     for (size_t i = 0; i < count; i++)
         if (!summary_cell_is_timed(terms[i].cell)) return estimate_unknown();
     double *samples = memory_zeroed(terms->cell->repeat_count, sizeof *samples);
     const size_t shared = rounds_samples(terms, count, figure, samples);
-    const estimate result =
+    estimate result =
         shared >= 2 ? estimate_for(terms->cell, samples, shared) : unpaired(terms, count, figure);
+    if (shared >= 2 && !drift_cancels(terms, count))
+        result = estimate_allowing_drift(result, samples, shared);
     free(samples);
     return result;
 }

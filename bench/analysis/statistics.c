@@ -91,6 +91,19 @@ estimate estimate_of(const double *samples, size_t count) {
                          degrees);
 }
 
+/* As for a first-order autoregression, in which n samples with correlation r are worth n(1 - r)/(1 + r). */
+estimate estimate_allowing_drift(estimate figure, const double *samples, size_t count) {
+    double squares = 0, products = 0;
+    for (size_t i = 0; i < count; i++) {
+        squares += pow(log(samples[i] / figure.value), 2);
+        if (i > 0) products += log(samples[i] / figure.value) * log(samples[i - 1] / figure.value);
+    }
+    const double correlation = products / squares;
+    if (!(correlation > 2 / sqrt((double)count))) return figure;
+    const double worth = (1 - correlation) / (1 + correlation);
+    return with_interval(figure.value, figure.log_variance / worth, fmax(1, figure.degrees * worth));
+}
+
 /* The interval of `value`, whose logarithm is a sum of those of `terms`, each times plus or minus `weight`.
  */
 static estimate combine(double value, const estimate *terms, size_t count, double weight) {

@@ -58,6 +58,10 @@ verdict estimate_verdict(estimate ratio, double threshold);
  * NAN where there is no interval. */
 double estimate_p_value(estimate ratio, double threshold);
 
+/* `figure` is of these samples, in the order of time. Where neighbours are clearly alike, as on a machine
+ * that drifts, they are worth fewer independent ones, and the interval widens. */
+estimate estimate_allowing_drift(estimate figure, const double *samples, size_t count);
+
 /* The same figure with an interval of another confidence, such as 0.99. */
 estimate estimate_with_confidence(estimate figure, double confidence);
 

@@ -83,6 +83,27 @@ static void a_stage_is_not_cut_short_by_a_lucky_interval(void **state) {
     assert_int_equal(stages_rounds_wanted(samples, wanted, FIRST_STAGE, 0.03), wanted);
 }
 
+static void a_time_that_wanders_gets_a_wider_interval(void **state) {
+    (void)state;
+    enum { ROUNDS = 100 };
+    random_state random = random_seeded(5);
+    size_t plain = 0, allowing = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        double samples[ROUNDS], level = normal(&random);
+        for (size_t i = 0; i < ROUNDS; i++) {
+            level = 0.8 * level + 0.6 * normal(&random);
+            samples[i] = exp(0.05 * level);
+        }
+        const estimate time = estimate_of(samples, ROUNDS);
+        plain += covers(time, 1);
+        allowing += covers(estimate_allowing_drift(time, samples, ROUNDS), 1);
+    }
+    print_message("a wandering time: %zu of %d covered, and %zu if taken as independent\n", allowing, TRIALS,
+                  plain);
+    assert_in_range(plain, 0, TRIALS * 60 / 100);
+    assert_in_range(allowing, TRIALS * 88 / 100, TRIALS * 99 / 100);
+}
+
 enum { MOST_REPEATS = 20, MOST_PAUSES = 30 };
 
 /* A process has a speed of its own, each pause scatters about that, and one in twenty is interrupted. */
@@ -131,6 +152,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(staged_ratios_are_narrow_and_cover),
         cmocka_unit_test(a_stage_is_not_cut_short_by_a_lucky_interval),
+        cmocka_unit_test(a_time_that_wanders_gets_a_wider_interval),
         cmocka_unit_test(the_filtered_maximum_covers_its_typical_value),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

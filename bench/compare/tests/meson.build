@@ -28,7 +28,7 @@ endforeach
 neighbour = executable('neighbour', 'neighbour.c', dependencies: compare_dep)
 foreach name, script : {'a collector against itself': 'against_itself.sh', 'a planted slowdown': 'planted.sh'}
   benchmark(
-    name, find_program(script), args: neighbour,
-    env: command_test_env, depends: command_test_depends, suite: 'targets', timeout: 3600, verbose: true,
+    name, find_program(script), args: neighbour.full_path(),
+    env: command_test_env, depends: [command_test_depends, neighbour], suite: 'targets', timeout: 3600, verbose: true,
   )
 endforeach

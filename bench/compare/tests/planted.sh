@@ -16,8 +16,8 @@ regressed() {
 
 measure() {
     for trial in $(seq 0 $trials); do
-        gclab compare binary-trees:depth=11 --collectors semispace,marksweep --heaps 3M --precision 1% \
-            --repeats 20 --time-limit 3s --cache off --out "$1-$trial" >/dev/null 2>"$err" || fail "$(cat "$err")"
+        gclab compare binary-trees:depth=12 --collectors semispace,marksweep --heaps 3M --precision 1% \
+            --repeats 20 --time-limit 5s --cache off --out "$1-$trial" >/dev/null 2>"$err" || fail "$(cat "$err")"
     done
     for trial in $(seq $trials); do
         old=$1-$((trial - 1)) new=$1-$trial
