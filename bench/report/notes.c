@@ -136,6 +136,7 @@ text_list cache_notes(const summary_workload *workload) {
         text_list_add(&notes, "Counted by hardware (%s), heap %s.",
                       run->cache.events ? run->cache.events : "",
                       show_heap(workload->reference_heap_bytes, workload->reference_multiple).text);
+        if (run->cache.reason) text_list_add(&notes, "Limits of these counts: %s.", run->cache.reason);
     }
     return notes;
 }

@@ -199,6 +199,8 @@ static void add_misses(table_row *row, uint64_t reads, uint64_t writes, uint64_t
     if (split)
         text_list_add(&row->cells, "%s + %s", show_amount((double)reads).text,
                       show_amount((double)writes).text);
+    else if (all == GC_NOT_MEASURED && reads != GC_NOT_MEASURED)
+        text_list_add(&row->cells, "%s reads", show_amount((double)reads).text);
     else
         table_add(row, show_amount(summary_figure(all)));
 }

@@ -48,10 +48,12 @@ static miss_counts counts_at(const cache_misses *side, bool last_level) {
 /* Returns whether reads and writes were known apart. */
 static bool add_misses(panel *frame, look style, const char *side, miss_counts misses, double y) {
     const bool split = !isnan(misses.reads + misses.writes);
-    const double solid = split ? misses.reads : misses.all;
+    const bool reads_only = !split && isnan(misses.all) && !isnan(misses.reads);
+    const double solid = split || reads_only ? misses.reads : misses.all;
     add_bar(frame, LAYER_AREA, style, 0, solid, y, 0.34);
     add_bar(frame, LAYER_PALE_AREA, style, solid, misses.reads + misses.writes, y, 0.34);
-    char *words = text_format("%s %s", side, show_amount(misses.all).text);
+    char *words = text_format("%s %s%s", side, show_amount(reads_only ? misses.reads : misses.all).text,
+                              reads_only ? " reads" : "");
     panel_add_caption(frame, CAPTION_RIGHT, NAN, y, NO_LOOK, words);
     free(words);
     return split;
@@ -86,7 +88,10 @@ static chart plot_misses(const summary_workload *workload, const palette *looks,
                               status == RUN_OK ? "not measured" : status_words(status));
         }
     }
-    frame->x.title = split ? "Misses: reads solid, writes pale" : "Misses, reads and writes together";
+    const miss_counts counted = counts_at(&sample->cache.mutator, last_level);
+    frame->x.title = split                ? "Misses: reads solid, writes pale"
+                     : isnan(counted.all) ? "Misses on reads; writes are not counted"
+                                          : "Misses, reads and writes together";
     return plot;
 }
 

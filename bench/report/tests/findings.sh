@@ -72,10 +72,20 @@ for words in 'misses, simulated' '32.0 KiB L1D, 1.00 MiB last level' '1/8 size' 
 done
 
 # Hardware counts displace simulated ones.
-add_runs close one generational 3 1 ".pass = \"counters\" | .cache = {source: \"hardware\", mutator: $misses, collector: $misses}"
+add_runs close one generational 3 1 ".pass = \"counters\" | .cache = {source: \"hardware\", reason: \"no stores\",
+    mutator: $misses, collector: $misses}"
 expect_status 0 gclab report close
 expect_text 'misses, counted' "$(words_of close/plots/one-l1d-misses.svg)"
+expect_text 'Limits of these counts: no stores.' "$out"
 expect_no_text imulated "$(words_of close/plots/one-l1d-misses.svg)"
+
+# A processor may lack a level, and count only reads at another.
+add_runs arm one semispace 3 1 '.cache = {source: "hardware", mutator: {last_level_read_misses: 77}, collector: {}}
+    | ., .pass = "counters"'
+expect_status 0 gclab report arm
+expect_text '77 reads' "$out"
+expect_text 'program 77 reads' "$(words_of arm/plots/one-last-level-misses.svg)"
+[ ! -e arm/plots/one-l1d-misses.gp ] || fail 'a level with no counts has a plot'
 
 # A simulation of a trace's first objects, in a heap that was raised, says both.
 add_runs start one semispace 3 100
