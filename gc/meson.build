@@ -3,7 +3,7 @@ install_subdir('include/gclab', install_dir: get_option('includedir'))
 
 # Errors, settings and names: what needs no collector.
 gc_common = static_library(
-  'gclab-common', 'core/cause.c', 'core/error.c', 'core/settings.c',
+  'gclab-common', 'core/assert.c', 'core/cause.c', 'core/error.c', 'core/settings.c',
   include_directories: gc_include,
   install: true,
 )
@@ -14,12 +14,13 @@ gc_checked_dep = declare_dependency(compile_args: '-DGCLAB_CHECKED', dependencie
 
 # Collectors reuse memory as other types all the time, and count bits in their inner loops.
 gc_library_args = ['-fno-strict-aliasing'] + cc.get_supported_arguments('-mpopcnt', '-fno-semantic-interposition')
+gc_library_args += ['-DGCLAB_LIBRARY'] + (get_option('b_sanitize') == 'none' ? [] : ['-DGCLAB_SANITIZED'])
 
 # The parts are compiled once. They use no fast path, so any choice of those will do.
 gc_parts = static_library(
   'gclab-parts',
   'checked/address_table.c', 'checked/checker.c', 'checked/verifier.c',
-  'core/heap.c', 'core/pause.c',
+  'core/heap.c', 'core/pause.c', 'core/roots.c',
   'parts/budget.c', 'parts/cell_heap.c', 'parts/cell_space.c', 'parts/compactor.c',
   'parts/large_space.c', 'parts/line_space.c', 'parts/marker.c', 'parts/overflow.c',
   'parts/os.c', 'parts/pacer.c', 'parts/page_mover.c', 'parts/residency.c', 'parts/reversal.c',
@@ -43,7 +44,8 @@ foreach entry : gc_collectors
   flags = ['-DGCLAB_FAST_PATHS=' + entry['fast_paths']] + entry.get('flags', [])
   library = static_library(
     'gclab-' + name,
-    'checked/operations.c', 'collectors' / collector.underscorify() + '.c', entry.get('sources', []),
+    'checked/operations.c', 'checked/roots.c',
+    'collectors' / collector.underscorify() + '.c', entry.get('sources', []),
     objects: gc_parts.extract_all_objects(recursive: false),
     c_args: gc_library_args + flags + entry.get('private_flags', []),
     include_directories: [gc_include, top_include],

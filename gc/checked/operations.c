@@ -1,12 +1,7 @@
 /* The checked build: every operation as a call that checks its use, then takes the collector's fast path. */
-#define GCLAB_CHECKED
-#define GC_OPERATION(name) unchecked_##name
+#include "gc/checked/operations.h"
 
-#include "gc/checked/checker.h"
 #include "gc/parts/os.h"
-#include "gc/parts/scan.h"
-
-#include <gclab/inline/operations.h>
 
 enum {
     STRESS_STEPS_PER_FULL = 16,
@@ -14,31 +9,38 @@ enum {
     METER_BYTES = 64 * 1024,
 };
 
-static gc_heap *heap_of(gc_mutator *mutator) {
+gc_heap *gc_require_heap(gc_mutator *mutator) {
     gc_heap *heap = gc_base_of(mutator)->heap;
     if (!heap->inspector) gc_misuse("the heap was made by code compiled without -DGCLAB_CHECKED");
-    if (!heap->attached) gc_misuse("the mutator is used after gc_mutator_detach");
+    if (!heap->mutators) gc_misuse("the mutator is used after gc_mutator_detach");
     return heap;
 }
 
 static gc_checker *checker_of(gc_mutator *mutator) {
-    return gc_checker_of(heap_of(mutator));
+    return gc_checker_of(gc_require_heap(mutator));
 }
 
 /* False where the layout cannot be known. */
 static bool require_object(gc_mutator *mutator, gc_value object, const char *operation, gc_layout *layout) {
     if (!gc_is_reference(object))
         gc_misuse("%s on %s, which is no reference", operation, gc_is_null(object) ? "null" : "an immediate");
-    gc_heap *heap = heap_of(mutator);
+    gc_heap *heap = gc_require_heap(mutator);
     if (!gc_checker_knows_layouts(heap)) return false;
     if (!gc_checker_find_layout(heap, object, layout))
         gc_misuse("stale reference in %s: the object has moved or died, or is of another heap", operation);
     return true;
 }
 
-static void require_value(gc_mutator *mutator, gc_value value, const char *operation) {
+static bool is_immediate(gc_value value) {
+    const uint64_t word = ~value.bits;
+    const bool of_a_kind = (word & 7) == GC_IMMEDIATE_MARK && (word & UINT8_MAX) >> 3 < GC_IMMEDIATE_KINDS;
+    return gc_is_char(value) ? word >> 8 <= UINT32_MAX
+                             : of_a_kind && word >> 8 >> GC_IMMEDIATE_PAYLOAD_BITS == 0;
+}
+
+void gc_require_value(gc_mutator *mutator, gc_value value, const char *operation) {
     if (!gc_is_reference(value)) {
-        if (!gc_is_null(value) && !gc_is_int(value) && !gc_is_bool(value))
+        if (!gc_is_null(value) && !gc_is_int(value) && !gc_is_bool(value) && !is_immediate(value))
             gc_misuse("%s is given a word that is no value", operation);
     } else if (!unchecked_needs_frees()) {
         gc_layout layout;
@@ -57,21 +59,6 @@ static void require_slots(gc_mutator *mutator, gc_value object, size_t first, si
     for (size_t slot = gc_max(first, layout.values); slot < first + count; slot++)
         if (!gc_layout_has_slot(layout, slot))
             gc_misuse("slot out of range in %s: word %zu is plain data", operation, slot);
-}
-
-static bool is_among(const gc_root *root, const gc_root *roots, size_t count, size_t *index) {
-    *index = ((uintptr_t)root - (uintptr_t)roots) / sizeof *root;
-    return *index < count;
-}
-
-static void require_root(gc_mutator *mutator, const gc_root *root, const char *operation) {
-    const gc_mutator_base *base = heap_of(mutator)->mutator;
-    size_t index;
-    for (const gc_globals *globals = base->globals; globals; globals = globals->next)
-        if (is_among(root, globals->roots, globals->count, &index)) return;
-    for (const gc_frame *frame = base->frames; frame; frame = frame->caller)
-        if (is_among(root, frame->roots, GC_FRAME_MAX_ROOTS, &index) && (frame->map >> index & 1)) return;
-    gc_misuse("%s on a root that is in no frame and no globals", operation);
 }
 
 /* Called by whatever may collect. */
@@ -115,63 +102,8 @@ gc_mutator *gc_mutator_attach(gc_heap *heap) {
 
 void gc_mutator_detach(gc_mutator *mutator) {
     reach_safe_point(mutator, "gc_mutator_detach");
-    if (gc_base_of(mutator)->frames) gc_misuse("unbalanced frame: one is still pushed at gc_mutator_detach");
+    gc_require_no_frames(mutator);
     unchecked_mutator_detach(mutator);
-}
-
-/* Frames are chained here even where the collector has no use for them. */
-static void chain(gc_mutator *mutator, gc_frame *frame, gc_frame *caller) {
-    if (frame == caller) gc_misuse("unbalanced frame: pushed again before it was popped");
-    frame->caller = caller;
-    gc_base_of(mutator)->frames = frame;
-}
-
-void gc_frame_push(gc_mutator *mutator, gc_frame *frame, gc_root *roots, size_t count) {
-    if (count > GC_FRAME_MAX_ROOTS)
-        gc_misuse("a frame of %zu roots; the most is %d", count, GC_FRAME_MAX_ROOTS);
-    gc_frame *caller = heap_of(mutator)->mutator->frames;
-    unchecked_frame_push(mutator, frame, roots, count);
-    chain(mutator, frame, caller);
-}
-
-void gc_frame_push_mapped(gc_mutator *mutator, gc_frame *frame, gc_root *roots, uint64_t map) {
-    gc_frame *caller = heap_of(mutator)->mutator->frames;
-    unchecked_frame_push_mapped(mutator, frame, roots, map);
-    chain(mutator, frame, caller);
-}
-
-void gc_frame_pop(gc_mutator *mutator, gc_frame *frame) {
-    if (heap_of(mutator)->mutator->frames != frame)
-        gc_misuse("unbalanced frame: gc_frame_pop on one that is not the newest");
-    unchecked_frame_pop(mutator, frame);
-    gc_base_of(mutator)->frames = frame->caller;
-}
-
-static bool is_added(gc_mutator *mutator, const gc_globals *globals) {
-    const gc_globals *each = heap_of(mutator)->mutator->globals;
-    while (each && each != globals) each = each->next;
-    return each != NULL;
-}
-
-void gc_globals_add(gc_mutator *mutator, gc_globals *globals, gc_root *roots, size_t count) {
-    if (is_added(mutator, globals)) gc_misuse("globals added twice");
-    unchecked_globals_add(mutator, globals, roots, count);
-}
-
-void gc_globals_remove(gc_mutator *mutator, gc_globals *globals) {
-    if (!is_added(mutator, globals)) gc_misuse("gc_globals_remove on globals that were not added");
-    unchecked_globals_remove(mutator, globals);
-}
-
-gc_value gc_root_get(gc_mutator *mutator, const gc_root *root) {
-    require_root(mutator, root, "gc_root_get");
-    return unchecked_root_get(mutator, root);
-}
-
-void gc_root_set(gc_mutator *mutator, gc_root *root, gc_value value) {
-    require_root(mutator, root, "gc_root_set");
-    require_value(mutator, value, "gc_root_set");
-    unchecked_root_set(mutator, root, value);
 }
 
 static void apply_stress(gc_heap *heap) {
@@ -199,9 +131,9 @@ static bool fits_metered(gc_heap *heap, gc_layout layout) {
 }
 
 gc_value gc_new(gc_mutator *mutator, gc_root *root, gc_layout layout) {
-    require_root(mutator, root, "gc_new");
+    gc_require_root(mutator, root, "gc_new");
     reach_safe_point(mutator, "gc_new");
-    gc_heap *heap = heap_of(mutator);
+    gc_heap *heap = gc_require_heap(mutator);
     apply_stress(heap);
     const gc_root before = *root;
     const gc_value object = unchecked_new(mutator, root, layout);
@@ -230,13 +162,13 @@ gc_value gc_load(gc_mutator *mutator, gc_value object, size_t slot) {
 
 void gc_store(gc_mutator *mutator, gc_value object, size_t slot, gc_value value) {
     require_slots(mutator, object, slot, 1, "gc_store");
-    require_value(mutator, value, "gc_store");
+    gc_require_value(mutator, value, "gc_store");
     unchecked_store(mutator, object, slot, value);
 }
 
 void gc_init(gc_mutator *mutator, gc_value object, size_t slot, gc_value value) {
     require_slots(mutator, object, slot, 1, "gc_init");
-    require_value(mutator, value, "gc_init");
+    gc_require_value(mutator, value, "gc_init");
     if (object.bits != checker_of(mutator)->newest.bits)
         gc_misuse("late gc_init: only the newest object may be filled so, before any allocation or poll");
     if (!gc_is_null(unchecked_load(mutator, object, slot))) gc_misuse("gc_init on a slot that is not null");
@@ -261,9 +193,42 @@ void *gc_data(gc_mutator *mutator, gc_value object, size_t word) {
 }
 
 bool gc_same(gc_mutator *mutator, gc_value a, gc_value b) {
-    require_value(mutator, a, "gc_same");
-    require_value(mutator, b, "gc_same");
+    gc_require_value(mutator, a, "gc_same");
+    gc_require_value(mutator, b, "gc_same");
     return unchecked_same(mutator, a, b);
+}
+
+static void require_described(gc_mutator *mutator, gc_value object, const char *operation) {
+    gc_layout layout;
+    if (require_object(mutator, object, operation, &layout) && checker_of(mutator)->headerless && !layout.tag)
+        gc_misuse("%s on an untagged object, under a collector without the ability `headers`", operation);
+}
+
+unsigned gc_tag_of(gc_mutator *mutator, gc_value object) {
+    require_described(mutator, object, "gc_tag_of");
+    return unchecked_tag_of(mutator, object);
+}
+
+size_t gc_size_of(gc_mutator *mutator, gc_value object) {
+    require_described(mutator, object, "gc_size_of");
+    return unchecked_size_of(mutator, object);
+}
+
+size_t gc_slots_of(gc_mutator *mutator, gc_value object) {
+    require_described(mutator, object, "gc_slots_of");
+    return unchecked_slots_of(mutator, object);
+}
+
+bool gc_has_tag(gc_mutator *mutator, gc_value value, unsigned tag) {
+    if (tag == 0 || tag > GC_TAG_MAX) gc_misuse("gc_has_tag is asked for %u, which is no tag", tag);
+    gc_require_value(mutator, value, "gc_has_tag");
+    if (gc_is_reference(value)) require_described(mutator, value, "gc_has_tag");
+    return unchecked_has_tag(mutator, value, tag);
+}
+
+uint32_t gc_hash(gc_mutator *mutator, gc_value value) {
+    gc_require_value(mutator, value, "gc_hash");
+    return unchecked_hash(mutator, value);
 }
 
 bool gc_needs_frees(void) {
@@ -281,7 +246,7 @@ void gc_free(gc_mutator *mutator, gc_value object) {
         checker->inspector.unfreed.bytes -= gc_layout_standard_bytes(layout);
         gc_spoil(gc_words_of(object), gc_layout_bytes(layout));
     }
-    if (known && !heap_of(mutator)->options.meter_footprint) {
+    if (known && !gc_require_heap(mutator)->options.meter_footprint) {
         gc_value *place = &checker->quarantine[checker->quarantined++ % GC_QUARANTINE_OBJECTS];
         const gc_value released = *place;
         *place = object;

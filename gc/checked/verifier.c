@@ -3,8 +3,8 @@
  * It numbers objects in the order it meets them and digests their shapes, data and edges by those numbers.
  * No address enters the digest, so a collection, moving or not, must leave it as it was. */
 #include "gc/checked/checker.h"
+#include "gc/core/roots.h"
 #include "gc/parts/os.h"
-#include "gc/parts/scan.h"
 
 typedef struct walk {
     gc_heap *heap;
@@ -57,7 +57,7 @@ static void visit(void *context, gc_value *slot) {
 static walk walk_graph(gc_heap *heap, const char *when) {
     walk state = {.heap = heap, .checker = gc_checker_of(heap), .when = when};
     gc_address_table_clear(&state.checker->visited);
-    gc_scan_roots(heap->mutator, visit, &state);
+    gc_scan_roots(heap, visit, &state);
     for (size_t next = 0; next < state.found.objects; next++) {
         const gc_value reference = state.checker->queue[next];
         const gc_layout layout = gc_address_table_find(&state.checker->visited, reference.bits)->layout;

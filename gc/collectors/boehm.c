@@ -27,7 +27,7 @@ gc_touched_pool *gc_libgc_pool;
 
 static void push_roots(void) {
     if (push_stacks) push_stacks();
-    for (const gc_globals *each = the_heap ? the_heap->mutator.base.globals : NULL; each; each = each->next)
+    for (const gc_globals *each = the_heap ? the_heap->heap.roots.globals : NULL; each; each = each->next)
         GC_push_all_eager(each->roots, each->roots + each->count);
 }
 
@@ -93,6 +93,9 @@ static bool start(gc_heap *heap) {
     /* Freed pages stay resident, as every other heap's do. libgc has no call for this. */
     setenv("GC_UNMAP_THRESHOLD", "0", false);
     GC_init();
+    /* A tagged object starts after its label. */
+    GC_register_displacement(GC_WORD_BYTES);
+    GC_register_displacement(3 * sizeof(gc_value));
     const size_t added_bytes = gc_excess(blocks * BLOCK_BYTES, GC_get_heap_size());
     if (!added_bytes || !GC_expand_hp(added_bytes)) return false;
     GC_set_max_heap_size(GC_get_heap_size());
@@ -146,7 +149,11 @@ const gc_plan gc_linked_plan = {
         {
             .name = "boehm",
             .summary = "The Boehm-Demers-Weiser conservative collector (libgc) in a fixed heap",
-            .abilities = {.reclaims_cycles = true, .conservative = true, .single_heap = true},
+            .abilities = {.reclaims_cycles = true,
+                          .conservative = true,
+                          .single_heap = true,
+                          .weak_objects = true,
+                          .pins_any_object = true},
         },
     .heap_struct_bytes = sizeof(boehm),
     .mutator_offset = offsetof(boehm, mutator),

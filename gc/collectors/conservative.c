@@ -59,7 +59,7 @@ static void collect(gc_heap *heap) {
     gc_pause_begin(heap, GC_CAUSE_FULL);
     gc_cell_space_sweep(cells, SIZE_MAX);
     gc_cell_space_begin_marking(cells, marker);
-    gc_scan_globals(heap->mutator, consider, &marker->hot);
+    gc_scan_globals(heap, consider, &marker->hot);
     scan_registers_and_stack(self);
     mark(marker);
     gc_cell_space_end_marking(cells);
@@ -91,7 +91,11 @@ const gc_plan gc_linked_plan = {
             .name = "conservative",
             .summary =
                 "Mark and sweep that takes any word on the stack or in an object for a possible pointer",
-            .abilities = {.reclaims_cycles = true, .conservative = true},
+            .abilities = {.reclaims_cycles = true,
+                          .conservative = true,
+                          .headers = true,
+                          .weak_objects = true,
+                          .pins_any_object = true},
             .settings = settings,
         },
     .heap_struct_bytes = sizeof(conservative),

@@ -181,7 +181,11 @@ const gc_plan gc_linked_plan = {
         {
             .name = "generational",
             .summary = "A copying nursery with a remembered set, over an old space that is compacted",
-            .abilities = {.moves_objects = true, .reclaims_cycles = true, .generational = true},
+            .abilities = {.moves_objects = true,
+                          .reclaims_cycles = true,
+                          .generational = true,
+                          .headers = true,
+                          .weak_objects = true},
             .settings = settings,
         },
     .heap_struct_bytes = sizeof(generational),

@@ -39,7 +39,11 @@ const gc_plan gc_linked_plan = {
         {
             .name = "immix",
             .summary = "Mark-region: bump allocation through free lines, and evacuation of sparse blocks",
-            .abilities = {.moves_objects = true, .reclaims_cycles = true},
+            .abilities = {.moves_objects = true,
+                          .reclaims_cycles = true,
+                          .headers = true,
+                          .weak_objects = true,
+                          .pins_any_object = true},
             .settings = settings,
         },
     .heap_struct_bytes = sizeof(gc_line_heap),

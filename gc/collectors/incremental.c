@@ -56,15 +56,14 @@ static void enter(incremental *self, phase next) {
 static void begin_cycle(incremental *self) {
     gc_pacer_begin_marking(&self->pacer);
     gc_cell_space_begin_marking(&self->base.cells, &self->base.marker);
-    gc_marker_shade_roots(&self->base.marker, &self->mutator.base);
+    gc_marker_shade_roots(&self->base.marker, &self->base.heap);
     enter(self, MARKING);
 }
 
 static size_t mark_some(incremental *self, ptrdiff_t units) {
     gc_marker *marker = &self->base.marker;
     gc_marker_mark(marker, units);
-    if (GC_SHADES_NEW_VALUE && !gc_marker_has_grey(marker))
-        gc_marker_shade_roots(marker, &self->mutator.base);
+    if (GC_SHADES_NEW_VALUE && !gc_marker_has_grey(marker)) gc_marker_shade_roots(marker, &self->base.heap);
     if (gc_marker_has_grey(marker)) return gc_pacer_marking_credit(&self->pacer);
     gc_pacer_end_marking(&self->pacer);
     gc_cell_space_end_marking(&self->base.cells);
@@ -197,7 +196,11 @@ const gc_plan gc_linked_plan = {
         {
             .name = "incremental",
             .summary = "Tri-color marking and sweeping in bounded steps, paced by allocation",
-            .abilities = {.reclaims_cycles = true, .incremental = true},
+            .abilities = {.reclaims_cycles = true,
+                          .incremental = true,
+                          .headers = true,
+                          .weak_objects = true,
+                          .pins_any_object = true},
             .settings = settings,
         },
     .heap_struct_bytes = sizeof(incremental),

@@ -75,7 +75,8 @@ const gc_plan gc_linked_plan = {
         {
             .name = "markcompact",
             .summary = "Bump allocation with sliding compaction: the smallest heap",
-            .abilities = {.moves_objects = true, .reclaims_cycles = true},
+            .abilities =
+                {.moves_objects = true, .reclaims_cycles = true, .headers = true, .weak_objects = true},
             .settings = settings,
         },
     .heap_struct_bytes = sizeof(markcompact),

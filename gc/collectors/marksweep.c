@@ -36,9 +36,9 @@ static void collect(gc_heap *heap) {
     gc_pause_begin(heap, GC_CAUSE_FULL);
     gc_cell_space_begin_marking(&self->cells, &self->marker);
     if (gc_heap_setting(heap, MARKER) == BY_REVERSAL) {
-        gc_reversal_mark(&self->marker, heap->mutator);
+        gc_reversal_mark(&self->marker, heap);
     } else {
-        gc_marker_shade_roots(&self->marker, heap->mutator);
+        gc_marker_shade_roots(&self->marker, heap);
         gc_marker_mark(&self->marker, PTRDIFF_MAX);
     }
     gc_cell_space_end_marking(&self->cells);
@@ -68,7 +68,8 @@ const gc_plan gc_linked_plan = {
         {
             .name = "marksweep",
             .summary = "Mark and sweep over size classes, with side mark bits",
-            .abilities = {.reclaims_cycles = true},
+            .abilities =
+                {.reclaims_cycles = true, .headers = true, .weak_objects = true, .pins_any_object = true},
             .settings = settings,
         },
     .heap_struct_bytes = sizeof(marksweep),

@@ -19,7 +19,7 @@ library_probe = '''
 int main(void) { return !gc_linked_plan.start; }
 '''
 gc_folder = meson.project_source_root() / 'gc'
-probe_args = ['-D_GNU_SOURCE', '-Werror=implicit-function-declaration', gc_folder / 'core/pause.c', gc_folder / 'parts/os.c']
+probe_args = ['-D_GNU_SOURCE', '-Werror=implicit-function-declaration', gc_folder / 'core/assert.c', gc_folder / 'core/pause.c', gc_folder / 'parts/os.c']
 manual_args = ['-DGCLAB_FAST_PATHS=manual', gc_folder / 'parts/manual.c']
 foreach name, outside : {
   'jemalloc': {'variable': 'jemalloc_dep', 'args': manual_args},

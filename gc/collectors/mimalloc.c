@@ -107,7 +107,7 @@ const gc_plan gc_linked_plan = {
         {
             .name = "mimalloc",
             .summary = "Manual malloc and free with mimalloc",
-            .abilities = {.needs_frees = true, .reclaims_cycles = true},
+            .abilities = {.needs_frees = true, .reclaims_cycles = true, .pins_any_object = true},
         },
     .heap_struct_bytes = sizeof(gc_manual_heap),
     .mutator_offset = offsetof(gc_manual_heap, mutator),

@@ -85,7 +85,7 @@ const gc_plan gc_linked_plan = {
         {
             .name = "nogc",
             .summary = "Bump allocation that never reclaims: a reference line, outside the budget",
-            .abilities = {.outside_budget = true},
+            .abilities = {.outside_budget = true, .headers = true, .pins_any_object = true},
         },
     .heap_struct_bytes = sizeof(nogc),
     .mutator_offset = offsetof(nogc, mutator),

@@ -40,7 +40,7 @@ static void collect(gc_heap *heap) {
     gc_cell_heap *self = (gc_cell_heap *)heap;
     gc_pause_begin(heap, GC_CAUSE_FULL);
     gc_cell_space_begin_marking(&self->cells, &self->marker);
-    gc_marker_shade_roots(&self->marker, heap->mutator);
+    gc_marker_shade_roots(&self->marker, heap);
     gc_marker_mark(&self->marker, PTRDIFF_MAX);
     uncount_the_dead((gc_counting_heap *)heap);
     gc_cell_space_end_marking(&self->cells);
@@ -67,7 +67,11 @@ const gc_plan gc_linked_plan = {
         {
             .name = "refcount-backup",
             .summary = "Immediate reference counting, with a tracing pass that reclaims cycles",
-            .abilities = {.counts_references = true, .reclaims_cycles = true},
+            .abilities = {.counts_references = true,
+                          .reclaims_cycles = true,
+                          .headers = true,
+                          .weak_objects = true,
+                          .pins_any_object = true},
             .settings = settings,
         },
     .heap_struct_bytes = sizeof(gc_counting_heap),

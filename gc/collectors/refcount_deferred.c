@@ -176,7 +176,7 @@ static void collect_by(deferred *self, gc_cause cause) {
     gc_large_space_unmark_young(&heap->large);
     if (traces) forget_all_counts(self);
 
-    gc_scan_roots(heap->mutator, count_up, &self->base.marker.hot);
+    gc_scan_roots(heap, count_up, &self->base.marker.hot);
     count_up_from_log(self);
     count_up_from_grey(self);
     const size_t newly_counted = self->base.marker.traced_bytes - traced_before;
@@ -189,7 +189,7 @@ static void collect_by(deferred *self, gc_cause cause) {
         heap->work.promoted_bytes += newly_counted;
     }
     count_down(self);
-    gc_scan_roots(heap->mutator, decrement_later, self);
+    gc_scan_roots(heap, decrement_later, self);
     gc_buffer_give_up_if_crowded(&self->decrements);
 
     gc_cell_space_end_marking(&self->base.cells);
@@ -242,7 +242,12 @@ const gc_plan gc_linked_plan = {
             .name = "refcount-deferred",
             .summary =
                 "Deferred, coalescing counting that ignores objects that die young, with backup tracing",
-            .abilities = {.counts_references = true, .reclaims_cycles = true, .generational = true},
+            .abilities = {.counts_references = true,
+                          .reclaims_cycles = true,
+                          .generational = true,
+                          .headers = true,
+                          .weak_objects = true,
+                          .pins_any_object = true},
             .settings = settings,
         },
     .heap_struct_bytes = sizeof(deferred),

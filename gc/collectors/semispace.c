@@ -43,7 +43,7 @@ static inline void forward_slot(void *context, gc_value *slot) {
 GC_FLATTEN static char *copy_reachable(semispace *self) {
     copying state = {self->active->start, filled_bytes(self), self->spare->start, &self->heap.large};
     char *scan = state.top;
-    gc_scan_roots(&self->mutator.base, forward_slot, &state);
+    gc_scan_roots(&self->heap, forward_slot, &state);
     for (;;) {
         while (scan < state.top) scan = gc_scan_packed(scan, state.top, forward_slot, &state);
         gc_large *large = gc_large_space_pop_grey(state.large);
@@ -114,7 +114,8 @@ const gc_plan gc_linked_plan = {
         {
             .name = "semispace",
             .summary = "Stop and copy between two halves, with Cheney's scan",
-            .abilities = {.moves_objects = true, .reclaims_cycles = true},
+            .abilities =
+                {.moves_objects = true, .reclaims_cycles = true, .headers = true, .weak_objects = true},
         },
     .heap_struct_bytes = sizeof(semispace),
     .mutator_offset = offsetof(semispace, mutator),

@@ -43,7 +43,7 @@ static void collect_young(sticky_immix *self, size_t remembered_slots) {
     const uint64_t traced_before = marker->traced_bytes;
     gc_line_space_retire(&self->base.lines);
     gc_large_space_unmark_young(&heap->large);
-    gc_marker_shade_roots(marker, heap->mutator);
+    gc_marker_shade_roots(marker, heap);
     for (size_t i = 0; i < remembered_slots; i++) {
         gc_marker_shade(marker, *(gc_value *)gc_buffer_at(&self->remembered, i, remembered_slots));
         if (gc_marker_is_half_full(marker)) gc_line_heap_mark(&self->base);
@@ -129,7 +129,12 @@ const gc_plan gc_linked_plan = {
         {
             .name = "sticky-immix",
             .summary = "Immix with minor collections that trace only what is not marked yet",
-            .abilities = {.moves_objects = true, .reclaims_cycles = true, .generational = true},
+            .abilities = {.moves_objects = true,
+                          .reclaims_cycles = true,
+                          .generational = true,
+                          .headers = true,
+                          .weak_objects = true,
+                          .pins_any_object = true},
             .settings = settings,
         },
     .heap_struct_bytes = sizeof(sticky_immix),

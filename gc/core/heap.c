@@ -85,6 +85,7 @@ gc_heap *gc_heap_open(const gc_options *options, bool checked, gc_error *error) 
         gc_error_set(error, GC_ERROR_MEMORY, "out of memory");
         return NULL;
     }
+    if (checked) gc_assertions_are_on = true;
     heap->options = given;
     heap->options.settings = NULL;
     if (!given.heap_bytes) heap->options.heap_bytes = DEFAULT_HEAP_BYTES;
@@ -104,25 +105,13 @@ void gc_heap_close(gc_heap *heap) {
 }
 
 gc_mutator *gc_heap_attach(gc_heap *heap) {
-    if (heap->attached || (plan->attach && !plan->attach(heap))) return NULL;
-    heap->attached = true;
+    if (heap->mutators || (plan->attach && !plan->attach(heap))) return NULL;
+    heap->mutators = heap->mutator;
     return (gc_mutator *)heap->mutator;
 }
 
 void gc_heap_detach(gc_heap *heap) {
-    heap->attached = false;
-}
-
-void gc_globals_link(gc_mutator_base *mutator, gc_globals *globals, gc_root *roots, size_t count) {
-    for (size_t i = 0; i < count; i++) roots[i].word = 0;
-    *globals = (gc_globals){.next = mutator->globals, .roots = roots, .count = count};
-    mutator->globals = globals;
-}
-
-void gc_globals_unlink(gc_mutator_base *mutator, gc_globals *globals) {
-    gc_globals **link = &mutator->globals;
-    while (*link != globals) link = &(*link)->next;
-    *link = globals->next;
+    heap->mutators = NULL;
 }
 
 gc_object *gc_heap_allocate_large(gc_heap *heap, size_t values, size_t bytes) {

@@ -2,6 +2,7 @@
 #ifndef GC_CORE_PLAN_H
 #define GC_CORE_PLAN_H
 
+#include "gc/core/heap_roots.h"
 #include "gc/parts/large_space.h"
 
 #include <gclab/inline/calls.h>
@@ -51,7 +52,8 @@ struct gc_heap {
     gc_options options;
     gc_settings settings;
     gc_mutator_base *mutator;
-    bool attached;
+    gc_mutator_base *mutators; /* those that are attached */
+    gc_heap_roots roots;
     gc_page_policy pages;
     gc_budget budget;
     gc_large_space large;
@@ -59,6 +61,9 @@ struct gc_heap {
     gc_pause pause;
     gc_inspector *inspector;
 };
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `each` is declared here. */
+#define GC_EACH_MUTATOR(each, heap) for (gc_mutator_base *each = (heap)->mutators; each; each = each->next)
 
 GC_INLINE uint64_t gc_heap_setting(const gc_heap *heap, size_t index) {
     return heap->settings.values[index].whole;

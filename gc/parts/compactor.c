@@ -30,7 +30,7 @@ void gc_compactor_shade_slot(void *context, gc_value *slot) {
 }
 
 GC_FLATTEN void gc_compactor_mark(gc_compactor *compactor) {
-    gc_marker_shade_roots(&compactor->marker, compactor->heap->mutator);
+    gc_marker_shade_roots(&compactor->marker, compactor->heap);
     gc_marker_mark_by(&compactor->marker, PTRDIFF_MAX,
                       (gc_mark_policy){.visit = gc_marking_visit, .note_live = gc_marking_cover});
 
@@ -85,7 +85,7 @@ static inline void slide_run(relocation *map, char *run, const char *run_end, ch
 
 GC_FLATTEN char *gc_compactor_slide(gc_compactor *compactor) {
     relocation map = relocation_of(compactor);
-    gc_scan_roots(compactor->heap->mutator, relocate, &map);
+    gc_scan_roots(compactor->heap, relocate, &map);
     char *const start = compactor->start, *top = start;
     const size_t words = words_of(compactor);
     for (size_t first = 0; (first = gc_bitmap_find(map.bits, first, words, true)) < words;) {

@@ -2,7 +2,7 @@
 #ifndef GC_PARTS_COPIER_H
 #define GC_PARTS_COPIER_H
 
-#include "gc/parts/scan.h"
+#include "gc/core/roots.h"
 
 /* Small objects are copied as one piece of this size, so this much past a copy may be overwritten. */
 enum { GC_COPY_OVERRUN_BYTES = 32 };

@@ -8,14 +8,17 @@
 #include <gclab/inline/base.h>
 
 typedef struct gc_large {
-    size_t values;
-    size_t bytes;               /* of the object, header included */
     struct gc_large *next_grey; /* so that a large object takes no room on any work list */
     struct gc_large *next_young;
     size_t scanned; /* slots done, where it is scanned in pieces */
     uint32_t epoch; /* it is marked if this is the space's epoch */
     bool young;     /* not yet through a collection; kept up only in a generational space */
+    size_t values;
+    size_t bytes; /* of the object, header included */
 } gc_large;
+
+_Static_assert(offsetof(gc_large, values) + sizeof(gc_large_shape) == sizeof(gc_large),
+               "fast paths read the shape");
 
 typedef struct gc_large_space {
     gc_region *region;

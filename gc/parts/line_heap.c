@@ -82,7 +82,7 @@ GC_FLATTEN void gc_line_heap_mark(gc_line_heap *self) {
 }
 
 GC_FLATTEN static void mark_and_evacuate(gc_line_heap *self) {
-    gc_scan_roots(&self->mutator.base, evacuate_and_visit, &self->marker.hot);
+    gc_scan_roots(&self->heap, evacuate_and_visit, &self->marker.hot);
     gc_marker_mark_by(&self->marker, PTRDIFF_MAX,
                       (gc_mark_policy){.visit = evacuate_and_visit, .note_live = note_live});
     self->evacuated = (gc_bump){0};
@@ -95,7 +95,7 @@ void gc_line_heap_collect(gc_line_heap *self) {
     if (choose_blocks_to_evacuate(self)) {
         mark_and_evacuate(self);
     } else {
-        gc_marker_shade_roots(&self->marker, &self->mutator.base);
+        gc_marker_shade_roots(&self->marker, &self->heap);
         gc_line_heap_mark(self);
     }
     gc_line_space_sweep(&self->lines);

@@ -87,8 +87,8 @@ void gc_marker_shade(gc_marker *marker, gc_value value) {
     gc_marking_visit(&marker->hot, &value);
 }
 
-void gc_marker_shade_roots(gc_marker *marker, const gc_mutator_base *mutator) {
-    gc_scan_roots(mutator, gc_marking_visit, &marker->hot);
+void gc_marker_shade_roots(gc_marker *marker, const gc_heap *heap) {
+    gc_scan_roots(heap, gc_marking_visit, &marker->hot);
 }
 
 GC_FLATTEN void gc_marker_mark(gc_marker *marker, ptrdiff_t units) {

@@ -5,8 +5,8 @@
 #ifndef GC_PARTS_MARKER_H
 #define GC_PARTS_MARKER_H
 
+#include "gc/core/roots.h"
 #include "gc/parts/overflow.h"
-#include "gc/parts/scan.h"
 
 enum {
     /* More than the misses that a core can have in flight, so that the oldest has arrived. */
@@ -78,7 +78,7 @@ GC_INLINE bool gc_marker_is_half_full(const gc_marker *marker) {
 
 /* The ordinary, precise policy, ready made. */
 void gc_marker_shade(gc_marker *marker, gc_value value);
-void gc_marker_shade_roots(gc_marker *marker, const gc_mutator_base *mutator);
+void gc_marker_shade_roots(gc_marker *marker, const gc_heap *heap);
 /* Marks for about `units`, or until nothing is grey. */
 void gc_marker_mark(gc_marker *marker, ptrdiff_t units);
 

@@ -135,7 +135,7 @@ GC_FLATTEN static void scan_copies(evacuation *shared, char **promoted, char **s
 static void copy_reachable(gc_generations *generations, evacuation *state) {
     char *promoted = state->top, *survivor = state->survivor_top;
     gc_remset_drain_young(state->remset, evacuate_from_older, state);
-    gc_scan_roots(generations->heap->mutator, evacuate, state);
+    gc_scan_roots(generations->heap, evacuate, state);
     for (;;) {
         scan_copies(state, &promoted, &survivor);
         gc_large *large = gc_large_space_pop_grey(&generations->heap->large);

@@ -62,6 +62,6 @@ GC_FLATTEN static void mark_from(void *context, gc_value *root) {
     state.marker->traced_bytes += traced_bytes;
 }
 
-void gc_reversal_mark(gc_marker *marker, const gc_mutator_base *mutator) {
-    gc_scan_roots(mutator, mark_from, marker);
+void gc_reversal_mark(gc_marker *marker, const gc_heap *heap) {
+    gc_scan_roots(heap, mark_from, marker);
 }

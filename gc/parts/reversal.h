@@ -5,6 +5,6 @@
 #include "gc/parts/marker.h"
 
 /* Marks all that the roots reach. Of the marker it uses only the range, the bits and the large space. */
-void gc_reversal_mark(gc_marker *marker, const gc_mutator_base *mutator);
+void gc_reversal_mark(gc_marker *marker, const gc_heap *heap);
 
 #endif

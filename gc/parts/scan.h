@@ -50,17 +50,6 @@ GC_INLINE char *gc_scan_packed(char *start, const char *end, gc_slot_visitor *vi
     return start;
 }
 
-GC_INLINE void gc_scan_globals(const gc_mutator_base *mutator, gc_slot_visitor *visit, void *context) {
-    for (const gc_globals *globals = mutator->globals; globals; globals = globals->next)
-        gc_scan_slots((gc_value *)globals->roots, globals->count, visit, context);
-}
-
-GC_INLINE void gc_scan_roots(const gc_mutator_base *mutator, gc_slot_visitor *visit, void *context) {
-    gc_scan_globals(mutator, visit, context);
-    for (const gc_frame *frame = mutator->frames; frame; frame = frame->caller)
-        gc_scan_mapped((gc_value *)frame->roots, frame->map, visit, context);
-}
-
 GC_INLINE size_t gc_object_bytes(gc_object *object) {
     return object->header & GC_HEADER_LARGE ? gc_large_of(object)->bytes : gc_header_bytes(object->header);
 }

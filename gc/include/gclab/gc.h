@@ -3,29 +3,23 @@
  * -DGCLAB_CHECKED every operation is a call that stops the program on misuse.
  *
  * A reference outside a root or a slot is borrowed. It may move at the next gc_new, gc_poll or collection.
- * Under counting it may die at the next store, copy, root write or frame pop. Never hash or sort by address.
+ * Under counting it may die at the next store, copy, root write or frame pop. Hash with gc_hash, never by
+ * address.
  */
 #ifndef GCLAB_GC_H
 #define GCLAB_GC_H
 
 #include <gclab/heap.h>
+#include <gclab/roots.h>
 #include <gclab/value.h>
 
 /* Of the interface. The minor version rises when something is added. */
 #define GCLAB_VERSION_MAJOR 1
-#define GCLAB_VERSION_MINOR 1
+#define GCLAB_VERSION_MINOR 2
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-#ifdef GCLAB_CHECKED
-#define GCLAB_API extern
-#else
-#define GCLAB_API GC_INLINE
-#endif
-
-typedef struct gc_mutator gc_mutator;
 
 /* Returns null, with the reason in `error`, for wrong settings or a budget too small to start in. */
 GCLAB_API gc_heap *gc_heap_create(const gc_options *options, gc_error *error);
@@ -34,41 +28,6 @@ GCLAB_API void gc_heap_destroy(gc_heap *heap);
 /* Gives the calling thread its handle. A heap has one mutator at a time: null while another is attached. */
 GCLAB_API gc_mutator *gc_mutator_attach(gc_heap *heap);
 GCLAB_API void gc_mutator_detach(gc_mutator *mutator);
-
-/* A place outside the heap that keeps its value alive. It works while in a frame or among the globals. */
-typedef struct gc_root {
-    uintptr_t word;
-} gc_root;
-
-/* The members of these two are the library's. */
-typedef struct gc_frame {
-    struct gc_frame *caller;
-    gc_root *roots;
-    uint64_t map;
-} gc_frame;
-
-typedef struct gc_globals {
-    struct gc_globals *next;
-    gc_root *roots;
-    size_t count;
-} gc_globals;
-
-enum { GC_FRAME_MAX_ROOTS = 64 };
-
-/* Makes `count` roots, all null; more than GC_FRAME_MAX_ROOTS stop the program. They and `frame` are locals;
- * frames pop in reverse order. */
-GCLAB_API void gc_frame_push(gc_mutator *mutator, gc_frame *frame, gc_root *roots, size_t count);
-/* Element i is a root if bit i of `map` is set. The others are left alone: their `word` is the program's. */
-GCLAB_API void gc_frame_push_mapped(gc_mutator *mutator, gc_frame *frame, gc_root *roots, uint64_t map);
-GCLAB_API void gc_frame_pop(gc_mutator *mutator, gc_frame *frame);
-
-/* Makes `count` roots, all null, that last until removed, in any order. Every collection reads them all in
- * one piece, so keep more than a few hundred in a heap array. */
-GCLAB_API void gc_globals_add(gc_mutator *mutator, gc_globals *globals, gc_root *roots, size_t count);
-GCLAB_API void gc_globals_remove(gc_mutator *mutator, gc_globals *globals);
-
-GCLAB_API gc_value gc_root_get(gc_mutator *mutator, const gc_root *root);
-GCLAB_API void gc_root_set(gc_mutator *mutator, gc_root *root, gc_value value);
 
 /* Puts a zeroed object in `root`, and returns it borrowed. Returns null when memory has run out; `root` then
  * keeps its value and the heap stays sound. */
@@ -87,6 +46,18 @@ GCLAB_API void gc_copy(gc_mutator *mutator, gc_value to, size_t to_slot, gc_valu
 /* The plain data that starts at `word`. The pointer is borrowed, as the reference is. */
 GCLAB_API void *gc_data(gc_mutator *mutator, gc_value object, size_t word);
 GCLAB_API bool gc_same(gc_mutator *mutator, gc_value a, gc_value b);
+
+/* These three take any tagged object. An untagged one, whose tag is 0, needs the ability `headers`. */
+GCLAB_API unsigned gc_tag_of(gc_mutator *mutator, gc_value object);
+/* In bytes, without the header, rounded up to whole words. */
+GCLAB_API size_t gc_size_of(gc_mutator *mutator, gc_value object);
+/* How many of its words are slots. */
+GCLAB_API size_t gc_slots_of(gc_mutator *mutator, gc_value object);
+/* False for a value that is no reference. `tag` is not 0. */
+GCLAB_API bool gc_has_tag(gc_mutator *mutator, gc_value value, unsigned tag);
+
+/* Of any value. An object keeps its hash for life, and shares it with few others. It never allocates. */
+GCLAB_API uint32_t gc_hash(gc_mutator *mutator, gc_value value);
 
 /* A constant. Guard with it any code that only walks a dead structure to free it. */
 GCLAB_API bool gc_needs_frees(void);

@@ -4,12 +4,20 @@
 #define GCLAB_HEAP_H
 
 #include <gclab/settings.h>
+#include <gclab/value.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
+#ifdef GCLAB_CHECKED
+#define GCLAB_API extern
+#else
+#define GCLAB_API GC_INLINE
+#endif
+
 typedef struct gc_heap gc_heap;
+typedef struct gc_mutator gc_mutator;
 
 typedef struct gc_abilities {
     bool moves_objects;
@@ -18,9 +26,12 @@ typedef struct gc_abilities {
     bool counts_references;
     bool generational;
     bool incremental;
-    bool conservative;   /* takes any word, also one into an object, for a reference; may keep garbage */
-    bool outside_budget; /* never reclaims; a reference line that is not ranked */
-    bool single_heap;    /* a process can make one heap, once */
+    bool conservative;    /* takes any word, also one into an object, for a reference; may keep garbage */
+    bool outside_budget;  /* never reclaims; a reference line that is not ranked */
+    bool single_heap;     /* a process can make one heap, once */
+    bool headers;         /* gc_tag_of, gc_size_of and gc_slots_of work on untagged objects too */
+    bool weak_objects;    /* clears weak references and ephemerons, and queues finalizers */
+    bool pins_any_object; /* elsewhere only large objects, and those from gc_new_pinnable */
 } gc_abilities;
 
 typedef struct gc_collector {

@@ -8,7 +8,8 @@
 
 #define GC_INLINE static inline __attribute__((always_inline))
 
-/* Null, a reference, a 63-bit integer (any odd word), true or false. A zeroed word is null. */
+/* Null, a reference, a 63-bit integer (any odd word), true, false, a character or another immediate.
+ * A zeroed word is null. */
 typedef struct gc_value {
     uintptr_t bits;
 } gc_value;
@@ -54,18 +55,47 @@ GC_INLINE bool gc_to_bool(gc_value value) {
     return value.bits == GC_TRUE_BITS;
 }
 
+/* An immediate is the complement of its payload, kind and mark. Its high bits are then set, so it cannot be
+ * taken for an address in a heap. The kinds below GC_IMMEDIATE_KINDS are the client's. */
+enum { GC_IMMEDIATE_KINDS = 16, GC_IMMEDIATE_PAYLOAD_BITS = 48, GC_IMMEDIATE_MARK = 5 };
+
+GC_INLINE gc_value gc_from_immediate(unsigned kind, uint64_t payload) {
+    return (gc_value){~(payload << 8 | kind << 3 | GC_IMMEDIATE_MARK)};
+}
+
+GC_INLINE bool gc_is_immediate(gc_value value, unsigned kind) {
+    return (uint8_t)value.bits == (uint8_t)gc_from_immediate(kind, 0).bits;
+}
+
+GC_INLINE uint64_t gc_to_immediate(gc_value value) {
+    return ~value.bits >> 8;
+}
+
+GC_INLINE gc_value gc_from_char(uint32_t code) {
+    return gc_from_immediate(GC_IMMEDIATE_KINDS, code);
+}
+
+GC_INLINE bool gc_is_char(gc_value value) {
+    return gc_is_immediate(value, GC_IMMEDIATE_KINDS);
+}
+
+GC_INLINE uint32_t gc_to_char(gc_value value) {
+    return (uint32_t)gc_to_immediate(value);
+}
+
 /* An object is a row of words, numbered from 0. A word is a slot, which holds a value, or plain data.
- * Make layouts with the four functions below; a constant one costs nothing at run time. */
+ * Make layouts with the functions below; a constant one costs nothing at run time. */
 typedef struct gc_layout {
     size_t values; /* slots at the start */
     size_t bytes;  /* what follows them */
     uint64_t map;  /* of a record whose slots are not all at the start; then `values` is 0 */
+    uint64_t tag;
 } gc_layout;
 
-enum { GC_WORD_BYTES = 8, GC_RECORD_MAX_WORDS = 32 };
+enum { GC_WORD_BYTES = 8, GC_RECORD_MAX_WORDS = 32, GC_TAGGED_RECORD_MAX_WORDS = 24, GC_TAG_MAX = 255 };
 
 GC_INLINE gc_layout gc_mixed(size_t values, size_t bytes) {
-    return (gc_layout){values, bytes, 0};
+    return (gc_layout){values, bytes, 0, 0};
 }
 
 GC_INLINE gc_layout gc_array(size_t values) {
@@ -79,10 +109,20 @@ GC_INLINE gc_layout gc_blob(size_t bytes) {
 /* Word i is a slot if bit i of `map` is set. A record of more than GC_RECORD_MAX_WORDS words, or with a
  * bit past its end, cannot be allocated. */
 GC_INLINE gc_layout gc_record(size_t words, uint64_t map) {
-    if (words > GC_RECORD_MAX_WORDS || map >> words != 0) return (gc_layout){0, SIZE_MAX, 1};
-    if ((map & (map + 1)) != 0) return (gc_layout){0, words * GC_WORD_BYTES, map};
+    if (words > GC_RECORD_MAX_WORDS || map >> words != 0) return (gc_layout){0, SIZE_MAX, 1, 0};
+    if ((map & (map + 1)) != 0) return (gc_layout){0, words * GC_WORD_BYTES, map, 0};
     const size_t values = (size_t)__builtin_ctzll(~map);
     return gc_mixed(values, (words - values) * GC_WORD_BYTES);
+}
+
+/* Objects of this layout answer `tag` to gc_tag_of. It cannot be allocated if the tag is over GC_TAG_MAX, or
+ * if it is a record of over GC_TAGGED_RECORD_MAX_WORDS words whose slots are not all at the start. */
+GC_INLINE gc_layout gc_tagged(gc_layout layout, unsigned tag) {
+    if (tag > GC_TAG_MAX ||
+        (tag && layout.map && layout.bytes > (size_t)GC_TAGGED_RECORD_MAX_WORDS * GC_WORD_BYTES))
+        return (gc_layout){0, SIZE_MAX, 1, 0};
+    layout.tag = tag;
+    return layout;
 }
 
 /* The bytes that the program asks for. */

@@ -3,7 +3,10 @@
  * A collector's fast-path header defines `struct gc_mutator`, starting with a gc_mutator_base, and:
  *
  *   gc_allocate_small                       always, unless GC_HEADERLESS
- *   GC_HEADERLESS    gc_allocate_plain      objects are bare words from an outside allocator
+ *   GC_HEADERLESS    gc_allocate_plain,     objects are bare words from an outside allocator, and only tagged
+ *                    gc_allocate_labelled,  ones have a word more
+ *                    gc_label_of
+ *   GC_MOVES                                an address is no identity
  *   GC_NO_FRAMES                            frames need not be chained
  *   GC_BIRTH_BITS                           header bits that a new object starts with
  *   GC_BARRIER       gc_barrier_store, gc_barrier_init, gc_barrier_is_idle
@@ -13,21 +16,22 @@
 #ifndef GCLAB_INLINE_BASE_H
 #define GCLAB_INLINE_BASE_H
 
+#include <gclab/inline/mutator_roots.h>
 #include <gclab/inline/object.h>
 
 #include <string.h>
 
-#define GC_LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define GC_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-
-typedef struct gc_mutator gc_mutator;
-
 typedef struct gc_mutator_base {
-    struct gc_frame *frames;
-    struct gc_globals *globals;
-    struct gc_heap *heap;
-    bool work_is_due; /* gc_poll has something to do */
+    gc_mutator_roots roots;
+    gc_heap *heap;
+    struct gc_mutator_base *next; /* of the same heap */
+    bool work_is_due;             /* gc_poll has something to do */
+    uint64_t hashes_drawn;
 } gc_mutator_base;
+
+GC_INLINE gc_mutator_base *gc_base_of(gc_mutator *mutator) {
+    return (gc_mutator_base *)mutator;
+}
 
 /* Room for a small object of `bytes`, header included, after the fast path found none; or null. */
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes);

@@ -4,6 +4,8 @@
 
 #include <gclab/inline/base.h>
 
+#define GC_MOVES
+
 typedef struct gc_bump {
     char *cursor;
     char *limit;

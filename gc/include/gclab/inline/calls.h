@@ -5,16 +5,10 @@
 #include <gclab/heap.h>
 #include <gclab/inline/base.h>
 
-struct gc_root;
-
 gc_heap *gc_heap_open(const gc_options *options, bool checked, gc_error *error);
 void gc_heap_close(gc_heap *heap);
 gc_mutator *gc_heap_attach(gc_heap *heap);
 void gc_heap_detach(gc_heap *heap);
-
-void gc_globals_link(gc_mutator_base *mutator, struct gc_globals *globals, struct gc_root *roots,
-                     size_t count);
-void gc_globals_unlink(gc_mutator_base *mutator, struct gc_globals *globals);
 
 /* A zeroed object with its header, or null. */
 gc_object *gc_heap_allocate_large(gc_heap *heap, size_t values, size_t bytes);

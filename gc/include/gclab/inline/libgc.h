@@ -3,7 +3,7 @@
 #ifndef GCLAB_INLINE_LIBGC_H
 #define GCLAB_INLINE_LIBGC_H
 
-#include <gclab/inline/base.h>
+#include <gclab/inline/label.h>
 
 #define GC_HEADERLESS
 #define GC_NO_FRAMES
@@ -33,6 +33,21 @@ GC_INLINE void *gc_allocate_plain(gc_mutator *mutator, gc_layout layout) {
     mutator->free[granules] = object->next;
     memset(object, 0, sizeof *object);
     return object;
+}
+
+/* The label comes first. libgc is told to honour references that lie so far into an object. */
+GC_INLINE void *gc_allocate_labelled(gc_mutator *mutator, gc_layout layout) {
+    const gc_label label = gc_label_for(layout);
+    layout.bytes += gc_label_own_words(label) * GC_WORD_BYTES;
+    gc_value *words = (gc_value *)gc_allocate_plain(mutator, layout);
+    if (GC_UNLIKELY(!words)) return NULL;
+    words += gc_label_own_words(label);
+    gc_label_write(words, label);
+    return words;
+}
+
+GC_INLINE gc_label gc_label_of(gc_value object) {
+    return gc_label_read((const gc_value *)object.bits);
 }
 
 #endif

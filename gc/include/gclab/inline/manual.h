@@ -2,7 +2,7 @@
 #ifndef GCLAB_INLINE_MANUAL_H
 #define GCLAB_INLINE_MANUAL_H
 
-#include <gclab/inline/base.h>
+#include <gclab/inline/label.h>
 
 #include <limits.h>
 #include <stdlib.h>
@@ -21,7 +21,10 @@ extern "C++" { /* it has templates */
 #endif
 #define GC_MALLOC_PLAIN mi_malloc
 #define GC_FREE_PLAIN mi_free
+#define GC_USABLE_BYTES mi_usable_size
 #else
+#include <malloc.h>
+#define GC_USABLE_BYTES malloc_usable_size
 #define GC_MALLOC_PLAIN malloc
 #define GC_FREE_PLAIN free
 #endif
@@ -48,6 +51,23 @@ GC_INLINE void *gc_allocate_plain(gc_mutator *mutator, gc_layout layout) {
     /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it takes the asm for a new pointer. */
     if (GC_LIKELY(words)) gc_zero_words(words, bytes);
     return words;
+}
+
+/* The label comes last, so that freeing need not know of it. */
+GC_INLINE gc_value *gc_end_of_plain(void *words) {
+    return (gc_value *)words + GC_USABLE_BYTES(words) / GC_WORD_BYTES;
+}
+
+GC_INLINE void *gc_allocate_labelled(gc_mutator *mutator, gc_layout layout) {
+    const gc_label label = gc_label_for(layout);
+    layout.bytes += gc_label_own_words(label) * GC_WORD_BYTES;
+    void *words = gc_allocate_plain(mutator, layout);
+    if (GC_LIKELY(words)) gc_label_write(gc_end_of_plain(words), label);
+    return words;
+}
+
+GC_INLINE gc_label gc_label_of(gc_value object) {
+    return gc_label_read(gc_end_of_plain((void *)object.bits));
 }
 
 GC_INLINE void gc_free_plain(gc_mutator *mutator, void *words) {

@@ -26,10 +26,6 @@
 #define GC_BIRTH_BITS 0
 #endif
 
-GC_INLINE gc_mutator_base *gc_base_of(gc_mutator *mutator) {
-    return (gc_mutator_base *)mutator;
-}
-
 GC_INLINE gc_value *gc_words_of(gc_value object) {
 #ifdef GC_HEADERLESS
     return (gc_value *)object.bits;
@@ -54,89 +50,12 @@ GC_INLINE void GC_OPERATION(mutator_detach)(gc_mutator *mutator) {
     gc_heap_detach(gc_base_of(mutator)->heap);
 }
 
-GC_INLINE gc_value GC_OPERATION(root_get)(gc_mutator *mutator, const gc_root *root) {
-    (void)mutator;
-    uintptr_t word = root->word;
-    /* Keeps gcc from reading neighbouring roots in one wide load, which stalls on the stores that set them.
-     */
-    __asm__("" : "+r"(word));
-    return (gc_value){word};
-}
-
-/* Writes a root with a value that has been counted already. */
-GC_INLINE void gc_root_replace(gc_mutator *mutator, gc_root *root, gc_value value) {
-#ifdef GC_COUNTS_ROOTS
-    const gc_value old = {root->word};
-    root->word = value.bits;
-    gc_count_down(mutator, old);
-#else
-    (void)mutator;
-    root->word = value.bits;
-#endif
-}
-
-GC_INLINE void GC_OPERATION(root_set)(gc_mutator *mutator, gc_root *root, gc_value value) {
-#ifdef GC_COUNTS_ROOTS
-    gc_count_up(mutator, value);
-#endif
-    gc_root_replace(mutator, root, value);
-}
-
-GC_INLINE void gc_frame_link(gc_mutator *mutator, gc_frame *frame, gc_root *roots, uint64_t map) {
-    frame->roots = roots;
-    frame->map = map;
-#ifdef GC_NO_FRAMES
-    (void)mutator;
-#else
-    frame->caller = gc_base_of(mutator)->frames;
-#pragma GCC diagnostic push
-#if !defined(__clang__) && __GNUC__ >= 12
-#pragma GCC diagnostic ignored "-Wdangling-pointer" /* gc_frame_pop unlinks it */
-#endif
-    gc_base_of(mutator)->frames = frame;
-#pragma GCC diagnostic pop
-#endif
-}
-
-GC_INLINE void GC_OPERATION(frame_push)(gc_mutator *mutator, gc_frame *frame, gc_root *roots, size_t count) {
-    if (count > GC_FRAME_MAX_ROOTS) __builtin_trap();
-    for (size_t i = 0; i < count; i++) roots[i].word = 0;
-    gc_frame_link(mutator, frame, roots,
-                  count < GC_FRAME_MAX_ROOTS ? (UINT64_C(1) << count) - 1 : UINT64_MAX);
-}
-
-GC_INLINE void GC_OPERATION(frame_push_mapped)(gc_mutator *mutator, gc_frame *frame, gc_root *roots,
-                                               uint64_t map) {
-    for (uint64_t rest = map; rest; rest &= rest - 1) roots[__builtin_ctzll(rest)].word = 0;
-    gc_frame_link(mutator, frame, roots, map);
-}
-
-GC_INLINE void GC_OPERATION(frame_pop)(gc_mutator *mutator, gc_frame *frame) {
-    (void)mutator, (void)frame;
-#ifdef GC_COUNTS_ROOTS
-    const gc_root *roots = frame->roots;
-#pragma GCC unroll 2
-    for (uint64_t rest = frame->map; rest; rest &= rest - 1)
-        gc_count_down(mutator, (gc_value){roots[__builtin_ctzll(rest)].word});
-#endif
-#ifndef GC_NO_FRAMES
-    gc_base_of(mutator)->frames = frame->caller;
-#endif
-}
-
-GC_INLINE void GC_OPERATION(globals_add)(gc_mutator *mutator, gc_globals *globals, gc_root *roots,
-                                         size_t count) {
-    gc_globals_link(gc_base_of(mutator), globals, roots, count);
-}
-
-GC_INLINE void GC_OPERATION(globals_remove)(gc_mutator *mutator, gc_globals *globals) {
-    for (size_t i = 0; i < globals->count; i++) gc_root_replace(mutator, &globals->roots[i], gc_null());
-    gc_globals_unlink(gc_base_of(mutator), globals);
-}
+#include <gclab/inline/roots.h>
 
 GC_INLINE gc_value GC_OPERATION(new)(gc_mutator *mutator, gc_root *root, gc_layout layout) {
 #ifdef GC_HEADERLESS
-    void *object = GC_LIKELY(gc_layout_is_possible(layout)) ? gc_allocate_plain(mutator, layout) : NULL;
+    if (GC_UNLIKELY(!gc_layout_is_possible(layout))) return gc_null();
+    void *object = layout.tag ? gc_allocate_labelled(mutator, layout) : gc_allocate_plain(mutator, layout);
     if (GC_UNLIKELY(!object)) return gc_null();
 #else
     gc_object *object;
@@ -151,7 +70,7 @@ GC_INLINE gc_value GC_OPERATION(new)(gc_mutator *mutator, gc_root *root, gc_layo
     } else {
         object = gc_heap_allocate_large(gc_base_of(mutator)->heap, layout.values, layout.bytes);
         if (!object) return gc_null();
-        object->header |= GC_BIRTH_BITS;
+        object->header |= GC_BIRTH_BITS | layout.tag << GC_HEADER_CLIENT_TAG_SHIFT;
     }
 #endif
     gc_root_replace(mutator, root, gc_reference_to(object));
@@ -215,6 +134,8 @@ GC_INLINE bool GC_OPERATION(same)(gc_mutator *mutator, gc_value a, gc_value b) {
     (void)mutator;
     return a.bits == b.bits;
 }
+
+#include <gclab/inline/identity.h>
 
 GC_INLINE bool GC_OPERATION(needs_frees)(void) {
 #ifdef GC_NEEDS_FREES
