@@ -96,6 +96,8 @@ static bool enter_free(trace_ledger *ledger, const trace_event *event, event_cel
 }
 
 static bool enter_root(trace_ledger *ledger, const trace_event *event, event_cells *cells, gc_error *error) {
+    if (event->kind != TRACE_ROOT_ADD && event->kind != TRACE_ROOT_DROP)
+        return GC_FAIL(error, GC_ERROR_INPUT, "unknown kind of event %d", (int)event->kind);
     cells->object = cell_of(object_table_get(&ledger->entries, event->object));
     if (!cells->object) return not_live(ledger, event->object, "the root's object", error);
     if (!array_resize(&ledger->extra_roots, (size_t)ledger->last_cell + 1)) return out_of_memory(error);
@@ -107,44 +109,51 @@ static bool enter_root(trace_ledger *ledger, const trace_event *event, event_cel
     return true;
 }
 
-static bool enter(trace_ledger *ledger, const trace_event *event, event_cells *cells, gc_error *error) {
-    if (ledger->totals.events == TRACE_MAX_EVENTS) return past_limit(TRACE_MAX_EVENTS, "events", error);
-    if (event->kind == TRACE_STORE) return enter_store(ledger, event, cells, error);
-    if (event->kind == TRACE_ALLOCATE) return enter_allocation(ledger, event, cells, error);
-    if (event->kind == TRACE_FREE) return enter_free(ledger, event, cells, error);
-    if (event->kind == TRACE_ROOT_ADD || event->kind == TRACE_ROOT_DROP)
-        return enter_root(ledger, event, cells, error);
-    return GC_FAIL(error, GC_ERROR_INPUT, "unknown kind of event %d", (int)event->kind);
-}
-
 /* Stored files and records hold digests, so this can never change. */
 static uint64_t digest_word(uint64_t digest, uint64_t word) {
     const uint64_t product = (digest + word + 1) * UINT64_C(0x9e3779b97f4a7c15);
     return product ^ product >> 32;
 }
 
-static uint64_t digest_event(uint64_t digest, const trace_event *event) {
-    digest = digest_word(digest, (uint64_t)event->thread << 32 | event->kind);
-    digest = digest_word(digest, event->object);
-    if (event->kind == TRACE_ALLOCATE) return digest_word(digest_word(digest, event->size), event->slots);
-    if (event->kind == TRACE_STORE) return digest_word(digest_word(digest, event->slot), event->target);
-    return digest;
+static uint64_t digest_start(uint64_t digest, const trace_event *event) {
+    return digest_word(digest_word(digest, (uint64_t)event->thread << 32 | event->kind), event->object);
+}
+
+/* One test of the kind serves both the check and the digest. */
+static inline bool enter(trace_ledger *ledger, const trace_event *event, event_cells *cells, uint64_t *digest,
+                         gc_error *error) {
+    uint64_t next = digest_start(*digest, event);
+    if (event->kind == TRACE_STORE) {
+        next = digest_word(digest_word(next, event->slot), event->target);
+        if (!enter_store(ledger, event, cells, error)) return false;
+    } else if (event->kind == TRACE_ALLOCATE) {
+        next = digest_word(digest_word(next, event->size), event->slots);
+        if (!enter_allocation(ledger, event, cells, error)) return false;
+    } else if (event->kind == TRACE_FREE) {
+        if (!enter_free(ledger, event, cells, error)) return false;
+    } else if (!enter_root(ledger, event, cells, error)) {
+        return false;
+    }
+    *digest = next;
+    return true;
 }
 
 size_t trace_ledger_enter(trace_ledger *ledger, const trace_event *events, size_t count,
                           trace_event *with_cells, gc_error *error) {
+    const uint64_t room = TRACE_MAX_EVENTS - ledger->totals.events;
+    const size_t most = count < room ? count : room;
     uint64_t digest = ledger->totals.digest;
     size_t done = 0;
-    for (; done < count; done++) {
+    for (; done < most; done++) {
         event_cells cells = {0};
-        if (!enter(ledger, &events[done], &cells, error)) break;
-        ledger->totals.events++;
-        digest = digest_event(digest, &events[done]);
+        if (!enter(ledger, &events[done], &cells, &digest, error)) break;
         if (with_cells) {
             with_cells[done].object_cell = cells.object;
             with_cells[done].target_cell = cells.target;
         }
     }
+    if (done == room && done < count) past_limit(TRACE_MAX_EVENTS, "events", error);
+    ledger->totals.events += done;
     ledger->totals.digest = digest;
     return done;
 }

@@ -1,6 +1,8 @@
 #include "workloads/trace/format.h"
 #include "workloads/trace/formats/binary.h"
 
+#include <gclab/value.h>
+
 typedef struct binary {
     bool past_header, unfinished;
     cursor columns[COLUMN_COUNT]; /* what is left of the block; they point into the window */
@@ -25,10 +27,24 @@ static bool take_long_number(cursor *bytes, uint64_t *number) {
     return false;
 }
 
-static inline bool take_number(cursor *bytes, uint64_t *number) {
-    if (bytes->at == bytes->end || (uint8_t)*bytes->at >= 0x80) return take_long_number(bytes, number);
-    *number = (uint8_t)*bytes->at++;
-    return true;
+/* Most have three bytes or fewer. Taking 1 from a byte cancels the top bit of the one before. */
+GC_INLINE bool take_number(cursor *bytes, uint64_t *number) {
+    const uint8_t *at = (const uint8_t *)bytes->at;
+    if (__builtin_expect(cursor_length(bytes) >= 3, 1)) {
+        uint64_t sum = *at++;
+        if (sum >= 0x80) sum += ((uint64_t)*at++ - 1) << 7;
+        if (at[-1] >= 0x80) sum += ((uint64_t)*at++ - 1) << 14;
+        if (__builtin_expect(at[-1] < 0x80, 1)) {
+            bytes->at = (const char *)at;
+            *number = sum;
+            return true;
+        }
+    }
+    /* A copy, so that the caller's number can stay in a register. */
+    uint64_t long_number;
+    const bool taken = take_long_number(bytes, &long_number);
+    *number = long_number;
+    return taken;
 }
 
 static bool corrupt(trace_source *source, const char *how) {
@@ -136,16 +152,16 @@ static bool read_block(binary *file, trace_source *source) {
     return true;
 }
 
-static inline bool take_value(binary *file, binary_column which, bool far, uint64_t *value) {
+GC_INLINE bool take_value(binary *file, binary_column which, bool far, uint64_t *value) {
     if (!take_number(&file->columns[which], value)) return false;
     if (!far) return true;
-    file->last_far[which] += *value & 1 ? ~(*value >> 1) : *value >> 1;
+    file->last_far[which] += *value >> 1 ^ -(*value & 1);
     *value = file->last_far[which];
     return true;
 }
 
-static inline bool take_object(binary *file, binary_column which, bool far, trace_object newest,
-                               trace_object *object) {
+GC_INLINE bool take_object(binary *file, binary_column which, bool far, trace_object newest,
+                           trace_object *object) {
     uint64_t value;
     if (!take_value(file, which, far, &value)) return false;
     const uint64_t number = far ? value : newest - value;
@@ -194,11 +210,12 @@ static bool read_events(binary *file, trace_source *source) {
     if (!array_reserve(&source->queue, source->queue.count + count)) return SOURCE_OUT_OF_MEMORY(source);
     trace_event *event = &source->queue.items[source->queue.count];
     trace_object newest = source->newest;
+    uint64_t place = source->place;
     for (const char *at = codes->at, *end = at + count; at < end; at++, event++) {
         const unsigned code = (uint8_t)*at;
-        source->place++;
+        source->place = ++place;
         if (code & CODE_NEW_THREAD && !read_thread(file, source)) return false;
-        *event = (trace_event){.thread = source->thread, .place = source->place};
+        *event = (trace_event){.thread = source->thread, .place = place};
         const char *fault = decode(file, code, &newest, event);
         if (fault) return corrupt(source, fault);
     }
