@@ -74,8 +74,17 @@ static bool write_events(dating *dater, gc_error *error) {
     return trace_writer_put_all(dater->writer, dater->events, count, error);
 }
 
-static inline bool write_event(dating *dater, trace_event event, gc_error *error) {
-    dater->events[dater->event_count++] = event;
+/* Field by field and in place: building an event and then copying it stalls the processor. */
+static inline bool write_event(dating *dater, trace_event_kind kind, uint32_t thread, trace_object object,
+                               trace_object target, uint64_t size, uint64_t slot, gc_error *error) {
+    trace_event *event = &dater->events[dater->event_count++];
+    event->kind = kind;
+    event->thread = thread;
+    event->object = object;
+    event->target = target;
+    event->size = size;
+    event->slots = size / TRACE_WORD_BYTES;
+    event->slot = slot;
     return dater->event_count < EVENTS_PER_WRITE || write_events(dater, error);
 }
 
@@ -83,28 +92,21 @@ static inline bool write_stores(dating *dater, size_t date, gc_error *error) {
     for (store_number next = dater->dates.items[date].first; next;) {
         const held_store *store = &dater->stores.items[next - 1];
         next = store->next;
-        const trace_event event = {.kind = TRACE_STORE,
-                                   .thread = dater->thread,
-                                   .object = store->source,
-                                   .slot = store->slot,
-                                   .target = store->target};
-        if (!write_event(dater, event, error)) return false;
+        if (!write_event(dater, TRACE_STORE, dater->thread, store->source, store->target, 0, store->slot,
+                         error))
+            return false;
     }
     return true;
 }
 
 static bool write_birth(dating *dater, const birth_or_death *birth, gc_error *error) {
-    const trace_event event = {.kind = TRACE_ALLOCATE,
-                               .thread = birth->thread,
-                               .object = ++dater->last_written,
-                               .size = birth->size,
-                               .slots = birth->size / TRACE_WORD_BYTES};
     dater->thread = birth->thread;
-    return write_event(dater, event, error);
+    return write_event(dater, TRACE_ALLOCATE, birth->thread, ++dater->last_written, TRACE_NULL, birth->size,
+                       0, error);
 }
 
 static bool write_death(dating *dater, trace_object object, uint32_t thread, gc_error *error) {
-    return write_event(dater, (trace_event){.kind = TRACE_FREE, .thread = thread, .object = object}, error);
+    return write_event(dater, TRACE_FREE, thread, object, TRACE_NULL, 0, 0, error);
 }
 
 bool dating_flush(dating *dater, gc_error *error) {
@@ -155,8 +157,7 @@ static bool hold_birth(dating *dater, const channel_record *record, gc_error *er
 }
 
 static bool hold_death(dating *dater, const channel_record *record, gc_error *error) {
-    if (record->place >= dater->occupants.count || !dater->occupants.items[record->place])
-        return damaged(error);
+    if (record->place >= dater->occupants.count || !dater->occupants.items[record->place]) return true;
     const trace_object object = dater->occupants.items[record->place];
     dater->occupants.items[record->place] = TRACE_NULL;
     return array_push(&dater->lives, (birth_or_death){0, object, record->thread}) || out_of_memory(error);

@@ -1,26 +1,27 @@
 #include "bench/capture/hidden_memory.h"
 
 #include "bench/support/clock.h"
-#include "bench/support/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { NEWS_RATIO = 8, REST_PER_LOOK = 20 };
+enum { NEWS_RATIO = 8, REST_PER_LOOK = 20, LINE_BYTES = PATH_MAX + 128 };
 
-static FILE *open_proc(pid_t pid, const char *name) {
-    char *path = text_format("/proc/%d/%s", pid, name);
-    FILE *file = fopen(path, "re");
-    free(path);
+/* `buffer` has BUFSIZ bytes. One from malloc would make it coalesce the twin heap, and so change its speed.
+ */
+static FILE *open_proc(pid_t pid, const char *name, char *buffer) {
+    snprintf(buffer, BUFSIZ, "/proc/%d/%s", pid, name);
+    FILE *file = fopen(buffer, "re");
+    if (file) setvbuf(file, buffer, _IOFBF, BUFSIZ);
     return file;
 }
 
 static uint64_t resident_bytes(pid_t pid) {
-    FILE *file = open_proc(pid, "statm");
+    char buffer[BUFSIZ], line[LINE_BYTES];
+    FILE *file = open_proc(pid, "statm", buffer);
     if (!file) return 0;
-    char line[128];
     const char *second = fgets(line, sizeof line, file) ? strchr(line, ' ') : NULL;
     fclose(file);
     return second ? (uint64_t)strtoull(second, NULL, 10) * (uint64_t)getpagesize() : 0;
@@ -36,18 +37,17 @@ static const char *counted_field(const char *heading, const channel_findings *fo
 }
 
 static uint64_t bytes_outside(const capture_channel *channel) {
-    FILE *file = open_proc(channel->program, "smaps");
+    char buffer[BUFSIZ], line[LINE_BYTES];
+    FILE *file = open_proc(channel->program, "smaps", buffer);
     if (!file) return 0;
     uint64_t bytes = 0;
     const char *field = NULL;
-    char *line = NULL;
-    for (size_t capacity = 0; getline(&line, &capacity, file) > 0;) {
+    while (fgets(line, sizeof line, file)) {
         if (line[strspn(line, "0123456789abcdef")] == '-')
             field = counted_field(line, &channel->findings);
         else if (field && strncmp(line, field, strlen(field)) == 0)
             bytes += strtoull(line + strlen(field), NULL, 10) * 1024;
     }
-    free(line);
     fclose(file);
     return bytes;
 }

@@ -27,8 +27,11 @@ typedef struct twin {
     uint64_t exists : 1;
 } twin;
 
+/* A realloc is a CALL_RESIZE of the old block, and then a CALL_REALLOC of the new. */
+typedef enum call_kind { CALL_MALLOC, CALL_FREE, CALL_CALLOC, CALL_RESIZE, CALL_REALLOC } call_kind;
+
 typedef struct twin_call {
-    record_kind kind;
+    call_kind kind;
     block_place place;
     uint64_t size;
 } twin_call;
@@ -62,37 +65,51 @@ void twin_heap_close(twin_heap *heap) {
     free(heap);
 }
 
-static inline char *allocate(twin_heap *heap, const twin_call *call) {
-    char *block;
-    if (heap->resized) {
-        block = __libc_realloc(heap->resized, call->size);
-        if (!block) __libc_free(heap->resized);
-        heap->resized = NULL;
-    } else {
-        block = call->kind == RECORD_ALLOCATE ? __libc_malloc(call->size) : __libc_calloc(1, call->size);
-    }
-    if (call->size > PAGE_BYTES && call->size <= SMALL_BLOCK_BYTES && block)
-        for (size_t offset = PAGE_BYTES; offset < call->size; offset += PAGE_BYTES)
+static inline char *touched(char *block, size_t size) {
+    if (size > PAGE_BYTES && size <= SMALL_BLOCK_BYTES && block)
+        for (size_t offset = PAGE_BYTES; offset < size; offset += PAGE_BYTES)
             ((volatile char *)block)[offset] = 0;
     return block;
 }
 
+static char *make_rare_call(twin_heap *heap, twin_call call, char *block) {
+    if (call.kind == CALL_CALLOC) return touched(__libc_calloc(1, call.size), call.size);
+    if (call.kind == CALL_RESIZE) {
+        heap->resized = block;
+        return NULL;
+    }
+    block = __libc_realloc(heap->resized, call.size);
+    if (!block) __libc_free(heap->resized);
+    heap->resized = NULL;
+    return touched(block, call.size);
+}
+
+/* A dry run does everything but call the C library. */
+static inline __attribute__((always_inline)) double time_calls(twin_heap *heap, size_t count, bool dry) {
+    twin *const twins = heap->twins.items;
+    const uint64_t before_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID),
+                   start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+    for (const twin_call *call = heap->calls; call < heap->calls + count; call++) {
+        char *volatile *block = &twins[call->place].block;
+        if (dry) {
+            *block = *block;
+        } else if (call->kind == CALL_MALLOC) {
+            *block = touched(__libc_malloc(call->size), call->size);
+        } else if (call->kind == CALL_FREE) {
+            __libc_free(*block);
+            *block = NULL;
+        } else {
+            *block = make_rare_call(heap, *call, *block);
+        }
+    }
+    return (double)(clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns) - (double)(start_ns - before_ns);
+}
+
 static void make_calls(twin_heap *heap) {
     if (heap->listed) {
-        const uint64_t start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-        for (const twin_call *call = heap->calls; call < heap->calls + heap->listed; call++) {
-            char **block = &heap->twins.items[call->place].block;
-            if (call->kind == RECORD_ALLOCATE || call->kind == RECORD_ALLOCATE_ZEROED) {
-                *block = allocate(heap, call);
-                continue;
-            }
-            if (call->kind == RECORD_FREE)
-                __libc_free(*block);
-            else
-                heap->resized = *block;
-            *block = NULL;
-        }
-        const double spent_ns = (double)(clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns);
+        const double loop_ns = time_calls(heap, heap->listed, true);
+        const double all_ns = time_calls(heap, heap->listed, false),
+                     spent_ns = all_ns > loop_ns ? all_ns - loop_ns : 0;
         heap->cost_ns += spent_ns;
         if (heap->listed >= LEAST_TIMED_CALLS) heap->call_ns = spent_ns / (double)heap->listed;
     }
@@ -105,9 +122,9 @@ static uint64_t memory_of(uint64_t size) {
     return size <= SMALL_BLOCK_BYTES ? size + sizeof(twin) : 2 * PAGE_BYTES;
 }
 
-static void list_call(twin_heap *heap, const channel_record *record, const twin *subject) {
+static void list_call(twin_heap *heap, call_kind kind, block_place place, const twin *subject) {
     if (subject->exists)
-        heap->calls[heap->listed++] = (twin_call){record_kind_of(record), record->place, subject->size};
+        heap->calls[heap->listed++] = (twin_call){kind, place, subject->size};
     else
         heap->unlisted++;
 }
@@ -118,20 +135,22 @@ static void list_birth(twin_heap *heap, const channel_record *record) {
     twin *born = &heap->twins.items[record->place];
     born->size = record_amount(record) & INT64_MAX;
     born->exists = heap->resizing || heap->twin_bytes < MAX_TWIN_BYTES;
-    heap->resizing = false;
     heap->live_bytes += born->size;
     if (heap->live_bytes > heap->peak_bytes) heap->peak_bytes = heap->live_bytes;
     if (born->exists) heap->twin_bytes += memory_of(born->size);
-    list_call(heap, record, born);
+    const call_kind fresh = record_kind_of(record) == RECORD_ALLOCATE ? CALL_MALLOC : CALL_CALLOC;
+    list_call(heap, heap->resizing ? CALL_REALLOC : fresh, record->place, born);
+    heap->resizing = false;
 }
 
 static void list_death(twin_heap *heap, const channel_record *record) {
     if (record->place >= heap->twins.count) return;
-    const twin *dead = &heap->twins.items[record->place];
+    twin *dead = &heap->twins.items[record->place];
     heap->live_bytes -= dead->size;
     if (dead->exists) heap->twin_bytes -= memory_of(dead->size);
     heap->resizing = dead->exists && record_kind_of(record) == RECORD_RESIZE;
-    list_call(heap, record, dead);
+    list_call(heap, heap->resizing ? CALL_RESIZE : CALL_FREE, record->place, dead);
+    dead->size = dead->exists = 0;
 }
 
 /* Listing the calls first keeps the stores, and the misses of our own table, out of the time. */

@@ -191,6 +191,16 @@ arena_slot arena_allocate_large(size_t size, size_t alignment, block_id id) {
     return (arena_slot){span, span->start, span->tags};
 }
 
+bool arena_free(arena_span *span, block_tag *tag, block_id next_id) {
+    if (!tag->id || tag->died || tag->id >= next_id) return false;
+    const size_t index = (size_t)(tag - span->tags);
+    tag->died = next_id;
+    span->live--;
+    span->has_freed = true;
+    span->freed[index / 64] |= (uint64_t)1 << index % 64;
+    return true;
+}
+
 void arena_release_large(arena_span *span, bool resized) {
     const bool was_mapped = span->used >= stock.mapping_threshold;
     if (was_mapped && !resized && span->used < MAX_MAPPING_THRESHOLD)

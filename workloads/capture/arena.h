@@ -11,11 +11,13 @@
 
 #include "workloads/capture/channel.h"
 #include "workloads/capture/kernel.h"
+#include "workloads/capture/overhead.h"
 
 enum {
     CHUNK_SHIFT = 16,
     CHUNK_BYTES = 1 << CHUNK_SHIFT,
     SHEET_BYTES = 4096, /* the unit of scanning; no page is smaller */
+    LINE_BYTES = 64,
     MIN_ALIGNMENT = 16,
     SLOT_MAP_WORDS = CHUNK_BYTES / MIN_ALIGNMENT / 64,
     GAP_BYTES = 8,            /* after each small block */
@@ -92,6 +94,10 @@ bool arena_open(void);
 arena_span *arena_open_span(size_t stride);
 arena_slot arena_allocate_large(size_t size, size_t alignment, block_id id);
 
+/* `next_id` is that of the first block born after the call of free. False if the slot held no live block
+ * then. */
+bool arena_free(arena_span *span, block_tag *tag, block_id next_id);
+
 /* Gives a freed large block's pages back at once, where the C library would have. */
 void arena_release_large(arena_span *span, bool resized);
 
@@ -117,9 +123,12 @@ static inline sheet_set arena_sheet_at(uintptr_t address) {
     return (sheet_set)(1U << address % CHUNK_BYTES / SHEET_BYTES);
 }
 
-static inline arena_slot arena_slot_in(arena_span *span, uintptr_t address) {
-    const size_t index = (address % CHUNK_BYTES) * span->reciprocal >> 32;
+static SHORT_STEP arena_slot arena_slot_at(arena_span *span, size_t index) {
     return (arena_slot){span, span->start + index * span->stride, &span->tags[index]};
+}
+
+static SHORT_STEP arena_slot arena_slot_in(arena_span *span, uintptr_t address) {
+    return arena_slot_at(span, (address % CHUNK_BYTES) * span->reciprocal >> 32);
 }
 
 static inline size_t arena_block_size(const arena_slot *slot) {
@@ -150,19 +159,24 @@ static inline unsigned arena_classify(size_t *count) {
     return shift * CLASS_STEPS + (unsigned)(*count >> shift);
 }
 
-/* A slot with no `start` if the span is full. */
-static inline arena_slot arena_take_slot(arena_span *span) {
+/* A slot with no `start` if the span is full. The next one is fetched, as malloc's would be in the cache. */
+static SHORT_STEP arena_slot arena_take_slot(arena_span *span) {
     for (; span->first_vacancy < SLOT_MAP_WORDS; span->first_vacancy++) {
-        uint64_t *vacant = &span->vacant[span->first_vacancy];
-        if (!*vacant) continue;
-        const size_t index = span->first_vacancy * 64 + (unsigned)__builtin_ctzl(*vacant);
-        *vacant &= *vacant - 1;
-        return (arena_slot){span, span->start + index * span->stride, &span->tags[index]};
+        const size_t first = span->first_vacancy * 64;
+        const uint64_t vacant = span->vacant[span->first_vacancy], rest = vacant & (vacant - 1);
+        if (!vacant) continue;
+        span->vacant[span->first_vacancy] = rest;
+        const arena_slot next =
+            arena_slot_at(span, first + (unsigned)__builtin_ctzl(rest | UINT64_C(1) << 63));
+        __builtin_prefetch(next.start, true);
+        __builtin_prefetch(next.tag, true);
+        return arena_slot_at(span, first + (unsigned)__builtin_ctzl(vacant));
     }
     if (span->used + span->stride > CHUNK_BYTES) return (arena_slot){0};
-    const size_t offset = span->used;
+    const arena_slot slot = arena_slot_at(span, span->used * span->reciprocal >> 32);
     span->used += span->stride;
-    return (arena_slot){span, span->start + offset, &span->tags[offset * span->reciprocal >> 32]};
+    __builtin_prefetch(slot.start + 2 * span->stride, true);
+    return slot;
 }
 
 static inline bool arena_is_small(size_t size, size_t alignment) {
@@ -170,7 +184,7 @@ static inline bool arena_is_small(size_t size, size_t alignment) {
 }
 
 /* Zeroed, and with no `start` if there is no room. `alignment` is a power of two from MIN_ALIGNMENT on. */
-static inline arena_slot arena_allocate_small(size_t size, size_t alignment, block_id id) {
+static SHORT_STEP arena_slot arena_allocate_small(size_t size, size_t alignment, block_id id) {
     size_t granules = round_up(size + GAP_BYTES, alignment) / MIN_ALIGNMENT;
     for (arena_span **open = &arena.open_spans[arena_classify(&granules)];; *open = (*open)->next) {
         if (!*open) *open = arena_open_span(granules * MIN_ALIGNMENT);
@@ -181,15 +195,6 @@ static inline arena_slot arena_allocate_small(size_t size, size_t alignment, blo
         *slot.tag = (block_tag){.id = id, .size = (uint32_t)size};
         return slot;
     }
-}
-
-static inline void arena_free(const arena_slot *slot, block_id next_id) {
-    arena_span *span = slot->span;
-    const size_t index = (size_t)(slot->tag - span->tags);
-    slot->tag->died = next_id;
-    span->live--;
-    span->has_freed = true;
-    span->freed[index / 64] |= (uint64_t)1 << index % 64;
 }
 
 #endif

@@ -35,7 +35,7 @@ typedef enum record_kind {
     RECORD_STORE, /* a word of `source` now points to `target`, which was alive with it, or to no block */
     RECORD_ALLOCATE,
     RECORD_ALLOCATE_ZEROED,
-    RECORD_FREE,
+    RECORD_FREE,    /* at an empty place if the program frees twice */
     RECORD_RESIZE,  /* a free, and the next record is the allocation that takes its place */
     RECORD_SCAN,    /* every change up to here has been sent */
     RECORD_PROGRAM, /* a program starts; the blocks of the one before it are gone */

@@ -38,10 +38,26 @@ static page_effect effect_of(long number, const long *arguments) {
     return effect;
 }
 
-static bool maps_pool(long number, const long *arguments) {
-    return number == SYS_mmap &&
-           (arguments[3] & (MAP_ANONYMOUS | MAP_SHARED | MAP_STACK | MAP_FIXED)) == MAP_ANONYMOUS &&
-           (int)arguments[2] == (PROT_READ | PROT_WRITE) && (size_t)arguments[1] >= LEAST_POOL_BYTES;
+/* Writable memory that a call takes at once, or from the addresses that this thread last reserved. */
+static size_t pool_bytes(long number, const long *arguments, long result) {
+    static THREAD_LOCAL struct {
+        uintptr_t start;
+        size_t bytes, untaken;
+    } reserved;
+    const size_t bytes = (size_t)arguments[1];
+    const bool maps =
+        number == SYS_mmap && (arguments[3] & (MAP_ANONYMOUS | MAP_SHARED | MAP_STACK)) == MAP_ANONYMOUS;
+    const bool maps_anew = maps && !(arguments[3] & MAP_FIXED);
+    if (!(maps || number == SYS_mprotect) || bytes < LEAST_POOL_BYTES) return 0;
+    if (maps_anew && (int)arguments[2] == PROT_NONE) {
+        reserved.start = (uintptr_t)result;
+        reserved.bytes = reserved.untaken = bytes;
+    }
+    if ((int)arguments[2] != (PROT_READ | PROT_WRITE)) return 0;
+    if (maps_anew) return bytes;
+    if ((uintptr_t)arguments[0] - reserved.start >= reserved.bytes || bytes > reserved.untaken) return 0;
+    reserved.untaken -= bytes;
+    return bytes;
 }
 
 /* Another thread may scan at any time, so pages count as unreadable from before the call that makes them so,
@@ -56,7 +72,8 @@ static long watched_call(long number, long a, long b, long c, long d, long e, lo
     if (result == -1) return result;
     if (effect.bytes && effect.change == PAGES_READABLE)
         recorder_note_pages(effect.address, effect.bytes, PAGES_READABLE);
-    if (maps_pool(number, arguments) && recorder_is_on()) channel->findings.mapped_bytes += (uint64_t)b;
+    const size_t taken = pool_bytes(number, arguments, result);
+    if (taken && recorder_is_on()) channel->findings.mapped_bytes += taken;
     return result;
 }
 

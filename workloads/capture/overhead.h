@@ -1,23 +1,27 @@
 /* Counts the CPU time that the library takes from the program, for gclab to subtract.
  *
- * Each step is either short or long. A short one, the allocation or free of a small block, takes less time
- * than reading a clock, so the recorder counts those and now and then times a run of them. Everything else is
- * a long step, and stands between the first two functions. */
+ * A short step, the allocation or free of a small block, takes less time than reading a clock. So the
+ * recorder counts those, and now and then times a rehearsal of some. The copy of a small block is timed by
+ * the wall clock, which needs no system call. Everything else is a long step, timed by the thread's CPU
+ * clock. */
 #ifndef WORKLOADS_CAPTURE_OVERHEAD_H
 #define WORKLOADS_CAPTURE_OVERHEAD_H
 
+#include <stddef.h>
 #include <stdint.h>
 
-/* They nest, and keep errno. */
+#define LONG_STEP __attribute__((noinline))
+#define SHORT_STEP inline __attribute__((always_inline))
+
+/* Around a long step. They nest, and keep errno. */
 void overhead_begin(void);
 void overhead_end(void);
 
-/* The caller locks. Short steps are priced by the median of the last few rehearsals. */
-void overhead_note_rehearsal(uint64_t nanoseconds, unsigned steps);
-void overhead_add_short_steps(uint64_t steps);
+/* For the rest, the caller locks. */
+void overhead_copy(void *destination, const void *source, size_t bytes);
 
-/* This thread's CPU time. The second leaves out what reading the clock costs. */
-uint64_t overhead_clock(void);
-uint64_t overhead_since(uint64_t start);
+/* Times `rehearsal`, which takes that many short steps. They are priced by the median of the last few. */
+void overhead_rehearse(void (*rehearsal)(void), unsigned steps);
+void overhead_add_short_steps(uint64_t steps);
 
 #endif

@@ -53,6 +53,7 @@ static size_t visit_pages(arena_span *span, size_t bytes, bool with_swap, pages_
                           void *context) {
     if (bytes < SPARSE_BYTES || bytes <= span->dense_bytes) {
         visit(span->start, bytes, context);
+        if (bytes > span->dense_bytes) span->dense_bytes = bytes;
         return bytes;
     }
     const size_t query_bytes = PAGES_PER_QUERY * (size_t)getpagesize();

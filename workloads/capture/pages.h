@@ -10,6 +10,11 @@ typedef void pages_visitor(char *start, size_t bytes, void *context);
 /* Visits the used parts of the span that are in memory, and returns their size. */
 size_t pages_visit_resident(arena_span *span, pages_visitor *visit, void *context);
 
+/* Of the used bytes of a span, those from its start that are known to be in memory. */
+static inline size_t pages_dense_bytes(const arena_span *span) {
+    return span->dense_bytes < span->used ? span->dense_bytes : span->used;
+}
+
 /* These two cost what the program has touched of a large block. `destination` is all zero. */
 void pages_copy(arena_span *span, size_t bytes, char *destination);
 void pages_zero(arena_span *span);

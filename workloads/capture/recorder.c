@@ -19,17 +19,19 @@
 #include <sys/single_threaded.h>
 #include <unistd.h>
 
-#define LONG_STEP __attribute__((noinline))
-#define SHORT_STEP inline __attribute__((always_inline))
+/* These are ours, even in a program that defines malloc. */
+void *__libc_malloc(size_t size);
+void __libc_free(void *block);
 
 enum {
     /* A large block that changes by less than this part of its size is reallocated in place. Otherwise a
      * buffer that grows in small steps would be copied and scanned at each of them. */
     SMALL_STEP_RATIO = 16,
-    SHORT_COPY_BYTES = 2048,
+    WARMED_BYTES = 1 << 20,
+    WAITING_FREES = 512,
     FIRST_NAP_NS = 50 * 1000,
     LONGEST_NAP_NS = 2000 * 1000,
-    REHEARSED_BLOCKS = 128,
+    REHEARSED_BLOCKS = 64,
     STEPS_PER_REHEARSAL = 16 * 1024,
 };
 
@@ -46,12 +48,21 @@ static THREAD_LOCAL struct {
 static _Atomic recorder_state first_state;
 static _Atomic recorder_state *_Atomic state = &first_state; /* then in a page that fork wipes */
 
+/* No freed block is reused before a scan, so a small one's tag, which is seldom in the cache, can wait. */
+typedef struct waiting_free {
+    arena_span *span;
+    block_place place;
+    block_id next_id;
+} waiting_free;
+
 static struct {
     _Atomic uint32_t lock;
     block_id last_id;
     uint32_t thread_count;
     scan_pace pace;
     uint64_t unpriced_steps; /* short ones that are not yet in the overhead */
+    size_t waiting_count;
+    waiting_free waiting[WAITING_FREES];
 } recorder;
 
 static bool keep_state_from_children(void) {
@@ -144,33 +155,48 @@ static SHORT_STEP void leave(void) {
     this_thread.inside = false;
 }
 
-/* Times some short steps that gclab never hears of, and prices the real ones by them. Their blocks are gone
- * at the arena_recycle that must follow. */
+LONG_STEP static void settle_frees(void) {
+    overhead_begin();
+    const waiting_free *const end = recorder.waiting + recorder.waiting_count;
+    for (const waiting_free *each = recorder.waiting; each < end; each++)
+        if (!arena_free(each->span, &arena.own_tags[each->place], each->next_id))
+            channel->findings.bad_frees++;
+    recorder.waiting_count = 0;
+    overhead_end();
+}
+
+/* Through pointers, as the program calls them. */
+static void take_short_steps(void) {
+    void *(*volatile allocate)(size_t) = __libc_malloc;
+    void (*volatile release_block)(void *) = __libc_free;
+    for (int i = 0; i < REHEARSED_BLOCKS; i++) release_block(allocate(MIN_ALIGNMENT));
+}
+
+/* Times some short steps that gclab never hears of, after as many to warm the caches that the scan has
+ * flushed. Their blocks are gone at the arena_recycle that must follow. */
 static void rehearse(void) {
-    if (!sender_begin_rehearsal(2 * REHEARSED_BLOCKS)) return;
-    const uint64_t steps = recorder.unpriced_steps;
+    if (!sender_begin_rehearsal(4 * REHEARSED_BLOCKS)) return;
+    const uint64_t steps = recorder.unpriced_steps, missed = channel->findings.missed_allocations;
     const block_id last_id = recorder.last_id;
     recorder.pace.bytes_until_scan = INT64_MAX;
     this_thread.rehearsing = true;
     this_thread.inside = false;
-    const uint64_t start_ns = overhead_clock();
-    for (int i = 0; i < REHEARSED_BLOCKS; i++) {
-        void *block = recorder_allocate(MIN_ALIGNMENT, MIN_ALIGNMENT, RECORD_ALLOCATE);
-        if (block) recorder_free(block);
-    }
-    const uint64_t spent_ns = overhead_since(start_ns);
+    take_short_steps();
+    overhead_rehearse(take_short_steps, 2 * REHEARSED_BLOCKS);
     this_thread.inside = true;
     this_thread.rehearsing = false;
     sender_end_rehearsal();
+    settle_frees();
+    channel->findings.missed_allocations = missed;
     recorder.last_id = last_id;
     recorder.unpriced_steps = steps;
-    overhead_note_rehearsal(spent_ns, 2 * REHEARSED_BLOCKS);
 }
 
 /* Leaves, too: a signal that has waited must find the recorder free. */
 LONG_STEP static void scan_and_leave(bool is_last) {
     overhead_begin();
     const sigset_t mask = kernel_block_signals();
+    settle_frees();
     const size_t scanned_bytes = scan_heap();
     sender_send(RECORD_SCAN, 0, 0, 0);
     if (is_last || recorder.unpriced_steps >= STEPS_PER_REHEARSAL) {
@@ -229,6 +255,15 @@ static void *try_large(size_t size, size_t alignment, record_kind kind) {
     return slot.start;
 }
 
+/* malloc would hand out the block that was last freed, which is in the cache; ours has waited for a scan. */
+static void warm(const char *block, size_t bytes) {
+    if (bytes == 0 || bytes > WARMED_BYTES) return;
+    overhead_begin();
+    for (size_t offset = 0; offset < bytes; offset += LINE_BYTES)
+        (void)((const volatile char *)block)[offset];
+    overhead_end();
+}
+
 LONG_STEP static void *allocate_large(size_t size, size_t alignment, record_kind kind) {
     void *block = try_large(size, alignment, kind);
     if (!block) { /* freed blocks may be in the way */
@@ -236,7 +271,9 @@ LONG_STEP static void *allocate_large(size_t size, size_t alignment, record_kind
         if (!enter()) return NULL;
         block = try_large(size, alignment, kind);
     }
+    const size_t warm_bytes = block ? pages_dense_bytes(arena_chunk_at((uintptr_t)block)->span) : 0;
     leave_after_large_birth(block ? size : 0);
+    if (block) warm(block, warm_bytes);
     return block;
 }
 
@@ -253,6 +290,7 @@ void *recorder_allocate(size_t size, size_t alignment, record_kind kind) {
 /* It is scanned now, so that its pages can go. */
 LONG_STEP static void release_large(arena_span *span, bool resized) {
     overhead_begin();
+    arena_free(span, span->tags, recorder.last_id + 1);
     pace_count_untouched(&recorder.pace, span->tags->id, span->used - scan_span(span));
     arena_release_large(span, resized);
     overhead_end();
@@ -260,15 +298,21 @@ LONG_STEP static void release_large(arena_span *span, bool resized) {
 
 static SHORT_STEP void release(const arena_slot *slot, record_kind kind) {
     send_death(slot, kind);
-    arena_free(slot, recorder.last_id + 1);
-    if (slot->span->kind == SPAN_LARGE) release_large(slot->span, kind == RECORD_RESIZE);
+    if (slot->span->kind == SPAN_LARGE) {
+        release_large(slot->span, kind == RECORD_RESIZE);
+        return;
+    }
+    recorder.waiting[recorder.waiting_count++] =
+        (waiting_free){slot->span, arena_place(slot), recorder.last_id + 1};
+    if (recorder.waiting_count == WAITING_FREES) settle_frees();
 }
 
+/* A small block may yet turn out to have been freed before. */
 static SHORT_STEP bool find_live(const void *address, arena_slot *slot) {
     arena_span *span = arena_chunk_at((uintptr_t)address)->span;
     if (span < arena.own_spans) return false;
     *slot = arena_slot_in(span, (uintptr_t)address);
-    return slot->start == address && slot->tag->id && !slot->tag->died;
+    return slot->start == address && (span->kind == SPAN_SMALL || span->live);
 }
 
 void recorder_free(void *address) {
@@ -296,14 +340,14 @@ static bool renew(const arena_slot *slot, size_t size) {
 
 static void *move(const arena_slot *slot, size_t size) {
     const size_t old_size = arena_block_size(slot), kept = size < old_size ? size : old_size;
-    const bool is_long = old_size > SHORT_COPY_BYTES || !arena_is_small(size, MIN_ALIGNMENT);
+    const bool is_long = slot->span->kind == SPAN_LARGE || !arena_is_small(size, MIN_ALIGNMENT);
     if (is_long) overhead_begin();
     const arena_slot moved = place(size, MIN_ALIGNMENT);
     if (moved.start) {
         if (slot->span->kind == SPAN_LARGE)
             pages_copy(slot->span, kept, moved.start);
         else
-            memcpy(moved.start, slot->start, kept);
+            overhead_copy(moved.start, slot->start, kept);
         release(slot, RECORD_RESIZE);
         send_birth(&moved, size, RECORD_ALLOCATE);
         pace_count_block(&recorder.pace, size);

@@ -5,7 +5,6 @@
 
 enum {
     WORD_BYTES = sizeof(uint64_t),
-    LINE_BYTES = 64,
     STRIP_WORDS = 64, /* compared at once, with a bit for each */
     STRIP_BYTES = STRIP_WORDS * WORD_BYTES,
     LANES = 4,

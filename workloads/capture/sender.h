@@ -8,6 +8,8 @@
 extern HIDDEN capture_channel *channel;
 extern HIDDEN capture_lobby *lobby; /* null unless children are captured too */
 
+enum { PREFETCHED_RECORDS = 32 };
+
 typedef struct sender_state {
     uint32_t count;
     _Atomic uint32_t *published; /* where gclab sees the count, except in a rehearsal */
@@ -27,6 +29,7 @@ static inline void sender_send(record_kind kind, uint64_t amount, uint32_t first
     if (__builtin_expect(count % CHANNEL_BATCH == 0, false)) sender_end_batch();
     channel->ring[count % CHANNEL_RECORDS] =
         (channel_record){.head = amount << RECORD_KIND_BITS | kind, .source = first, .target = second};
+    __builtin_prefetch(&channel->ring[(count + PREFETCHED_RECORDS) % CHANNEL_RECORDS], true);
     sender.count = count + 1;
     atomic_store_explicit(sender.published, count + 1, memory_order_release);
 }
