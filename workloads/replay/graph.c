@@ -97,21 +97,20 @@ void graph_remove(graph *now, trace_cell cell) {
     now->fates[cell] = FATE_LIVE;
 }
 
-static int compare_index(const void *index, const void *group) {
-    const uint64_t a = *(const uint64_t *)index, b = ((const word_group *)group)->index;
-    return (a > b) - (a < b);
-}
-
 graph_slot *graph_find_later_slot(const graph_node *node, uint64_t word) {
     const size_t count = node->later_group_count;
     if (count == 0) return NULL;
     const word_group *groups = (const word_group *)(node->slots + node->slot_count);
     const uint64_t index = word / GROUP_WORDS;
     /* An array of pointers has a slot in every group. */
-    const word_group *group = index <= count && groups[index - 1].index == index
-                                  ? &groups[index - 1]
-                                  : bsearch(&index, groups, count, sizeof *groups, compare_index);
-    return group ? graph_slot_in_group(node, group->first_slot, group->mask, word) : NULL;
+    size_t at = index - groups[0].index;
+    if (at >= count || groups[at].index != index) {
+        at = 0;
+        for (size_t among = count; among > 1; among -= among / 2)
+            at += groups[at + among / 2].index <= index ? among / 2 : 0;
+    }
+    return groups[at].index == index ? graph_slot_in_group(node, groups[at].first_slot, groups[at].mask, word)
+                                     : NULL;
 }
 
 static int compare_ages(const void *left, const void *right, void *context) {

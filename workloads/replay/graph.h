@@ -72,11 +72,8 @@ bool graph_list_by_age(const graph *now, cell_list *cells);
 
 graph_slot *graph_find_later_slot(const graph_node *node, uint64_t word);
 
-/* __builtin_popcount is a call on x86-64, unless the build is for newer processors only. */
 GC_INLINE uint32_t graph_count_bits(uint32_t mask) {
-    mask -= mask >> 1 & 0x55555555;
-    mask = (mask & 0x33333333) + (mask >> 2 & 0x33333333);
-    return ((mask + (mask >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+    return (uint32_t)__builtin_popcount(mask);
 }
 
 GC_INLINE graph_slot *graph_slot_in_group(const graph_node *node, uint32_t first, uint32_t mask,

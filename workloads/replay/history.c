@@ -56,7 +56,11 @@ GC_INLINE void add_birth(history *past, trace_cell cell, uint64_t size) {
 static void mark_later_group(history *past, history_object *object, uint64_t index, word_marks mark) {
     if (!object->later_groups) object->later_groups = calloc(1, sizeof(int_map));
     word_marks *marks = object->later_groups ? int_map_insert(object->later_groups, index) : NULL;
-    if (compilation_has_memory(past->job, marks != NULL)) *marks |= mark;
+    if (!compilation_has_memory(past->job, marks != NULL)) return;
+    *marks |= mark;
+    past->last_marked.owner = object->later_groups;
+    past->last_marked.index = index;
+    past->last_marked.marks = marks;
 }
 
 GC_INLINE void add_store(history *past, trace_cell source, uint64_t word, trace_cell target) {
@@ -65,6 +69,8 @@ GC_INLINE void add_store(history *past, trace_cell source, uint64_t word, trace_
                             << (word % GROUP_WORDS + (target == source ? GROUP_WORDS : 0U));
     if (word < GROUP_WORDS)
         object->first_group |= mark;
+    else if (object->later_groups == past->last_marked.owner && word / GROUP_WORDS == past->last_marked.index)
+        *past->last_marked.marks |= mark;
     else if (mark != 0)
         mark_later_group(past, object, word / GROUP_WORDS, mark);
     past->has_self_pointers |= target == source;
@@ -79,6 +85,7 @@ static int compare_keys(const void *left, const void *right) {
 }
 
 static void put_later_groups(history *past, const int_map *groups) {
+    past->last_marked.index = 0;
     int_map_entry *sorted = malloc((groups->count + 1) * sizeof *sorted);
     if (!compilation_has_memory(past->job, sorted != NULL)) return;
     size_t count = 0;

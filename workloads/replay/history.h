@@ -44,6 +44,12 @@ typedef struct history {
 
     ARRAY(history_object) objects; /* by cell */
     uint64_t next_place;
+    /* The later group that was marked last. A scan goes through an object in order. */
+    struct {
+        const int_map *owner;
+        uint64_t index;
+        word_marks *marks;
+    } last_marked;
 } history;
 
 /* It needs closing even after a failure. */

@@ -13,6 +13,7 @@ replay_dep = declare_dependency(
   link_with: static_library(
     'replay', 'compilation.c', 'compile.c', 'deaths.c', 'graph.c', 'history.c', 'json.c', 'keepers.c',
     'outline.c', 'plan.c', 'registers.c', 'spool.c', 'survey.c',
+    c_args: cc.get_supported_arguments('-mpopcnt'),
     dependencies: replay_needs,
   ),
   dependencies: replay_needs,

@@ -221,9 +221,10 @@ static workload_outcome replay_run(workload_run *run) {
     ledger book = {.addresses = program->addresses, .audit.roots = roots};
     if (IS_AUDITED(run)) {
         if (!replay_model_open(&book.audit.model, &program->header)) {
-gc_error_set(&run->fault, GC_ERROR_MEMORY, "no memory for the model that --check holds the heap against");
-return WORKLOAD_CANNOT_RUN;
-}
+            gc_error_set(&run->fault, GC_ERROR_MEMORY,
+                         "no memory for the model that --check holds the heap against");
+            return WORKLOAD_CANNOT_RUN;
+        }
         run->audit = replay_audit_heap;
         run->audit_state = &book.audit;
     }

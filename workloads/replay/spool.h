@@ -9,7 +9,7 @@
 
 #include <sys/types.h>
 
-enum { SPOOL_BLOCK_STEPS = 4096 };
+enum { SPOOL_BLOCK_STEPS = 16384 };
 
 typedef struct spool {
     step *steps; /* the block being written, or the one last taken */
