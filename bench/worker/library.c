@@ -30,7 +30,7 @@ void library_identify(loaded_library *library) {
         snprintf(library->name, sizeof library->name, "mimalloc %d", function.mi_version());
     } else if (find("mallctl", &function, library)) {
         const char *version = "";
-        function.mallctl("version", &version, &(size_t){sizeof version}, NULL, 0);
+        function.mallctl("version", &version, &(size_t){sizeof(void *)}, NULL, 0);
         snprintf(library->name, sizeof library->name, "jemalloc %.*s", (int)strcspn(version, "-"), version);
     }
 }
