@@ -1,5 +1,5 @@
-/* A checksum several times as fast as zlib's, and of 64 bits. It guards against accidents, not forgery, and is
- * for files that only this build reads. */
+/* A checksum several times as fast as zlib's, and of 64 bits. It guards against accidents, not forgery, and
+ * is for files that only this build reads. */
 #ifndef WORKLOADS_SUPPORT_CHECKSUM_H
 #define WORKLOADS_SUPPORT_CHECKSUM_H
 

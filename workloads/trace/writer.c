@@ -91,7 +91,7 @@ bool trace_writer_checkpoint(trace_writer *writer, gc_error *error) {
     return flush(writer, error);
 }
 
-bool(trace_writer_finish)(trace_writer *writer, const trace_origin *origin, gc_error *error) {
+bool trace_writer_finish(trace_writer *writer, const trace_origin *origin, gc_error *error) {
     static const trace_origin unknown;
     if (!origin) origin = &unknown;
     if (writer->version < TRACE_VERSION_WITH_ORIGIN && (origin->program_cpu_ns || origin->warning_count))

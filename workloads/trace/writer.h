@@ -35,17 +35,6 @@ bool trace_writer_checkpoint(trace_writer *writer, gc_error *error);
 /* Ends the trace and flushes the file. `origin` may be null. */
 bool trace_writer_finish(trace_writer *writer, const trace_origin *origin, gc_error *error);
 
-/* For callers that still give traits in place of an origin. */
-#define trace_writer_finish(writer, origin, error)                                                           \
-    trace_writer_finish(writer,                                                                              \
-                        _Generic((origin), trace_traits                                                      \
-                                 : &(trace_origin){.traits = _Generic((origin), trace_traits                 \
-                                                                      : (origin), default : 0)},             \
-                                   int                                                                       \
-                                 : NULL, default                                                             \
-                                 : (origin)),                                                                \
-                        error)
-
 const trace_totals *trace_writer_totals(const trace_writer *writer);
 
 /* Finished or not. `writer` may be null. */

@@ -1,5 +1,6 @@
 #!/bin/sh
 # The cache of compiled traces spares work, and never changes a result.
+# shellcheck disable=SC2030,SC2031 # variables are set in subshells so that they end with them
 # shellcheck source=bench/support/tests/lib.sh
 . "$GCLAB_TEST_LIB"
 need jq gzip
