@@ -89,7 +89,10 @@ static const char *plural(uint64_t count) {
 }
 
 static void say_what_is_left_out(replay_facts *facts) {
-    char startup[100] = "", end[200] = "";
+    char startup[100] = "", mixed_in[100] = "", end[300] = "";
+    if (facts->teardown_allocations > 0)
+        snprintf(mixed_in, sizeof mixed_in, " and %" PRIu64 " allocation%s", facts->teardown_allocations,
+                 plural(facts->teardown_allocations));
     if (facts->skipped_allocations > 0)
         snprintf(startup, sizeof startup, "a start-up of %" PRIu64 " allocation%s",
                  facts->skipped_allocations, plural(facts->skipped_allocations));
@@ -97,9 +100,9 @@ static void say_what_is_left_out(replay_facts *facts) {
         snprintf(end, sizeof end, "all that follows allocation %" PRIu64, facts->trace.allocations);
     else if (facts->teardown_frees > 0)
         snprintf(end, sizeof end,
-                 "the program's teardown at exit, which is its last %" PRIu64 " frees and %" PRIu64
-                 " allocation%s (teardown=replay measures it)",
-                 facts->teardown_frees, facts->teardown_allocations, plural(facts->teardown_allocations));
+                 "the program's teardown at exit, which is its last %" PRIu64
+                 " frees%s (teardown=replay measures it)",
+                 facts->teardown_frees, mixed_in);
     if (*startup || *end)
         snprintf(facts->left_out, sizeof facts->left_out, "The measured region leaves out %s%s%s.", startup,
                  *startup && *end ? " and " : "", end);

@@ -51,11 +51,14 @@ typedef struct graph {
     size_t block_slots, uncut_slots; /* of the last block */
 } graph;
 
+GC_INLINE graph_slot *graph_end_of_slots(const graph_node *node) {
+    return node->slots ? node->slots + node->slot_count : NULL;
+}
+
 #define GRAPH_EACH_SLOT(now, slot, cell)                                                                     \
-    for (graph_slot *slot = (now)->nodes[cell].slots, *const slot##_end =                                    \
-                                                          slot ? slot + (now)->nodes[cell].slot_count        \
-                                                               : NULL;                                       \
-         (slot) != slot##_end; (slot)++)
+    for (graph_slot * (slot) = (now)->nodes[cell].slots, *const slots_end =                                  \
+                                                             graph_end_of_slots(&(now)->nodes[cell]);        \
+         (slot) != slots_end; (slot)++)
 
 /* It needs closing even after a failure. */
 bool graph_open(graph *now, history *past);

@@ -52,10 +52,10 @@ static bool fail(spool *list, const char *action, int cause) {
 
 bool spool_open(spool *list, compilation *job) {
     *list = (spool){.job = job, .file = -1};
-    list->steps = compilation_table(job, SPOOL_BLOCK_STEPS, sizeof(step));
-    list->tail = compilation_table(job, SPOOL_BLOCK_STEPS, sizeof(step));
-    list->packed = compilation_table(job, PACKED_BYTES, 1);
-    return !job->failed;
+    list->steps = malloc(SPOOL_BLOCK_STEPS * sizeof(step));
+    list->tail = malloc(SPOOL_BLOCK_STEPS * sizeof(step));
+    list->packed = calloc(PACKED_BYTES, 1);
+    return compilation_has_memory(job, list->steps && list->tail && list->packed);
 }
 
 void spool_close(spool *list) {
