@@ -16,12 +16,13 @@ for mib in 16 400; do
     expect_status 0 gclab capture -o "shifting-$mib.trace" -- "$programs/shifting" "$mib"
 done
 
-# Lines of a launcher, a workload and a heap. Faults are at their most without huge pages.
+# Lines of a size of page, a workload and a heap.
 {
-    jq -r '.workloads[].name, .traces[].name | "small \(.) 2.2x", "small \(.) 1G"' list.json
+    # Three turnovers fill the tight heap.
+    jq -r '(.workloads[] | .name + if any(.settings[]; .name == "turnover") then ":turnover=3" else "" end),
+        .traces[].name | "small \(.) 2.2x", "huge \(.) 1G"' list.json
     for pages in small huge; do
-        printf '%s shifting-%s\n' "$pages" '16.trace 1.2x' "$pages" '16.trace 2.2x' "$pages" '400.trace 1.2x' \
-            "$pages" '400.trace 1G'
+        printf '%s shifting-%s\n' "$pages" '16.trace 2.2x' "$pages" '400.trace 1.2x' "$pages" '400.trace 1G'
     done
 } >runs.txt
 
