@@ -32,6 +32,7 @@ typedef struct gc_abilities {
     bool headers;         /* gc_tag_of, gc_size_of and gc_slots_of work on untagged objects too */
     bool weak_objects;    /* clears weak references and ephemerons, and queues finalizers */
     bool pins_any_object; /* elsewhere only large objects, and those from gc_new_pinnable */
+    bool resizes;         /* follows max_heap_bytes; the others hold no heap to a size */
 } gc_abilities;
 
 typedef struct gc_collector {
@@ -75,8 +76,10 @@ typedef struct gc_listener {
     void (*pause_ends)(void *context, const gc_pause *pause);
 } gc_listener;
 
-/* Hears when keep_pages moves pages from one space to another, which is no work of the collector's. Calls
- * come in pairs, inside a pause or outside, and may not use the heap. */
+/* Hears when keep_pages moves pages between spaces, or touches and returns those of a heap that resizes.
+ * That is no work of the collector's. Calls come in pairs, inside a pause or outside, and may not use the
+ * heap.
+ */
 typedef struct gc_move_listener {
     void *context;
     void (*move_begins)(void *context);
@@ -99,6 +102,11 @@ typedef struct gc_options {
     bool keep_pages;
     size_t spare_bytes; /* what keep_pages touches beyond the budget; an eighth of it, and 16 MiB at least */
     gc_move_listener move_listener;
+
+    /* If it is not zero, the budget follows the live data, from heap_bytes (then 4 MiB by default) up to
+     * this. More than the machine has, such as SIZE_MAX, means all that it has. */
+    size_t max_heap_bytes;
+    unsigned room_percent; /* of the live data, that such a heap leaves free after a collection; 200 */
 } gc_options;
 
 /* Totals since the heap was made, the same on any machine. Each may be GC_NOT_MEASURED. */
@@ -113,6 +121,8 @@ typedef struct gc_work {
     uint64_t remembered_peak; /* the most entries that the remembered set held */
     uint64_t count_updates;
     uint64_t peak_footprint_bytes; /* the most of the budget in use, copy reserve included */
+    uint64_t heap_bytes;           /* the budget now */
+    uint64_t peak_heap_bytes;      /* and the largest that it has been */
 } gc_work;
 
 gc_work gc_heap_work(const gc_heap *heap);
