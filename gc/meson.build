@@ -20,10 +20,11 @@ gc_library_args += ['-DGCLAB_LIBRARY'] + (get_option('b_sanitize') == 'none' ? [
 gc_parts = static_library(
   'gclab-parts',
   'checked/address_table.c', 'checked/checker.c', 'checked/verifier.c',
-  'core/heap.c', 'core/pause.c', 'core/roots.c',
+  'core/heap.c', 'core/mutators.c', 'core/pause.c', 'core/roots.c',
   'parts/budget.c', 'parts/cell_heap.c', 'parts/cell_space.c', 'parts/compactor.c',
   'parts/large_space.c', 'parts/line_space.c', 'parts/marker.c', 'parts/overflow.c',
   'parts/os.c', 'parts/pacer.c', 'parts/page_mover.c', 'parts/residency.c', 'parts/reversal.c',
+  'parts/buffer.c', 'parts/marker_tracer.c', 'parts/phases.c', 'parts/weak.c',
   c_args: gc_library_args + ['-DGCLAB_CHECKED'],
   include_directories: [gc_include, top_include],
 )

@@ -89,7 +89,8 @@ void gc_heap_destroy(gc_heap *heap) {
     if (!heap) return;
     gc_checker *checker = gc_checker_of(heap);
     for (size_t i = 0; i < gc_min(checker->quarantined, GC_QUARANTINE_OBJECTS); i++)
-        unchecked_free((gc_mutator *)heap->mutator, checker->quarantine[i]);
+        unchecked_free((gc_mutator *)(heap->mutators ? heap->mutators : heap->detached),
+                       checker->quarantine[i]);
     unchecked_heap_destroy(heap);
     gc_verifier_release(checker);
     gc_address_table_release(&checker->layouts);

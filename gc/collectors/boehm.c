@@ -16,7 +16,6 @@ enum { BLOCK_BYTES = 4096, BLOCK_METADATA_BYTES = 352, FIXED_METADATA_BYTES = 38
 
 typedef struct boehm {
     gc_heap heap;
-    gc_mutator mutator;
 } boehm;
 
 /* libgc has one heap to a process, and its callbacks take no argument. */
@@ -31,11 +30,15 @@ static void push_roots(void) {
         GC_push_all_eager(each->roots, each->roots + each->count);
 }
 
+/* The lists are no roots, so the next collection takes back what is left in them. */
+static void retire(gc_mutator *mutator) {
+    memset(mutator->free, 0, sizeof mutator->free);
+}
+
 static void on_event(GC_EventType event) {
     if (event == GC_EVENT_START) {
         gc_pause_begin(&the_heap->heap, GC_CAUSE_FULL);
-        /* The lists are no roots, so the collection takes back what is left in them. */
-        memset(the_heap->mutator.free, 0, sizeof the_heap->mutator.free);
+        GC_EACH_MUTATOR (mutator, &the_heap->heap) retire((gc_mutator *)mutator);
     } else if (event == GC_EVENT_END) {
         gc_pause_ends_collection(&the_heap->heap);
         gc_pause_end(&the_heap->heap);
@@ -156,10 +159,11 @@ const gc_plan gc_linked_plan = {
                           .pins_any_object = true},
         },
     .heap_struct_bytes = sizeof(boehm),
-    .mutator_offset = offsetof(boehm, mutator),
+    .mutator_bytes = sizeof(gc_mutator),
     .outside_allocator = true,
     .start = start,
     .stop = stop,
+    .retire = retire,
     .collect = collect,
     .count = count,
     .used_bytes = used_bytes,

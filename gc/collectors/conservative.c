@@ -4,6 +4,7 @@
  * address inside it. All that the collector learns from a header is the size, and whether the object is free
  * of pointers, as a C program tells libgc by asking for atomic memory. */
 #include "gc/parts/cell_heap.h"
+#include "gc/parts/marker_tracer.h"
 #include "gc/parts/os.h"
 
 enum { MARK_STACK };
@@ -12,7 +13,6 @@ static const gc_setting settings[] = {[MARK_STACK] = GC_MARK_STACK_SETTING, {0}}
 
 typedef struct conservative {
     gc_cell_heap base;
-    gc_mutator mutator;
     const gc_value *stack_end;
 } conservative;
 
@@ -48,41 +48,72 @@ GC_OUT_OF_LINE static void scan_registers_and_stack(conservative *self) {
     __asm__ volatile("" : : : "memory");
 }
 
-GC_FLATTEN static void mark(gc_marker *marker) {
-    gc_marker_mark_by(marker, PTRDIFF_MAX, (gc_mark_policy){.visit = consider, .ignores_layouts = true});
+static void keep_roots(void *marker) {
+    gc_scan_globals(gc_marker_heap(marker), consider, &((gc_marker *)marker)->hot);
+    scan_registers_and_stack((conservative *)gc_marker_heap(marker));
 }
 
+static inline void watch_and_consider(void *context, gc_value *slot) {
+    const gc_marking *state = context;
+    const gc_cell_heap *self = state->marker->owner;
+    const bool is_small = slot->bits - (uintptr_t)state->start < state->bytes;
+    const gc_object *object = is_small ? gc_cell_space_find(&self->cells, slot->bits)
+                                       : gc_large_space_find(&self->heap.large, slot->bits);
+    gc_marker_watch(state->marker, gc_reference_to(object));
+    consider(context, slot);
+}
+
+GC_FLATTEN static void mark(gc_marker *marker, ptrdiff_t units) {
+    gc_marker_mark_by(marker, units, (gc_mark_policy){.visit = consider, .ignores_layouts = true});
+}
+
+GC_FLATTEN static void mark_watching(gc_marker *marker, ptrdiff_t units) {
+    gc_marker_mark_by(marker, units, (gc_mark_policy){.visit = watch_and_consider, .ignores_layouts = true});
+}
+
+static bool trace(void *marker, ptrdiff_t *units, bool watching) {
+    return gc_marker_trace_with(marker, units, watching ? mark_watching : mark);
+}
+
+static void sweep(void *marker) {
+    gc_cell_heap *self = (gc_cell_heap *)gc_marker_heap(marker);
+    gc_cell_space_end_marking(&self->cells);
+    gc_large_space_sweep(&self->heap.large);
+}
+
+static const gc_tracer tracer = {
+    .keep_roots = keep_roots,
+    .keep = gc_marker_keep,
+    .trace = trace,
+    .survived = gc_marker_survived,
+    .reclaim = sweep,
+};
+
 static void collect(gc_heap *heap) {
-    conservative *self = (conservative *)heap;
-    gc_cell_space *cells = &self->base.cells;
-    gc_marker *marker = &self->base.marker;
+    gc_cell_heap *self = (gc_cell_heap *)heap;
     gc_pause_begin(heap, GC_CAUSE_FULL);
-    gc_cell_space_sweep(cells, SIZE_MAX);
-    gc_cell_space_begin_marking(cells, marker);
-    gc_scan_globals(heap, consider, &marker->hot);
-    scan_registers_and_stack(self);
-    mark(marker);
-    gc_cell_space_end_marking(cells);
-    gc_large_space_sweep(&heap->large);
+    gc_cell_space_sweep(&self->cells, SIZE_MAX);
+    gc_cell_space_begin_marking(&self->cells, &self->marker);
+    gc_phases_run(gc_marker_phases(&self->marker, &tracer, GC_OLD));
     gc_pause_ends_collection(heap);
     gc_pause_end(heap);
 }
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
-    return gc_cell_heap_allocate_small(mutator->base.heap, bytes);
+    return gc_cell_heap_allocate_small(mutator, bytes);
 }
 
 static bool start(gc_heap *heap) {
     conservative *self = (conservative *)heap;
     self->base.marker.owner = self;
-    return gc_cell_space_open(&self->base.cells, heap, &self->mutator.cells, GC_MARKS_APART,
-                              &self->base.marker, gc_heap_setting(heap, MARK_STACK));
+    return gc_cell_space_open(&self->base.cells, heap, GC_MARKS_APART, &self->base.marker,
+                              gc_heap_setting(heap, MARK_STACK));
 }
 
-static bool attach(gc_heap *heap) {
-    conservative *self = (conservative *)heap;
+static bool attach(gc_mutator *mutator) {
+    conservative *self = (conservative *)mutator->base.heap;
     self->stack_end = gc_os_stack_end();
-    return self->stack_end != NULL;
+    return self->stack_end && gc_cell_heap_attach(mutator);
 }
 
 const gc_plan gc_linked_plan = {
@@ -99,8 +130,9 @@ const gc_plan gc_linked_plan = {
             .settings = settings,
         },
     .heap_struct_bytes = sizeof(conservative),
-    .mutator_offset = offsetof(conservative, mutator),
+    .mutator_bytes = sizeof(gc_mutator),
     .start = start,
+    .retire = gc_cell_heap_retire,
     .attach = attach,
     .allocate_large = gc_cell_heap_allocate,
     .collect = collect,

@@ -42,7 +42,6 @@ enum { SURVIVOR_OF_NURSERY = 16, SURVIVOR_OF_BUDGET = 64 };
 
 typedef struct generational {
     gc_heap heap;
-    gc_mutator mutator;
     gc_generations generations;
     gc_remset remset;
     gc_compactor compactor;
@@ -60,36 +59,32 @@ static void place_eden(generational *self) {
     const size_t room = gc_budget_available(&self->heap.budget);
     const size_t for_large = gc_min(self->schedule.large_bytes, room / 2);
     gc_nursery_place(&self->generations, gc_min(self->schedule.nursery_bytes, (room - for_large) / 2));
-    gc_boundaries *starts = &self->mutator.boundaries;
+    gc_boundaries *starts = &self->generations.boundaries;
     if (!self->has_middle) starts->middle = starts->young;
-}
-
-static char *compact_middle(generational *self) {
-    gc_compactor *compactor = &self->compactor;
-    gc_compactor_begin(compactor, self->mutator.boundaries.middle, self->generations.top);
-    gc_remset_visit_middle(&self->remset, gc_compactor_shade_slot, compactor);
-    gc_compactor_mark(compactor);
-    gc_remset_visit_middle(&self->remset, gc_compactor_update_slot, compactor);
-    return gc_compactor_slide(compactor);
+    GC_ASSERT(starts->old <= starts->middle && starts->middle <= starts->young);
+    GC_EACH_MUTATOR (mutator, &self->heap) gc_generations_tell(&self->generations, (gc_mutator *)mutator);
 }
 
 /* Leaves every survivor in the old generation. */
 static void compact(generational *self, gc_cause cause) {
     gc_generations *generations = &self->generations;
     if (cause == GC_CAUSE_MIDDLE && gc_remset_settle_middle(&self->remset)) {
-        generations->top = compact_middle(self);
+        generations->top =
+            gc_compactor_collect_middle(&self->compactor, generations->boundaries.middle, generations->top,
+                                        gc_remset_visit_middle, &self->remset);
     } else {
-        self->heap.pause.cause = GC_CAUSE_FULL;
+        gc_pause_recast(&self->heap, GC_CAUSE_FULL);
         generations->top =
             gc_compactor_collect(&self->compactor, generations->region->start, generations->top);
     }
     gc_remset_clear(&self->remset, self->compactor.first_hole);
-    self->mutator.boundaries.middle = generations->top;
+    generations->boundaries.middle = generations->top;
 }
 
 static void collect_by(generational *self, gc_cause cause) {
     gc_heap *heap = &self->heap;
     gc_pause_begin(heap, cause);
+    gc_mutators_retire(heap);
     gc_nursery_evacuate(&self->generations, &self->remset,
                         cause == GC_CAUSE_MINOR ? GC_PROMOTE_AGED : GC_PROMOTE_ALL);
     if (cause != GC_CAUSE_MINOR) compact(self, cause);
@@ -120,18 +115,33 @@ static void collect_what_is_due(gc_heap *heap) {
         collect_by(self, gc_remset_middle_is_crowded(&self->remset) ? GC_CAUSE_MIDDLE : GC_CAUSE_MINOR);
 }
 
-static gc_object *try_allocate(gc_heap *heap, gc_layout layout) {
-    generational *self = (generational *)heap;
-    if (!gc_layout_is_small(layout)) return gc_schedule_allocate_large(&self->schedule, heap, layout);
-    return gc_nursery_grow_and_take(&self->generations, gc_layout_standard_bytes(layout));
-}
-
-static gc_object *allocate(gc_heap *heap, gc_layout layout) {
-    return gc_allocate_or_collect(heap, layout, try_allocate);
+static gc_object *try_allocate_small(gc_mutator *mutator, gc_layout layout) {
+    generational *self = (generational *)mutator->base.heap;
+    return gc_nursery_grow_and_take(&self->generations, &mutator->bump, gc_layout_standard_bytes(layout));
 }
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
-    return allocate(mutator->base.heap, gc_blob(bytes - GC_WORD_BYTES));
+    return gc_allocate_or_collect(mutator, gc_blob(bytes - GC_WORD_BYTES), try_allocate_small);
+}
+
+static gc_object *try_allocate_large(gc_mutator *mutator, gc_layout layout) {
+    generational *self = (generational *)mutator->base.heap;
+    return gc_schedule_allocate_large(&self->schedule, &self->heap, layout);
+}
+
+static gc_object *allocate_large(gc_mutator *mutator, gc_layout layout) {
+    return gc_allocate_or_collect(mutator, layout, try_allocate_large);
+}
+
+static bool attach(gc_mutator *mutator) {
+    gc_generations_tell(&((generational *)mutator->base.heap)->generations, mutator);
+    return true;
+}
+
+static void retire(gc_mutator *mutator) {
+    generational *self = (generational *)mutator->base.heap;
+    gc_packed_take_back(&self->generations.eden, &mutator->bump);
+    gc_remset_retire(&self->remset, mutator);
 }
 
 static bool start(gc_heap *heap) {
@@ -151,7 +161,7 @@ static bool start(gc_heap *heap) {
     gc_nursery_release(generations);
     self->room_after_middle = gc_budget_available(&heap->budget);
     self->schedule = gc_schedule_start(nursery_bytes, self->room_after_middle / 2);
-    self->mutator.boundaries.middle = generations->top;
+    generations->boundaries.middle = generations->top;
     place_eden(self);
     return true;
 }
@@ -161,7 +171,7 @@ static bool holds(gc_heap *heap, const gc_object *object) {
     const gc_generations *generations = &self->generations;
     const char *address = (const char *)object;
     return (address >= generations->region->start && address < generations->top) ||
-           (address >= self->mutator.boundaries.young && address < self->mutator.bump.cursor) ||
+           gc_packed_holds(&generations->eden, heap, object) ||
            (address >= generations->aged && address < generations->aged_top);
 }
 
@@ -169,7 +179,7 @@ static void count(gc_heap *heap, gc_census *census) {
     const generational *self = (generational *)heap;
     gc_count_packed(self->generations.region->start, self->generations.top, census);
     gc_count_packed(self->generations.aged, self->generations.aged_top, census);
-    gc_count_packed(self->mutator.boundaries.young, self->mutator.bump.cursor, census);
+    gc_count_packed(self->generations.eden.start, self->generations.eden.top, census);
 }
 
 static void add_work(const gc_heap *heap, gc_work *work) {
@@ -189,9 +199,11 @@ const gc_plan gc_linked_plan = {
             .settings = settings,
         },
     .heap_struct_bytes = sizeof(generational),
-    .mutator_offset = offsetof(generational, mutator),
+    .mutator_bytes = sizeof(gc_mutator),
     .start = start,
-    .allocate_large = allocate,
+    .attach = attach,
+    .retire = retire,
+    .allocate_large = allocate_large,
     .collect = collect,
     .step = step,
     .poll = collect_what_is_due,

@@ -16,18 +16,18 @@ static void collect(gc_heap *heap) {
     gc_pause_end(heap);
 }
 
-static gc_object *allocate(gc_heap *heap, gc_layout layout) {
-    gc_object *object = gc_line_heap_try_allocate(heap, layout);
+static gc_object *allocate(gc_mutator *mutator, gc_layout layout) {
+    gc_object *object = gc_line_heap_try_allocate(mutator, layout);
     if (GC_LIKELY(object)) return object;
-    collect(heap);
-    object = gc_line_heap_try_allocate(heap, layout);
-    return object ? object : gc_line_heap_allocate_in_need(heap, layout);
+    collect(mutator->base.heap);
+    object = gc_line_heap_try_allocate(mutator, layout);
+    return object ? object : gc_line_heap_allocate_in_need(mutator, layout);
 }
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
     gc_heap *heap = mutator->base.heap;
-    gc_object *object = gc_line_space_allocate(&((gc_line_heap *)heap)->lines, bytes);
-    return GC_LIKELY(object) ? object : allocate(heap, gc_blob(bytes - GC_WORD_BYTES));
+    gc_object *object = gc_line_space_allocate(&((gc_line_heap *)heap)->lines, &mutator->bump, bytes);
+    return GC_LIKELY(object) ? object : allocate(mutator, gc_blob(bytes - GC_WORD_BYTES));
 }
 
 static bool start(gc_heap *heap) {
@@ -47,8 +47,9 @@ const gc_plan gc_linked_plan = {
             .settings = settings,
         },
     .heap_struct_bytes = sizeof(gc_line_heap),
-    .mutator_offset = offsetof(gc_line_heap, mutator),
+    .mutator_bytes = sizeof(gc_mutator),
     .start = start,
+    .retire = gc_line_heap_retire,
     .allocate_large = allocate,
     .collect = collect,
     .holds = gc_line_heap_holds,

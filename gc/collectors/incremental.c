@@ -7,6 +7,7 @@
  *                               gets marked
  *   update     the new value    no black object points to a white one      until a scan finds nothing white
  */
+#include "gc/parts/marker_tracer.h"
 #include "gc/parts/pacer.h"
 
 enum { BARRIER, STEP, MARK_STACK };
@@ -35,39 +36,67 @@ typedef enum phase { IDLE, MARKING, SWEEPING } phase;
 
 typedef struct incremental {
     gc_cell_heap base;
-    gc_mutator mutator;
     gc_pacer pacer;
     phase phase;
+    gc_phases marking;
     ptrdiff_t credit_bytes; /* a step is due when this is spent */
 } incremental;
 
+/* Whatever makes an object grey outside a step comes here, since an ephemeron may be waiting for it. */
+static void shade(void *context, gc_value *slot) {
+    incremental *self = context;
+    if (GC_UNLIKELY(self->base.heap.weak.waiting)) gc_marker_watch(&self->base.marker, *slot);
+    gc_marking_visit(&self->base.marker.hot, slot);
+}
+
 void gc_barrier_shade(gc_mutator *mutator, gc_value reference) {
     incremental *self = (incremental *)mutator->base.heap;
+    GC_ASSERT_HOT(self->phase == MARKING);
     self->base.heap.work.barrier_slow_paths++;
-    gc_marker_shade(&self->base.marker, reference);
+    shade(self, &reference);
 }
 
 static void enter(incremental *self, phase next) {
     self->phase = next;
-    self->mutator.marking = self->base.cells.allocates_black = next == MARKING;
-    self->mutator.base.work_is_due = next != IDLE;
+    self->base.cells.allocates_black = next == MARKING;
+    GC_EACH_MUTATOR (mutator, &self->base.heap) {
+        ((gc_mutator *)mutator)->marking = next == MARKING;
+    }
+    gc_heap_set_work_due(&self->base.heap, next != IDLE);
 }
 
+static bool keep_new_roots(void *marker) {
+    if (GC_SHADES_NEW_VALUE) gc_scan_roots(gc_marker_heap(marker), shade, gc_marker_heap(marker));
+    return gc_marker_has_grey(marker);
+}
+
+static void begin_sweep(void *marker) {
+    incremental *self = (incremental *)gc_marker_heap(marker);
+    GC_ASSERT(!gc_marker_has_grey(marker));
+    gc_cell_space_end_marking(&self->base.cells);
+    enter(self, SWEEPING);
+}
+
+static const gc_tracer tracer = {GC_MARKER_TRACES, .keep_new_roots = keep_new_roots, .reclaim = begin_sweep};
+
 static void begin_cycle(incremental *self) {
+    GC_ASSERT(gc_cell_space_is_swept(&self->base.cells));
     gc_pacer_begin_marking(&self->pacer);
     gc_cell_space_begin_marking(&self->base.cells, &self->base.marker);
-    gc_marker_shade_roots(&self->base.marker, &self->base.heap);
+    self->marking = gc_marker_phases(&self->base.marker, &tracer, GC_OLD);
+    gc_phases_begin(&self->marking);
     enter(self, MARKING);
 }
 
 static size_t mark_some(incremental *self, ptrdiff_t units) {
     gc_marker *marker = &self->base.marker;
-    gc_marker_mark(marker, units);
-    if (GC_SHADES_NEW_VALUE && !gc_marker_has_grey(marker)) gc_marker_shade_roots(marker, &self->base.heap);
-    if (gc_marker_has_grey(marker)) return gc_pacer_marking_credit(&self->pacer);
+    const uint64_t worked_before = marker->worked_units;
+    ptrdiff_t left = units;
+    const bool has_ended = gc_phases_advance(&self->marking, &left);
+    /* The pacer is to count the work on weak objects too. */
+    if (self->base.heap.weak.is_resolving) marker->worked_units = worked_before + (uint64_t)(units - left);
+    if (!has_ended) return gc_pacer_marking_credit(&self->pacer);
     gc_pacer_end_marking(&self->pacer);
-    gc_cell_space_end_marking(&self->base.cells);
-    enter(self, SWEEPING);
     return gc_pacer_sweeping_credit(&self->pacer, 1);
 }
 
@@ -148,47 +177,55 @@ static void collect(gc_heap *heap) {
     finish_cycle(self, GC_CAUSE_FULL);
 }
 
-static gc_object *try_allocate(incremental *self, gc_layout layout) {
+static gc_object *try_allocate(gc_mutator *mutator, gc_layout layout) {
+    incremental *self = (incremental *)mutator->base.heap;
     if (!gc_layout_is_small(layout)) return gc_large_space_allocate(&self->base.heap.large, layout);
-    return gc_cell_space_allocate(&self->base.cells, gc_layout_standard_bytes(layout));
+    return gc_cell_space_allocate(&self->base.cells, &mutator->cells, gc_layout_standard_bytes(layout));
 }
 
 /* The steps have fallen behind. */
-GC_OUT_OF_LINE static gc_object *allocate_by_force(incremental *self, gc_layout layout) {
+GC_OUT_OF_LINE static gc_object *allocate_by_force(gc_mutator *mutator, gc_layout layout) {
+    incremental *self = (incremental *)mutator->base.heap;
     gc_object *object = NULL;
     if (self->phase != IDLE) {
         finish_cycle(self, GC_CAUSE_FORCED);
-        object = try_allocate(self, layout);
+        object = try_allocate(mutator, layout);
     }
     if (object) return object;
     finish_cycle(self, GC_CAUSE_FORCED);
-    return try_allocate(self, layout);
+    return try_allocate(mutator, layout);
 }
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
     incremental *self = (incremental *)mutator->base.heap;
     if (GC_UNLIKELY(self->credit_bytes < 0)) pay_debt(self);
-    gc_object *object = gc_cell_space_allocate(&self->base.cells, bytes);
-    if (GC_UNLIKELY(!object)) return allocate_by_force(self, gc_blob(bytes - GC_WORD_BYTES));
+    gc_object *object = gc_cell_space_allocate(&self->base.cells, &mutator->cells, bytes);
+    if (GC_UNLIKELY(!object)) return allocate_by_force(mutator, gc_blob(bytes - GC_WORD_BYTES));
     const size_t waiting = gc_count_bits(mutator->cells.of_class[gc_cell_class(&mutator->cells, bytes)].free);
     self->credit_bytes -= (ptrdiff_t)((1 + waiting) * bytes);
     return object;
 }
 
-static gc_object *allocate_large(gc_heap *heap, gc_layout layout) {
-    incremental *self = (incremental *)heap;
+static gc_object *allocate_large(gc_mutator *mutator, gc_layout layout) {
+    incremental *self = (incremental *)mutator->base.heap;
     gc_pacer_note_large(&self->pacer, gc_layout_bytes(layout));
     self->credit_bytes -= (ptrdiff_t)gc_round_up(gc_layout_bytes(layout), GC_PAGE_BYTES);
     if (self->credit_bytes < 0) pay_debt(self);
-    gc_object *object = try_allocate(self, layout);
-    return object ? object : allocate_by_force(self, layout);
+    gc_object *object = try_allocate(mutator, layout);
+    return object ? object : allocate_by_force(mutator, layout);
+}
+
+static bool attach(gc_mutator *mutator) {
+    mutator->marking = ((incremental *)mutator->base.heap)->phase == MARKING;
+    return gc_cell_heap_attach(mutator);
 }
 
 static bool start(gc_heap *heap) {
     incremental *self = (incremental *)heap;
+    self->base.marker.owner = heap;
     self->pacer.heap = &self->base;
-    return gc_cell_space_open(&self->base.cells, heap, &self->mutator.cells, GC_MARKS_APART,
-                              &self->base.marker, gc_heap_setting(heap, MARK_STACK));
+    return gc_cell_space_open(&self->base.cells, heap, GC_MARKS_APART, &self->base.marker,
+                              gc_heap_setting(heap, MARK_STACK));
 }
 
 const gc_plan gc_linked_plan = {
@@ -204,8 +241,10 @@ const gc_plan gc_linked_plan = {
             .settings = settings,
         },
     .heap_struct_bytes = sizeof(incremental),
-    .mutator_offset = offsetof(incremental, mutator),
+    .mutator_bytes = sizeof(gc_mutator),
     .start = start,
+    .attach = attach,
+    .retire = gc_cell_heap_retire,
     .allocate_large = allocate_large,
     .collect = collect,
     .step = step,

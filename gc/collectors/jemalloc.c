@@ -96,9 +96,10 @@ const gc_plan gc_linked_plan = {
             .abilities = {.needs_frees = true, .reclaims_cycles = true, .pins_any_object = true},
         },
     .heap_struct_bytes = sizeof(gc_manual_heap),
-    .mutator_offset = offsetof(gc_manual_heap, mutator),
+    .mutator_bytes = sizeof(gc_mutator),
     .outside_allocator = true,
     .start = start,
+    .attach = gc_manual_attach,
     .count = gc_manual_count,
     .measure_footprint = gc_manual_footprint,
 };

@@ -2,6 +2,7 @@
  *
  * Invariant: the objects lie end to end in the order of their birth, and all free memory is above them. */
 #include "gc/parts/compactor.h"
+#include "gc/parts/packed.h"
 
 enum { MARK_STACK };
 
@@ -9,44 +10,39 @@ static const gc_setting settings[] = {[MARK_STACK] = GC_MARK_STACK_SETTING, {0}}
 
 typedef struct markcompact {
     gc_heap heap;
-    gc_mutator mutator;
     gc_region *space;
+    gc_packed objects;
     gc_compactor compactor;
 } markcompact;
 
-static size_t filled_bytes(const markcompact *self) {
-    return (size_t)(self->mutator.bump.cursor - self->space->start);
-}
-
-static void resize(markcompact *self, size_t bytes) {
-    gc_region_resize(self->space, bytes);
-    self->mutator.bump.limit = self->space->start + gc_region_claimed_bytes(self->space);
-}
-
 static void collect(gc_heap *heap) {
     markcompact *self = (markcompact *)heap;
-    gc_bump *bump = &self->mutator.bump;
     gc_pause_begin(heap, GC_CAUSE_FULL);
-    bump->cursor = gc_compactor_collect(&self->compactor, self->space->start, bump->cursor);
-    resize(self, filled_bytes(self));
+    gc_mutators_retire(heap);
+    self->objects.top = gc_compactor_collect(&self->compactor, self->objects.start, self->objects.top);
+    gc_region_resize(self->space, gc_packed_bytes(&self->objects));
     gc_pause_ends_collection(heap);
     gc_pause_end(heap);
 }
 
-static gc_object *grow_and_take(markcompact *self, size_t bytes) {
+static void retire(gc_mutator *mutator) {
+    gc_packed_take_back(&((markcompact *)mutator->base.heap)->objects, &mutator->bump);
+}
+
+static gc_object *grow_and_take(gc_mutator *mutator, size_t bytes) {
+    markcompact *self = (markcompact *)mutator->base.heap;
+    retire(mutator);
     const size_t growth = gc_min(GC_GROWTH_BYTES, gc_budget_available(&self->heap.budget));
-    resize(self, gc_region_claimed_bytes(self->space) + growth);
-    gc_object *object = NULL;
-    gc_bump_take(&self->mutator.bump, bytes, &object);
-    return object;
+    gc_region_resize(self->space, gc_region_claimed_bytes(self->space) + growth);
+    char *end = self->space->start + gc_region_claimed_bytes(self->space);
+    return gc_packed_lend_and_take(&self->objects, end, &mutator->bump, bytes);
 }
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
-    markcompact *self = (markcompact *)mutator->base.heap;
-    gc_object *object = grow_and_take(self, bytes);
+    gc_object *object = grow_and_take(mutator, bytes);
     if (object) return object;
-    collect(&self->heap);
-    return grow_and_take(self, bytes);
+    collect(mutator->base.heap);
+    return grow_and_take(mutator, bytes);
 }
 
 static bool start(gc_heap *heap) {
@@ -56,18 +52,17 @@ static bool start(gc_heap *heap) {
                                            gc_heap_setting(heap, MARK_STACK)))
         return false;
     gc_region_touch(self->space, gc_budget_available(&heap->budget));
-    self->mutator.bump = (gc_bump){self->space->start, self->space->start};
+    self->objects = (gc_packed){self->space->start, self->space->start};
     return true;
 }
 
 static bool holds(gc_heap *heap, const gc_object *object) {
-    const markcompact *self = (markcompact *)heap;
-    return gc_value_is_within(gc_reference_to(object), self->space->start, filled_bytes(self));
+    return gc_packed_holds(&((markcompact *)heap)->objects, heap, object);
 }
 
 static void count(gc_heap *heap, gc_census *census) {
     const markcompact *self = (markcompact *)heap;
-    gc_count_packed(self->space->start, self->mutator.bump.cursor, census);
+    gc_count_packed(self->objects.start, self->objects.top, census);
 }
 
 const gc_plan gc_linked_plan = {
@@ -80,8 +75,9 @@ const gc_plan gc_linked_plan = {
             .settings = settings,
         },
     .heap_struct_bytes = sizeof(markcompact),
-    .mutator_offset = offsetof(markcompact, mutator),
+    .mutator_bytes = sizeof(gc_mutator),
     .start = start,
+    .retire = retire,
     .collect = collect,
     .holds = holds,
     .count = count,

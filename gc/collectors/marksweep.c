@@ -26,41 +26,47 @@ static const gc_setting settings[] = {
     {0},
 };
 
-typedef struct marksweep {
-    gc_cell_heap base;
-    gc_mutator mutator;
-} marksweep;
+static void sweep(void *marker) {
+    gc_cell_heap *self = (gc_cell_heap *)gc_marker_heap(marker);
+    gc_cell_space_end_marking(&self->cells);
+    gc_large_space_sweep(&self->heap.large);
+    if (gc_heap_setting(&self->heap, SWEEP) == EAGER) gc_cell_space_sweep(&self->cells, SIZE_MAX);
+}
+
+static const gc_tracer from_a_stack = {GC_MARKER_TRACES, .reclaim = sweep};
+
+static const gc_tracer by_reversal = {
+    .keep_roots = gc_reversal_keep_roots,
+    .keep = gc_reversal_keep,
+    .trace = gc_reversal_trace,
+    .survived = gc_marker_survived,
+    .reclaim = sweep,
+};
 
 static void collect(gc_heap *heap) {
     gc_cell_heap *self = (gc_cell_heap *)heap;
+    const gc_tracer *tracer = gc_heap_setting(heap, MARKER) == BY_REVERSAL ? &by_reversal : &from_a_stack;
     gc_pause_begin(heap, GC_CAUSE_FULL);
     gc_cell_space_begin_marking(&self->cells, &self->marker);
-    if (gc_heap_setting(heap, MARKER) == BY_REVERSAL) {
-        gc_reversal_mark(&self->marker, heap);
-    } else {
-        gc_marker_shade_roots(&self->marker, heap);
-        gc_marker_mark(&self->marker, PTRDIFF_MAX);
-    }
-    gc_cell_space_end_marking(&self->cells);
-    gc_large_space_sweep(&heap->large);
-    if (gc_heap_setting(heap, SWEEP) == EAGER) gc_cell_space_sweep(&self->cells, SIZE_MAX);
+    gc_phases_run(gc_marker_phases(&self->marker, tracer, GC_OLD));
     gc_pause_ends_collection(heap);
     gc_pause_end(heap);
 }
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
-    return gc_cell_heap_allocate_small(mutator->base.heap, bytes);
+    return gc_cell_heap_allocate_small(mutator, bytes);
 }
 
 static bool start(gc_heap *heap) {
-    marksweep *self = (marksweep *)heap;
-    gc_marker *marker = &self->base.marker;
+    gc_cell_heap *self = (gc_cell_heap *)heap;
+    gc_marker *marker = &self->marker;
     const bool needs_stack = gc_heap_setting(heap, MARKER) != BY_REVERSAL;
     marker->hot.marker = marker;
+    marker->owner = heap;
     marker->large = &heap->large;
     if (needs_stack) marker->order = (gc_mark_order)gc_heap_setting(heap, MARKER);
-    return gc_cell_space_open(&self->base.cells, heap, &self->mutator.cells, GC_MARKS_IN_PLACE,
-                              needs_stack ? marker : NULL, gc_heap_setting(heap, MARK_STACK));
+    return gc_cell_space_open(&self->cells, heap, GC_MARKS_IN_PLACE, needs_stack ? marker : NULL,
+                              gc_heap_setting(heap, MARK_STACK));
 }
 
 const gc_plan gc_linked_plan = {
@@ -72,9 +78,11 @@ const gc_plan gc_linked_plan = {
                 {.reclaims_cycles = true, .headers = true, .weak_objects = true, .pins_any_object = true},
             .settings = settings,
         },
-    .heap_struct_bytes = sizeof(marksweep),
-    .mutator_offset = offsetof(marksweep, mutator),
+    .heap_struct_bytes = sizeof(gc_cell_heap),
+    .mutator_bytes = sizeof(gc_mutator),
     .start = start,
+    .attach = gc_cell_heap_attach,
+    .retire = gc_cell_heap_retire,
     .allocate_large = gc_cell_heap_allocate,
     .collect = collect,
     .holds = gc_cell_heap_holds,

@@ -2,15 +2,16 @@
  * touched beforehand. Past that the program pays for page faults, until memory or address space runs out. */
 #include "gc/core/plan.h"
 #include "gc/parts/os.h"
+#include "gc/parts/packed.h"
 #include "gc/parts/scan.h"
 
 enum { GROWTH_BYTES = 256 * 1024 };
 
 typedef struct nogc {
     gc_heap heap;
-    gc_mutator mutator;
     char *start;
     size_t capacity;
+    gc_packed small;
     char *large_start; /* large objects fill the mapping from its end */
     size_t large_objects;
 } nogc;
@@ -19,18 +20,21 @@ static char *mapping_end(const nogc *self) {
     return self->start + self->capacity;
 }
 
-gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
-    const nogc *self = (nogc *)mutator->base.heap;
-    mutator->bump.limit += gc_min(GROWTH_BYTES, (size_t)(self->large_start - mutator->bump.limit));
-    gc_object *object = NULL;
-    gc_bump_take(&mutator->bump, bytes, &object);
-    return object;
+static void retire(gc_mutator *mutator) {
+    gc_packed_take_back(&((nogc *)mutator->base.heap)->small, &mutator->bump);
 }
 
-static gc_object *allocate_large(gc_heap *heap, gc_layout layout) {
-    nogc *self = (nogc *)heap;
+gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
+    nogc *self = (nogc *)mutator->base.heap;
+    retire(mutator);
+    char *end = self->small.top + gc_min(GROWTH_BYTES, (size_t)(self->large_start - self->small.top));
+    return gc_packed_lend_and_take(&self->small, end, &mutator->bump, bytes);
+}
+
+static gc_object *allocate_large(gc_mutator *mutator, gc_layout layout) {
+    nogc *self = (nogc *)mutator->base.heap;
     const size_t bytes = gc_layout_standard_bytes(layout);
-    if (sizeof(gc_large) + bytes > (size_t)(self->large_start - self->mutator.bump.limit)) return NULL;
+    if (sizeof(gc_large) + bytes > (size_t)(self->large_start - self->small.top)) return NULL;
     self->large_start -= sizeof(gc_large) + bytes;
     self->large_objects++;
     gc_large *large = (gc_large *)self->large_start;
@@ -47,7 +51,7 @@ static bool start(gc_heap *heap) {
     gc_os_touch(self->start, heap->options.heap_bytes);
     gc_os_prefer_huge_pages(self->start, self->capacity);
     self->large_start = mapping_end(self);
-    self->mutator.bump = (gc_bump){self->start, self->start};
+    self->small = (gc_packed){self->start, self->start};
     return true;
 }
 
@@ -56,7 +60,7 @@ static void stop(gc_heap *heap) {
 }
 
 static size_t small_bytes(const nogc *self) {
-    return (size_t)(self->mutator.bump.cursor - self->start);
+    return gc_packed_bytes(&self->small) - gc_buffers_unused_bytes(&self->heap);
 }
 
 static size_t large_bytes(const nogc *self) {
@@ -65,13 +69,13 @@ static size_t large_bytes(const nogc *self) {
 
 static bool holds(gc_heap *heap, const gc_object *object) {
     const nogc *self = (nogc *)heap;
-    return gc_value_is_within(gc_reference_to(object), self->start, small_bytes(self)) ||
+    return gc_packed_holds(&self->small, heap, object) ||
            gc_value_is_within(gc_reference_to(object), self->large_start, large_bytes(self));
 }
 
 static void count(gc_heap *heap, gc_census *census) {
     const nogc *self = (nogc *)heap;
-    gc_count_packed(self->start, self->mutator.bump.cursor, census);
+    gc_count_packed(self->start, self->small.top, census);
     census->objects += self->large_objects;
     census->bytes += large_bytes(self) - self->large_objects * sizeof(gc_large);
 }
@@ -88,9 +92,10 @@ const gc_plan gc_linked_plan = {
             .abilities = {.outside_budget = true, .headers = true, .pins_any_object = true},
         },
     .heap_struct_bytes = sizeof(nogc),
-    .mutator_offset = offsetof(nogc, mutator),
+    .mutator_bytes = sizeof(gc_mutator),
     .outside_allocator = true,
     .start = start,
+    .retire = retire,
     .stop = stop,
     .allocate_large = allocate_large,
     .holds = holds,

@@ -4,13 +4,14 @@
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
     gc_counting_heap *self = (gc_counting_heap *)mutator->base.heap;
-    gc_object *object = gc_cell_space_allocate(&self->base.cells, bytes);
+    gc_object *object = gc_cell_space_allocate(&self->base.cells, &mutator->cells, bytes);
     if (GC_LIKELY(object)) return object;
     gc_counting_gather_free_cells(self);
-    return gc_cell_space_allocate(&self->base.cells, bytes);
+    return gc_cell_space_allocate(&self->base.cells, &mutator->cells, bytes);
 }
 
-static gc_object *allocate_large(gc_heap *heap, gc_layout layout) {
+static gc_object *allocate_large(gc_mutator *mutator, gc_layout layout) {
+    gc_heap *heap = mutator->base.heap;
     gc_object *object = gc_large_space_allocate(&heap->large, layout);
     if (object) return object;
     gc_counting_gather_free_cells((gc_counting_heap *)heap);
@@ -19,8 +20,7 @@ static gc_object *allocate_large(gc_heap *heap, gc_layout layout) {
 
 static bool start(gc_heap *heap) {
     gc_counting_heap *self = (gc_counting_heap *)heap;
-    return gc_counting_open(self) &&
-           gc_cell_space_open(&self->base.cells, heap, &self->mutator.cells, GC_MARKS_IN_PLACE, NULL, 0);
+    return gc_counting_open(self) && gc_cell_space_open(&self->base.cells, heap, GC_MARKS_IN_PLACE, NULL, 0);
 }
 
 const gc_plan gc_linked_plan = {
@@ -32,8 +32,10 @@ const gc_plan gc_linked_plan = {
                 {.counts_references = true, .headers = true, .weak_objects = true, .pins_any_object = true},
         },
     .heap_struct_bytes = sizeof(gc_counting_heap),
-    .mutator_offset = offsetof(gc_counting_heap, mutator),
+    .mutator_bytes = sizeof(gc_mutator),
     .start = start,
+    .attach = gc_cell_heap_attach,
+    .retire = gc_counting_retire,
     .allocate_large = allocate_large,
     .holds = gc_cell_heap_holds,
     .count = gc_cell_heap_count,

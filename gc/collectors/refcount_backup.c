@@ -3,6 +3,7 @@
  * Whatever is allocated and not reached by the trace hangs from a dead cycle. Before it is freed, its
  * references to survivors come off their counts, so the counts stay exact. */
 #include "gc/parts/counting.h"
+#include "gc/parts/marker_tracer.h"
 
 enum { MARK_STACK };
 
@@ -11,13 +12,8 @@ static const gc_setting settings[] = {[MARK_STACK] = GC_MARK_STACK_SETTING, {0}}
 static void uncount_if_survivor(void *context, gc_value *slot) {
     gc_counting_heap *self = context;
     if (!gc_is_reference(*slot)) return;
-    gc_object *target = gc_object_of(*slot);
-    const gc_large_space *large = &self->base.heap.large;
-    const gc_marking *marking = &self->base.marker.hot;
-    const bool survives = gc_large_space_contains(large, *slot)
-                              ? gc_large_is_marked(large, gc_large_of(target))
-                              : gc_bitmap_test(marking->bits, gc_marking_index(marking, target));
-    if (survives) gc_counting_forget_reference(self, target);
+    if (gc_marker_survived(&self->base.marker, *slot))
+        gc_counting_forget_reference(self, gc_object_of(*slot));
 }
 
 static inline void uncount(gc_counting_heap *self, gc_object *dead) {
@@ -36,30 +32,36 @@ GC_FLATTEN static void uncount_the_dead(gc_counting_heap *self) {
         if (!gc_large_is_marked(space, large)) uncount(self, gc_large_object(large));
 }
 
+static void sweep(void *marker) {
+    gc_counting_heap *self = (gc_counting_heap *)gc_marker_heap(marker);
+    uncount_the_dead(self);
+    gc_cell_space_end_marking(&self->base.cells);
+    gc_large_space_sweep(&self->base.heap.large);
+    /* Eagerly, as counting frees into swept blocks only. */
+    gc_cell_space_sweep(&self->base.cells, SIZE_MAX);
+}
+
+static const gc_tracer tracer = {GC_MARKER_TRACES, .reclaim = sweep};
+
 static void collect(gc_heap *heap) {
     gc_cell_heap *self = (gc_cell_heap *)heap;
     gc_pause_begin(heap, GC_CAUSE_FULL);
     gc_cell_space_begin_marking(&self->cells, &self->marker);
-    gc_marker_shade_roots(&self->marker, heap);
-    gc_marker_mark(&self->marker, PTRDIFF_MAX);
-    uncount_the_dead((gc_counting_heap *)heap);
-    gc_cell_space_end_marking(&self->cells);
-    gc_large_space_sweep(&heap->large);
-    /* Eagerly, as counting frees into swept blocks only. */
-    gc_cell_space_sweep(&self->cells, SIZE_MAX);
+    gc_phases_run(gc_marker_phases(&self->marker, &tracer, GC_OLD));
     gc_pause_ends_collection(heap);
     gc_pause_end(heap);
 }
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
-    return gc_cell_heap_allocate_small(mutator->base.heap, bytes);
+    return gc_cell_heap_allocate_small(mutator, bytes);
 }
 
 static bool start(gc_heap *heap) {
     gc_counting_heap *self = (gc_counting_heap *)heap;
+    self->base.marker.owner = heap;
     return gc_counting_open(self) &&
-           gc_cell_space_open(&self->base.cells, heap, &self->mutator.cells, GC_MARKS_APART,
-                              &self->base.marker, gc_heap_setting(heap, MARK_STACK));
+           gc_cell_space_open(&self->base.cells, heap, GC_MARKS_APART, &self->base.marker,
+                              gc_heap_setting(heap, MARK_STACK));
 }
 
 const gc_plan gc_linked_plan = {
@@ -75,8 +77,10 @@ const gc_plan gc_linked_plan = {
             .settings = settings,
         },
     .heap_struct_bytes = sizeof(gc_counting_heap),
-    .mutator_offset = offsetof(gc_counting_heap, mutator),
+    .mutator_bytes = sizeof(gc_mutator),
     .start = start,
+    .attach = gc_cell_heap_attach,
+    .retire = gc_counting_retire,
     .allocate_large = gc_cell_heap_allocate,
     .collect = collect,
     .holds = gc_cell_heap_holds,

@@ -10,10 +10,12 @@
  * first time is marked, and its own slots are counted. Then come the decrements, which unmark the dead.
  *
  * The backup trace counts everything afresh. It reclaims cycles, frees counts that have stuck at their
- * maximum, and stands in when a list has overflowed. */
+ * maximum, and stands in when a list has overflowed. It alone clears a weak object that has survived a
+ * collection: until then that object, its key and its value each have one count more. */
 #include "gc/parts/buffer.h"
 #include "gc/parts/cascade.h"
 #include "gc/parts/cell_heap.h"
+#include "gc/parts/marker_tracer.h"
 #include "gc/parts/schedule.h"
 
 enum { MARK_STACK };
@@ -29,16 +31,25 @@ enum {
     WAITING_INCREMENTS = 16,
 };
 
+enum { LOG, DECREMENTS };
+
 typedef struct deferred {
     gc_cell_heap base;
-    gc_mutator mutator;
     gc_buffer log; /* of small objects, and of single slots of large ones */
     gc_buffer decrements;
     size_t counted_bytes, room_after_trace;
+    uint64_t traced_before; /* the marker's total after the last collection */
 } deferred;
 
 static inline void decrement_later(void *context, gc_value *slot) {
     if (gc_is_reference(*slot)) gc_buffer_add(&((deferred *)context)->decrements, gc_object_of(*slot));
+}
+
+static inline void remember_decrement(void *context, gc_value *slot) {
+    gc_mutator_base *mutator = context;
+    if (gc_is_reference(*slot))
+        gc_buffer_remember(&((deferred *)mutator->heap)->decrements, &mutator->remembered[DECREMENTS],
+                           gc_object_of(*slot));
 }
 
 void gc_barrier_log(gc_mutator *mutator, gc_object *owner, gc_value *slot) {
@@ -46,15 +57,15 @@ void gc_barrier_log(gc_mutator *mutator, gc_object *owner, gc_value *slot) {
     self->base.heap.work.barrier_slow_paths++;
     if (!(owner->header & GC_HEADER_LARGE)) {
         owner->header ^= GC_HEADER_UNLOGGED;
-        gc_buffer_add(&self->log, owner);
-        gc_scan_small(owner, owner->header, decrement_later, self);
+        gc_buffer_remember(&self->log, &mutator->base.remembered[LOG], owner);
+        gc_scan_small(owner, owner->header, remember_decrement, mutator);
         return;
     }
     uint64_t *logged = gc_large_slot_bits(gc_large_of(owner));
     if (gc_bitmap_test(logged, (size_t)(slot - owner->words))) return;
     gc_bitmap_set(logged, (size_t)(slot - owner->words));
-    gc_buffer_add(&self->log, slot);
-    decrement_later(self, slot);
+    gc_buffer_remember(&self->log, &mutator->base.remembered[LOG], slot);
+    remember_decrement(mutator, slot);
 }
 
 static inline void count_up(void *context, gc_value *slot) {
@@ -73,8 +84,17 @@ static inline void count_up(void *context, gc_value *slot) {
     if (is_first && !small) gc_marker_shade_large(state->marker, *slot);
 }
 
-GC_FLATTEN static void count_up_from_grey(deferred *self) {
-    gc_marker_mark_by(&self->base.marker, PTRDIFF_MAX, (gc_mark_policy){.visit = count_up});
+GC_FLATTEN static void count_up_from_grey(gc_marker *marker, ptrdiff_t units) {
+    gc_marker_mark_by(marker, units, (gc_mark_policy){.visit = count_up});
+}
+
+static inline void watch_and_count_up(void *context, gc_value *slot) {
+    gc_marker_watch(((gc_marking *)context)->marker, *slot);
+    count_up(context, slot);
+}
+
+GC_FLATTEN static void count_up_watching(gc_marker *marker, ptrdiff_t units) {
+    gc_marker_mark_by(marker, units, (gc_mark_policy){.visit = watch_and_count_up});
 }
 
 /* `likely_owner` may be null. Returns the real one. */
@@ -116,13 +136,14 @@ GC_FLATTEN static void count_up_from_log(deferred *self) {
             object->header |= GC_HEADER_UNLOGGED;
             gc_scan_small(object, object->header, count_up_soon, &queue);
         }
-        if (gc_marker_is_half_full(&self->base.marker)) count_up_from_grey(self);
+        if (gc_marker_is_half_full(&self->base.marker)) count_up_from_grey(&self->base.marker, PTRDIFF_MAX);
     }
     gc_scan_slots(queue.waiting, WAITING_INCREMENTS, count_up, queue.marking);
 }
 
 static inline bool gc_cascade_drop(gc_cascade *state, gc_object *object) {
     (void)state;
+    GC_ASSERT_HOT(object->header >= COUNT_ONE);
     if (GC_UNLIKELY(object->header >= STUCK)) return false;
     object->header -= COUNT_ONE;
     return object->header < COUNT_ONE;
@@ -167,21 +188,31 @@ static size_t room(const deferred *self) {
     return gc_excess(budget->limit_bytes - budget->side_bytes, self->counted_bytes);
 }
 
-static void collect_by(deferred *self, gc_cause cause) {
-    gc_heap *heap = &self->base.heap;
-    const uint64_t traced_before = self->base.marker.traced_bytes;
-    const bool traces = cause == GC_CAUSE_FULL || self->log.overflowed || self->decrements.overflowed;
-    gc_pause_begin(heap, traces ? GC_CAUSE_FULL : cause);
-    gc_cell_space_retire(&self->base.cells);
-    gc_large_space_unmark_young(&heap->large);
-    if (traces) forget_all_counts(self);
+static void count_up_roots_and_log(void *marker) {
+    gc_scan_roots(gc_marker_heap(marker), count_up, &((gc_marker *)marker)->hot);
+    count_up_from_log((deferred *)gc_marker_heap(marker));
+}
 
-    gc_scan_roots(heap, count_up, &self->base.marker.hot);
-    count_up_from_log(self);
-    count_up_from_grey(self);
-    const size_t newly_counted = self->base.marker.traced_bytes - traced_before;
+static gc_value hold(void *marker, gc_value reference) {
+    count_up(&((gc_marker *)marker)->hot, &reference);
+    return reference;
+}
+
+static void keep(void *marker, gc_value reference) {
+    hold(marker, reference);
+}
+
+static bool trace(void *marker, ptrdiff_t *units, bool watching) {
+    return gc_marker_trace_with(marker, units, watching ? count_up_watching : count_up_from_grey);
+}
+
+static void apply_decrements(void *marker) {
+    gc_heap *heap = gc_marker_heap(marker);
+    deferred *self = (deferred *)heap;
+    const size_t newly_counted = self->base.marker.traced_bytes - self->traced_before;
+    self->traced_before = self->base.marker.traced_bytes;
     self->counted_bytes += newly_counted;
-    if (traces) {
+    if (heap->last_collected == GC_OLD) {
         gc_large_space_sweep(&heap->large);
         self->room_after_trace = room(self);
     } else {
@@ -191,9 +222,27 @@ static void collect_by(deferred *self, gc_cause cause) {
     count_down(self);
     gc_scan_roots(heap, decrement_later, self);
     gc_buffer_give_up_if_crowded(&self->decrements);
-
     gc_cell_space_end_marking(&self->base.cells);
-    heap->mutator->work_is_due = false;
+}
+
+static const gc_tracer tracer = {
+    .keep_roots = count_up_roots_and_log,
+    .keep = keep,
+    .trace = trace,
+    .survived = gc_marker_survived,
+    .follow = hold,
+    .reclaim = apply_decrements,
+};
+
+static void collect_by(deferred *self, gc_cause cause) {
+    gc_heap *heap = &self->base.heap;
+    const bool traces = cause == GC_CAUSE_FULL || self->log.overflowed || self->decrements.overflowed;
+    gc_pause_begin(heap, traces ? GC_CAUSE_FULL : cause);
+    gc_mutators_retire(heap);
+    gc_large_space_unmark_young(&heap->large);
+    if (traces) forget_all_counts(self);
+    gc_phases_run(gc_marker_phases(&self->base.marker, &tracer, traces ? GC_OLD : GC_YOUNG));
+    gc_heap_set_work_due(heap, false);
     gc_pause_ends_collection(heap);
     gc_pause_end(heap);
 }
@@ -213,7 +262,14 @@ static void collect_what_is_due(gc_heap *heap) {
 }
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
-    return gc_cell_heap_allocate_small(mutator->base.heap, bytes);
+    return gc_cell_heap_allocate_small(mutator, bytes);
+}
+
+static void retire(gc_mutator *mutator) {
+    deferred *self = (deferred *)mutator->base.heap;
+    gc_cell_heap_retire(mutator);
+    gc_buffer_retire(&self->log, &mutator->base);
+    gc_buffer_retire(&self->decrements, &mutator->base);
 }
 
 static bool start(gc_heap *heap) {
@@ -221,9 +277,9 @@ static bool start(gc_heap *heap) {
     gc_cell_space *cells = &self->base.cells;
     self->base.marker.owner = self;
     heap->large.has_slot_bits = true;
-    if (!gc_buffer_open(&self->log, heap, LOG_SHARE) ||
-        !gc_buffer_open(&self->decrements, heap, DECREMENTS_SHARE) ||
-        !gc_cell_space_open(cells, heap, &self->mutator.cells, GC_MARKS_STICKY, &self->base.marker,
+    if (!gc_buffer_open(&self->log, heap, LOG_SHARE, LOG) ||
+        !gc_buffer_open(&self->decrements, heap, DECREMENTS_SHARE, DECREMENTS) ||
+        !gc_cell_space_open(cells, heap, GC_MARKS_STICKY, &self->base.marker,
                             gc_heap_setting(heap, MARK_STACK)))
         return false;
     forget_all_counts(self);
@@ -251,8 +307,10 @@ const gc_plan gc_linked_plan = {
             .settings = settings,
         },
     .heap_struct_bytes = sizeof(deferred),
-    .mutator_offset = offsetof(deferred, mutator),
+    .mutator_bytes = sizeof(gc_mutator),
     .start = start,
+    .attach = gc_cell_heap_attach,
+    .retire = retire,
     .allocate_large = gc_cell_heap_allocate,
     .collect = collect,
     .step = step,

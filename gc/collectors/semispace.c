@@ -3,31 +3,27 @@
  * Invariant: as many pages are claimed in the spare half as in the active one, so a collection cannot run
  * out of room. While it runs, copies below `scan` point only at copies; those from `scan` to `top` are the
  * queue of work. */
-#include "gc/core/plan.h"
 #include "gc/parts/copier.h"
+#include "gc/parts/packed.h"
+#include "gc/parts/phases.h"
 
 typedef struct semispace {
     gc_heap heap;
-    gc_mutator mutator;
     gc_region *active, *spare;
+    gc_packed objects; /* of the active half */
 } semispace;
 
 typedef struct copying {
     const char *from;
     size_t from_bytes;
-    char *top;
-    gc_large_space *large;
+    char *scan, *top;
+    semispace *self;
 } copying;
-
-static size_t filled_bytes(const semispace *self) {
-    return (size_t)(self->mutator.bump.cursor - self->active->start);
-}
 
 static void resize_halves(semispace *self, size_t bytes) {
     gc_region_resize(self->active, bytes);
     gc_region_resize(self->spare, bytes);
     self->heap.budget.reserve_bytes = gc_region_claimed_bytes(self->spare);
-    self->mutator.bump.limit = self->active->start + gc_region_claimed_bytes(self->active);
 }
 
 static inline void forward_slot(void *context, gc_value *slot) {
@@ -35,57 +31,105 @@ static inline void forward_slot(void *context, gc_value *slot) {
     const gc_value value = *slot;
     if (gc_value_is_within(value, state->from, state->from_bytes))
         *slot = gc_forward(gc_object_of(value), &state->top);
-    else if (GC_UNLIKELY(gc_is_reference(value)) && gc_large_space_contains(state->large, value))
-        gc_large_space_mark(state->large, gc_object_of(value));
+    else if (GC_UNLIKELY(gc_is_reference(value)) && gc_large_space_contains(&state->self->heap.large, value))
+        gc_large_space_mark(&state->self->heap.large, gc_object_of(value));
 }
 
-/* Returns the end of the copies. */
-GC_FLATTEN static char *copy_reachable(semispace *self) {
-    copying state = {self->active->start, filled_bytes(self), self->spare->start, &self->heap.large};
-    char *scan = state.top;
-    gc_scan_roots(&self->heap, forward_slot, &state);
-    for (;;) {
-        while (scan < state.top) scan = gc_scan_packed(scan, state.top, forward_slot, &state);
-        gc_large *large = gc_large_space_pop_grey(state.large);
-        if (!large) return state.top;
-        self->heap.work.traced_bytes += large->bytes;
-        gc_scan_large(large, forward_slot, &state);
-    }
+static bool survived(void *context, gc_value reference) {
+    const copying *state = context;
+    return gc_survived_copying(&state->self->heap.large, state->from, state->from_bytes, reference);
 }
+
+static inline void watch_and_forward_slot(void *context, gc_value *slot) {
+    if (gc_is_reference(*slot) && !survived(context, *slot))
+        gc_weak_wake(&((copying *)context)->self->heap.weak, *slot);
+    forward_slot(context, slot);
+}
+
+GC_FLATTEN static void keep_roots(void *context) {
+    gc_scan_roots(&((copying *)context)->self->heap, forward_slot, context);
+}
+
+static void keep(void *context, gc_value reference) {
+    forward_slot(context, &reference);
+}
+
+GC_INLINE void scan_copies(copying *shared, gc_slot_visitor *visit) {
+    copying state = *shared;
+    for (;;) {
+        while (state.scan < state.top) state.scan = gc_scan_packed(state.scan, state.top, visit, &state);
+        gc_large *large = gc_large_space_pop_grey(&state.self->heap.large);
+        if (!large) break;
+        state.self->heap.work.traced_bytes += large->bytes;
+        gc_scan_large(large, visit, &state);
+    }
+    *shared = state;
+}
+
+GC_FLATTEN static bool trace(void *context, ptrdiff_t *units, bool watching) {
+    (void)units;
+    if (watching)
+        scan_copies(context, watch_and_forward_slot);
+    else
+        scan_copies(context, forward_slot);
+    return true;
+}
+
+static void flip(void *context) {
+    const copying *state = context;
+    semispace *self = state->self;
+    GC_ASSERT(state->scan == state->top && state->top <= self->spare->start + state->from_bytes);
+    gc_large_space_sweep(&self->heap.large);
+    if (self->heap.options.check) gc_spoil(self->active->start, state->from_bytes);
+    gc_region *emptied = self->active;
+    self->active = self->spare;
+    self->spare = emptied;
+    self->objects = (gc_packed){self->active->start, state->top};
+    resize_halves(self, gc_packed_bytes(&self->objects));
+    self->heap.work.traced_bytes += gc_packed_bytes(&self->objects);
+    self->heap.work.copied_bytes += gc_packed_bytes(&self->objects);
+}
+
+static const gc_tracer tracer = {
+    .keep_roots = keep_roots,
+    .keep = keep,
+    .trace = trace,
+    .survived = survived,
+    .follow = gc_follow_forwarding,
+    .reclaim = flip,
+};
 
 static void collect(gc_heap *heap) {
     semispace *self = (semispace *)heap;
     gc_pause_begin(heap, GC_CAUSE_FULL);
+    gc_mutators_retire(heap);
+    GC_ASSERT(gc_region_claimed_bytes(self->spare) >= gc_packed_bytes(&self->objects));
     gc_large_space_unmark(&heap->large);
-    char *top = copy_reachable(self);
-    gc_large_space_sweep(&heap->large);
-    if (heap->options.check) gc_spoil(self->active->start, filled_bytes(self));
-
-    gc_region *emptied = self->active;
-    self->active = self->spare;
-    self->spare = emptied;
-    self->mutator.bump.cursor = top;
-    resize_halves(self, filled_bytes(self));
-    heap->work.traced_bytes += filled_bytes(self);
-    heap->work.copied_bytes += filled_bytes(self);
+    copying state = {self->objects.start, gc_packed_bytes(&self->objects), self->spare->start,
+                     self->spare->start, self};
+    gc_phases_run((gc_phases){.heap = heap, .tracer = &tracer, .context = &state, .oldest = GC_OLD});
     gc_pause_ends_collection(heap);
     gc_pause_end(heap);
 }
 
-static gc_object *grow_and_take(semispace *self, size_t bytes) {
+static void retire(gc_mutator *mutator) {
+    gc_packed_take_back(&((semispace *)mutator->base.heap)->objects, &mutator->bump);
+}
+
+static gc_object *grow_and_take(gc_mutator *mutator, size_t bytes) {
+    semispace *self = (semispace *)mutator->base.heap;
+    retire(mutator);
     const size_t growth = gc_min(GC_GROWTH_BYTES, gc_budget_available(&self->heap.budget) / 2);
     resize_halves(self, gc_region_claimed_bytes(self->active) + growth / GC_PAGE_BYTES * GC_PAGE_BYTES);
-    gc_object *object = NULL;
-    gc_bump_take(&self->mutator.bump, bytes, &object);
-    return object;
+    char *end = self->active->start + gc_region_claimed_bytes(self->active);
+    return gc_packed_lend_and_take(&self->objects, end, &mutator->bump, bytes);
 }
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
-    semispace *self = (semispace *)mutator->base.heap;
-    gc_object *object = grow_and_take(self, bytes);
+    gc_object *object = grow_and_take(mutator, bytes);
     if (object) return object;
-    collect(&self->heap);
-    return grow_and_take(self, bytes);
+    collect(mutator->base.heap);
+    return grow_and_take(mutator, bytes);
 }
 
 static bool start(gc_heap *heap) {
@@ -95,18 +139,17 @@ static bool start(gc_heap *heap) {
     if (!self->active || !self->spare) return false;
     gc_region_touch(self->active, gc_budget_available(&heap->budget) / 2);
     gc_region_touch(self->spare, gc_budget_available(&heap->budget) / 2);
-    self->mutator.bump = (gc_bump){self->active->start, self->active->start};
+    self->objects = (gc_packed){self->active->start, self->active->start};
     return true;
 }
 
 static bool holds(gc_heap *heap, const gc_object *object) {
-    const semispace *self = (semispace *)heap;
-    return gc_value_is_within(gc_reference_to(object), self->active->start, filled_bytes(self));
+    return gc_packed_holds(&((semispace *)heap)->objects, heap, object);
 }
 
 static void count(gc_heap *heap, gc_census *census) {
     const semispace *self = (semispace *)heap;
-    gc_count_packed(self->active->start, self->mutator.bump.cursor, census);
+    gc_count_packed(self->objects.start, self->objects.top, census);
 }
 
 const gc_plan gc_linked_plan = {
@@ -118,8 +161,9 @@ const gc_plan gc_linked_plan = {
                 {.moves_objects = true, .reclaims_cycles = true, .headers = true, .weak_objects = true},
         },
     .heap_struct_bytes = sizeof(semispace),
-    .mutator_offset = offsetof(semispace, mutator),
+    .mutator_bytes = sizeof(gc_mutator),
     .start = start,
+    .retire = retire,
     .collect = collect,
     .holds = holds,
     .count = count,

@@ -34,23 +34,42 @@ static inline bool is_young(const sticky_immix *self, gc_value value) {
 void gc_barrier_remember(gc_mutator *mutator, gc_value *slot, gc_value value) {
     sticky_immix *self = (sticky_immix *)mutator->base.heap;
     self->base.heap.work.barrier_slow_paths++;
-    if (is_young(self, value) && !is_young(self, *slot)) gc_buffer_add(&self->remembered, slot);
+    if (is_young(self, value) && !is_young(self, *slot))
+        gc_buffer_remember(&self->remembered, &mutator->base.remembered[0], slot);
 }
 
-static void collect_young(sticky_immix *self, size_t remembered_slots) {
+static void keep_roots_and_remembered(void *marker) {
+    sticky_immix *self = (sticky_immix *)gc_marker_heap(marker);
+    gc_marker_keep_roots(marker);
+    const size_t slots = gc_buffer_take(&self->remembered);
+    for (size_t i = 0; i < slots; i++) {
+        gc_marker_shade(marker, *(gc_value *)gc_buffer_at(&self->remembered, i, slots));
+        if (gc_marker_is_half_full(marker)) gc_line_heap_trace(marker, &(ptrdiff_t){PTRDIFF_MAX}, false);
+    }
+}
+
+static void sweep_young(void *marker) {
+    gc_line_heap *self = (gc_line_heap *)gc_marker_heap(marker);
+    gc_line_space_sweep(&self->lines);
+    gc_large_space_sweep_young(&self->heap.large);
+}
+
+static const gc_tracer of_the_young = {
+    .keep_roots = keep_roots_and_remembered,
+    .keep = gc_marker_keep,
+    .trace = gc_line_heap_trace,
+    .survived = gc_marker_survived,
+    .reclaim = sweep_young,
+};
+
+static void collect_young(sticky_immix *self) {
     gc_heap *heap = &self->base.heap;
     gc_marker *marker = &self->base.marker;
     const uint64_t traced_before = marker->traced_bytes;
+    GC_ASSERT(!self->remembered.overflowed);
     gc_line_space_retire(&self->base.lines);
     gc_large_space_unmark_young(&heap->large);
-    gc_marker_shade_roots(marker, heap);
-    for (size_t i = 0; i < remembered_slots; i++) {
-        gc_marker_shade(marker, *(gc_value *)gc_buffer_at(&self->remembered, i, remembered_slots));
-        if (gc_marker_is_half_full(marker)) gc_line_heap_mark(&self->base);
-    }
-    gc_line_heap_mark(&self->base);
-    gc_line_space_sweep(&self->base.lines);
-    gc_large_space_sweep_young(&heap->large);
+    gc_phases_run(gc_marker_phases(marker, &of_the_young, GC_YOUNG));
     heap->work.promoted_bytes += marker->traced_bytes - traced_before;
 }
 
@@ -58,13 +77,15 @@ static void collect_by(sticky_immix *self, gc_cause cause) {
     gc_heap *heap = &self->base.heap;
     if (self->remembered.overflowed) cause = GC_CAUSE_FULL;
     gc_pause_begin(heap, cause);
-    const size_t remembered_slots = gc_buffer_take(&self->remembered);
+    gc_mutators_retire(heap);
     for (gc_large *large = heap->large.young; large; large = large->next_young)
         gc_large_object(large)->header |= GC_HEADER_OLD;
-    if (cause == GC_CAUSE_MINOR)
-        collect_young(self, remembered_slots);
-    else
+    if (cause == GC_CAUSE_MINOR) {
+        collect_young(self);
+    } else {
+        gc_buffer_take(&self->remembered);
         gc_line_heap_collect(&self->base);
+    }
     gc_schedule_note_collection(&self->schedule, heap, gc_line_heap_room(&self->base));
     gc_pause_ends_collection(heap);
     gc_pause_end(heap);
@@ -86,33 +107,38 @@ static size_t served_bytes(const sticky_immix *self) {
  * early, and only a full collection can evacuate. */
 static void collect_what_is_due(gc_heap *heap) {
     sticky_immix *self = (sticky_immix *)heap;
-    if (heap->pause.cause == GC_CAUSE_FULL) self->served_after_full = served_bytes(self);
+    if (heap->last_collected == GC_OLD) self->served_after_full = served_bytes(self);
     const bool ran_out_early =
-        !heap->mutator->work_is_due && served_bytes(self) < self->served_after_full / GC_SHORT_OF_ROOM_SHARE;
+        !heap->work_is_due && served_bytes(self) < self->served_after_full / GC_SHORT_OF_ROOM_SHARE;
     collect_by(self, self->schedule.room_is_short || ran_out_early ? GC_CAUSE_FULL : GC_CAUSE_MINOR);
 }
 
-static gc_object *try_allocate(gc_heap *heap, gc_layout layout) {
-    sticky_immix *self = (sticky_immix *)heap;
+static gc_object *try_allocate(gc_mutator *mutator, gc_layout layout) {
+    sticky_immix *self = (sticky_immix *)mutator->base.heap;
     gc_schedule *schedule = &self->schedule;
     if (served_bytes(self) >= schedule->nursery_bytes) return NULL;
-    gc_object *object = gc_line_heap_try_allocate(heap, layout);
+    gc_object *object = gc_line_heap_try_allocate(mutator, layout);
     if (object && !gc_layout_is_small(layout)) schedule->large_bytes += gc_large_of(object)->bytes;
     return object;
 }
 
-static gc_object *allocate(gc_heap *heap, gc_layout layout) {
-    gc_object *object = gc_allocate_or_collect(heap, layout, try_allocate);
-    return object ? object : gc_line_heap_allocate_in_need(heap, layout);
+static gc_object *allocate(gc_mutator *mutator, gc_layout layout) {
+    gc_object *object = gc_allocate_or_collect(mutator, layout, try_allocate);
+    return object ? object : gc_line_heap_allocate_in_need(mutator, layout);
 }
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
-    return allocate(mutator->base.heap, gc_blob(bytes - GC_WORD_BYTES));
+    return allocate(mutator, gc_blob(bytes - GC_WORD_BYTES));
+}
+
+static void retire(gc_mutator *mutator) {
+    gc_line_heap_retire(mutator);
+    gc_buffer_retire(&((sticky_immix *)mutator->base.heap)->remembered, &mutator->base);
 }
 
 static bool start(gc_heap *heap) {
     sticky_immix *self = (sticky_immix *)heap;
-    if (!gc_buffer_open(&self->remembered, heap, REMEMBERED_SHARE) ||
+    if (!gc_buffer_open(&self->remembered, heap, REMEMBERED_SHARE, 0) ||
         !gc_line_heap_open(&self->base, gc_heap_setting(heap, MARK_STACK)))
         return false;
     self->schedule = gc_schedule_start(gc_heap_setting(heap, NURSERY), gc_line_heap_room(&self->base));
@@ -138,8 +164,9 @@ const gc_plan gc_linked_plan = {
             .settings = settings,
         },
     .heap_struct_bytes = sizeof(sticky_immix),
-    .mutator_offset = offsetof(sticky_immix, base.mutator),
+    .mutator_bytes = sizeof(gc_mutator),
     .start = start,
+    .retire = retire,
     .allocate_large = allocate,
     .collect = collect,
     .step = step,

@@ -48,10 +48,11 @@ static bool start(gc_heap *heap, gc_error *error) {
                        name, bytes);
     if (bytes < SMALLEST_HEAP_BYTES)
         return GC_FAIL(error, GC_ERROR_MEMORY, "%s cannot start in a heap of %zu bytes", name, bytes);
+    if (!gc_mutators_open(heap)) return GC_FAIL(error, GC_ERROR_MEMORY, "out of memory");
     if (is_one_heap_too_many())
         return GC_FAIL(error, GC_ERROR_INPUT, "%s allows one heap in a process", name);
     if (!plan->outside_allocator &&
-        !gc_budget_open(&heap->budget, bytes, plan->heap_struct_bytes, heap->pages))
+        !gc_budget_open(&heap->budget, bytes, plan->heap_struct_bytes + plan->mutator_bytes, heap->pages))
         return lack_address_space(bytes, error);
     const bool has_large_space =
         plan->outside_allocator ||
@@ -72,6 +73,7 @@ static bool may_open(const gc_options *options, bool checked, gc_error *error) {
 }
 
 static void release(gc_heap *heap) {
+    gc_mutators_close(heap);
     gc_budget_close(&heap->budget);
     gc_os_release(heap, plan->heap_struct_bytes);
 }
@@ -91,8 +93,8 @@ gc_heap *gc_heap_open(const gc_options *options, bool checked, gc_error *error) 
     if (!given.heap_bytes) heap->options.heap_bytes = DEFAULT_HEAP_BYTES;
     heap->settings = settings;
     heap->pages = gc_page_policy_for(&heap->options);
-    heap->mutator = (gc_mutator_base *)((char *)heap + plan->mutator_offset);
-    heap->mutator->heap = heap;
+    heap->last_collected = GC_OLD;
+    gc_weak_open(&heap->weak, plan->collector.abilities.headers);
     if (start(heap, error)) return heap;
     release(heap);
     return NULL;
@@ -104,21 +106,12 @@ void gc_heap_close(gc_heap *heap) {
     release(heap);
 }
 
-gc_mutator *gc_heap_attach(gc_heap *heap) {
-    if (heap->mutators || (plan->attach && !plan->attach(heap))) return NULL;
-    heap->mutators = heap->mutator;
-    return (gc_mutator *)heap->mutator;
-}
-
-void gc_heap_detach(gc_heap *heap) {
-    heap->mutators = NULL;
-}
-
-gc_object *gc_heap_allocate_large(gc_heap *heap, size_t values, size_t bytes) {
+gc_object *gc_heap_allocate_large(gc_mutator *mutator, size_t values, size_t bytes) {
+    gc_heap *heap = gc_heap_of(mutator);
     const gc_layout layout = gc_mixed(values, bytes);
     if (!gc_layout_is_possible(layout)) return NULL;
     if (!plan->outside_allocator && gc_layout_bytes(layout) > heap->options.heap_bytes) return NULL;
-    if (plan->allocate_large) return plan->allocate_large(heap, layout);
+    if (plan->allocate_large) return plan->allocate_large(mutator, layout);
     gc_object *object = gc_large_space_allocate(&heap->large, layout);
     if (object) return object;
     gc_heap_collect(heap);
@@ -147,7 +140,8 @@ gc_work gc_heap_work(const gc_heap *heap) {
 
 gc_census gc_heap_census(gc_heap *heap) {
     gc_census census = {0};
+    gc_mutators_retire(heap);
     gc_large_space_count(&heap->large, &census);
     plan->count(heap, &census);
-    return census;
+    return gc_weak_leave_out_tables(&heap->weak, census);
 }

@@ -8,18 +8,27 @@ static uint64_t used_bytes(const gc_heap *heap) {
 }
 
 void gc_pause_begin(gc_heap *heap, gc_cause cause) {
+    GC_ASSERT(!heap->is_paused);
+    heap->is_paused = true;
     if (heap->inspector) heap->inspector->before_pause(heap, cause);
     const gc_listener *listener = &heap->options.listener;
     if (listener->pause_begins) listener->pause_begins(listener->context);
     heap->pause = (gc_pause){.cause = cause, .used_bytes_before = used_bytes(heap)};
 }
 
+void gc_pause_recast(gc_heap *heap, gc_cause cause) {
+    heap->pause.cause = cause;
+}
+
 void gc_pause_ends_collection(gc_heap *heap) {
+    GC_ASSERT(heap->is_paused);
     heap->work.collections++;
     heap->pause.ends_collection = true;
 }
 
 void gc_pause_end(gc_heap *heap) {
+    GC_ASSERT(heap->is_paused);
+    heap->is_paused = false;
     heap->pause.used_bytes_after = used_bytes(heap);
     const gc_listener *listener = &heap->options.listener;
     if (listener->pause_ends) listener->pause_ends(listener->context, &heap->pause);

@@ -4,27 +4,31 @@
 
 #include "gc/core/heap_roots.h"
 #include "gc/parts/large_space.h"
+#include "gc/parts/weak.h"
 
 #include <gclab/inline/calls.h>
 
 /* Members that may be null say so. */
 typedef struct gc_plan {
     gc_collector collector;
-    /* The collector's own struct starts with a gc_heap, and holds its gc_mutator. */
-    size_t heap_struct_bytes, mutator_offset;
+    /* The collector's own struct starts with a gc_heap. */
+    size_t heap_struct_bytes, mutator_bytes;
     /* Its memory comes from elsewhere, so it gets no gc_budget and no large space. */
     bool outside_allocator;
 
     /* False if the budget cannot hold the collector's side tables. */
     bool (*start)(gc_heap *heap);
-    void (*stop)(gc_heap *heap);   /* may be null */
-    bool (*attach)(gc_heap *heap); /* may be null */
+    void (*stop)(gc_heap *heap); /* may be null */
+    /* Makes a mutator ready, whose buffers are empty. May be null. */
+    bool (*attach)(gc_mutator *mutator);
+    /* Takes back what a mutator has not used of its buffers. May be null. */
+    void (*retire)(gc_mutator *mutator);
 
     /* Null means: take it from the large space, after a full collection if need be. */
-    gc_object *(*allocate_large)(gc_heap *heap, gc_layout layout);
+    gc_object *(*allocate_large)(gc_mutator *mutator, gc_layout layout);
     void (*collect)(gc_heap *heap); /* may be null */
     void (*step)(gc_heap *heap);    /* null means `collect` */
-    void (*poll)(gc_heap *heap);    /* called while the mutator's work_is_due; null means `step` */
+    void (*poll)(gc_heap *heap);    /* called while work is due; null means `step` */
 
     /* Whether a small object at this address is allocated, as far as the collector can tell. */
     bool (*holds)(gc_heap *heap, const gc_object *object);
@@ -51,14 +55,22 @@ typedef struct gc_inspector {
 struct gc_heap {
     gc_options options;
     gc_settings settings;
-    gc_mutator_base *mutator;
     gc_mutator_base *mutators; /* those that are attached */
+    gc_mutator_base *detached; /* kept for reuse, so that the checked build can tell a late use */
     gc_heap_roots roots;
+    gc_weak_objects weak;
     gc_page_policy pages;
     gc_budget budget;
     gc_large_space large;
+
+    /* What scheduling goes by. */
+    bool work_is_due;      /* every mutator has a copy */
+    gc_age last_collected; /* the oldest objects that the latest collection took in */
+
+    /* What is reported. No decision depends on it. */
     gc_work work;
     gc_pause pause;
+    bool is_paused;
     gc_inspector *inspector;
 };
 
@@ -69,22 +81,35 @@ GC_INLINE uint64_t gc_heap_setting(const gc_heap *heap, size_t index) {
     return heap->settings.values[index].whole;
 }
 
+GC_INLINE gc_heap *gc_heap_of(gc_mutator *mutator) {
+    return gc_base_of(mutator)->heap;
+}
+
+/* Gives a new heap its first mutator to attach, so that attaching cannot run out of memory. */
+bool gc_mutators_open(gc_heap *heap);
+void gc_mutators_close(gc_heap *heap);
+/* Takes back every mutator's buffers. A collection starts with it. */
+void gc_mutators_retire(gc_heap *heap);
+void gc_heap_set_work_due(gc_heap *heap, bool is_due);
+
 void gc_pause_begin(gc_heap *heap, gc_cause cause);
+/* For a collection that turns out to be of another kind than it began as. */
+void gc_pause_recast(gc_heap *heap, gc_cause cause);
 /* Counts one more collection, which the current pause ends. */
 void gc_pause_ends_collection(gc_heap *heap);
 void gc_pause_end(gc_heap *heap);
 
 /* Tries; then again after the collection that the plan's `poll` chooses; then after a full one. */
-GC_INLINE gc_object *gc_allocate_or_collect(gc_heap *heap, gc_layout layout,
-                                            gc_object *(*try_allocate)(gc_heap *, gc_layout)) {
-    gc_object *object = heap->mutator->work_is_due ? NULL : try_allocate(heap, layout);
+GC_INLINE gc_object *gc_allocate_or_collect(gc_mutator *mutator, gc_layout layout,
+                                            gc_object *(*try_allocate)(gc_mutator *, gc_layout)) {
+    gc_heap *heap = gc_heap_of(mutator);
+    gc_object *object = heap->work_is_due ? NULL : try_allocate(mutator, layout);
     if (GC_LIKELY(object)) return object;
     gc_heap_poll(heap);
-    const bool was_full = heap->pause.cause == GC_CAUSE_FULL; /* trying may sweep, in a pause of its own */
-    object = try_allocate(heap, layout);
-    if (object || was_full) return object;
+    object = try_allocate(mutator, layout);
+    if (object || heap->last_collected == GC_OLD) return object;
     gc_heap_collect(heap);
-    return try_allocate(heap, layout);
+    return try_allocate(mutator, layout);
 }
 
 #endif

@@ -14,20 +14,32 @@ static void sweep_for(gc_cell_heap *self, const gc_size_class *size_class, size_
     gc_pause_end(&self->heap);
 }
 
-gc_object *gc_cell_heap_try_allocate(gc_heap *heap, gc_layout layout) {
+gc_object *gc_cell_heap_try_allocate(gc_mutator *mutator, gc_layout layout) {
+    gc_heap *heap = gc_heap_of(mutator);
     gc_cell_heap *self = (gc_cell_heap *)heap;
+    gc_cell_cursors *cursors = gc_cursors_of(gc_base_of(mutator));
     const size_t bytes = gc_layout_standard_bytes(layout);
     if (gc_layout_is_small(layout)) {
-        sweep_for(self, &self->cells.classes[gc_cell_class(self->cells.cursors, bytes)], GC_CELL_BLOCK_BYTES);
-        return gc_cell_space_allocate(&self->cells, bytes);
+        sweep_for(self, &self->cells.classes[gc_cell_class(cursors, bytes)], GC_CELL_BLOCK_BYTES);
+        return gc_cell_space_allocate(&self->cells, cursors, bytes);
     }
     const size_t needed = gc_large_space_bytes_for(&heap->large, layout.values, bytes);
     if (gc_budget_available(&heap->budget) < needed) sweep_for(self, NULL, needed);
     return gc_large_space_allocate(&heap->large, layout);
 }
 
-gc_object *gc_cell_heap_allocate(gc_heap *heap, gc_layout layout) {
-    return gc_allocate_or_collect(heap, layout, gc_cell_heap_try_allocate);
+gc_object *gc_cell_heap_allocate(gc_mutator *mutator, gc_layout layout) {
+    return gc_allocate_or_collect(mutator, layout, gc_cell_heap_try_allocate);
+}
+
+bool gc_cell_heap_attach(gc_mutator *mutator) {
+    gc_cell_space_attach(&((gc_cell_heap *)gc_heap_of(mutator))->cells, gc_cursors_of(gc_base_of(mutator)));
+    return true;
+}
+
+void gc_cell_heap_retire(gc_mutator *mutator) {
+    gc_cell_space_take_back(&((gc_cell_heap *)gc_heap_of(mutator))->cells,
+                            gc_cursors_of(gc_base_of(mutator)));
 }
 
 bool gc_cell_heap_holds(gc_heap *heap, const gc_object *object) {

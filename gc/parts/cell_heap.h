@@ -11,18 +11,22 @@ typedef struct gc_cell_heap {
 } gc_cell_heap;
 
 /* Sweeps in batches until it finds room, and does not collect. */
-gc_object *gc_cell_heap_try_allocate(gc_heap *heap, gc_layout layout);
+gc_object *gc_cell_heap_try_allocate(gc_mutator *mutator, gc_layout layout);
 /* The same, and collects if that fails. */
-gc_object *gc_cell_heap_allocate(gc_heap *heap, gc_layout layout);
+gc_object *gc_cell_heap_allocate(gc_mutator *mutator, gc_layout layout);
 
 /* All of a gc_allocate_slow. Most calls need only the next cells of a block. */
-GC_INLINE gc_object *gc_cell_heap_allocate_small(gc_heap *heap, size_t bytes) {
+GC_INLINE gc_object *gc_cell_heap_allocate_small(gc_mutator *mutator, size_t bytes) {
+    gc_heap *heap = gc_heap_of(mutator);
     gc_cell_space *cells = &((gc_cell_heap *)heap)->cells;
-    gc_object *object = heap->mutator->work_is_due ? NULL : gc_cell_space_allocate(cells, bytes);
-    return GC_LIKELY(object) ? object : gc_cell_heap_allocate(heap, gc_blob(bytes - GC_WORD_BYTES));
+    gc_object *object =
+        heap->work_is_due ? NULL : gc_cell_space_allocate(cells, gc_cursors_of(gc_base_of(mutator)), bytes);
+    return GC_LIKELY(object) ? object : gc_cell_heap_allocate(mutator, gc_blob(bytes - GC_WORD_BYTES));
 }
 
 /* For a gc_plan. */
+bool gc_cell_heap_attach(gc_mutator *mutator);
+void gc_cell_heap_retire(gc_mutator *mutator);
 bool gc_cell_heap_holds(gc_heap *heap, const gc_object *object);
 void gc_cell_heap_count(gc_heap *heap, gc_census *census);
 void gc_cell_heap_add_work(const gc_heap *heap, gc_work *work);

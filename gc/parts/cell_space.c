@@ -15,7 +15,6 @@ static const uint16_t ROUNDED_CLASS_WORDS[GC_CELL_CLASSES - GC_EXACT_CLASSES - 1
 };
 
 static void describe_classes(gc_cell_space *space) {
-    size_t smallest_words = 1;
     for (size_t number = 1; number < GC_CELL_CLASSES; number++) {
         const size_t words =
             number <= GC_EXACT_CLASSES ? number : ROUNDED_CLASS_WORDS[number - GC_EXACT_CLASSES - 1];
@@ -24,13 +23,18 @@ static void describe_classes(gc_cell_space *space) {
         size_class->cells = (int16_t)(BLOCK_WORDS / words);
         for (size_t word = 0; word + words <= BLOCK_WORDS; word += words)
             gc_bitmap_set(size_class->starts, word);
-        for (; smallest_words <= words; smallest_words++)
-            space->cursors->class_of_words[smallest_words] = (uint8_t)number;
     }
 }
 
-bool gc_cell_space_open(gc_cell_space *space, gc_heap *heap, gc_cell_cursors *cursors, gc_cell_marks marks,
-                        gc_marker *marker, size_t stack_bytes) {
+void gc_cell_space_attach(const gc_cell_space *space, gc_cell_cursors *cursors) {
+    size_t words = 1;
+    for (size_t number = 1; number < GC_CELL_CLASSES; number++)
+        for (; words * GC_WORD_BYTES <= space->classes[number].cell_bytes; words++)
+            cursors->class_of_words[words] = (uint8_t)number;
+}
+
+bool gc_cell_space_open(gc_cell_space *space, gc_heap *heap, gc_cell_marks marks, gc_marker *marker,
+                        size_t stack_bytes) {
     gc_budget *budget = &heap->budget;
     const size_t blocks = gc_budget_available(budget) / GC_CELL_BLOCK_BYTES;
     const size_t bitmap_bytes = gc_bitmap_bytes(blocks * BLOCK_WORDS);
@@ -43,7 +47,7 @@ bool gc_cell_space_open(gc_cell_space *space, gc_heap *heap, gc_cell_cursors *cu
     if (marker && !gc_marker_open(marker, budget, &heap->large, gc_region_bytes(space->region), stack_bytes))
         return false;
     space->start = space->region->start;
-    space->cursors = cursors;
+    space->heap = heap;
     space->spoil = heap->options.check;
     describe_classes(space);
     gc_region_touch(space->region, gc_budget_available(budget));
@@ -122,9 +126,9 @@ bool gc_cell_space_next_block(gc_cell_space *space, size_t class_number) {
     return true;
 }
 
-void gc_cell_space_retire(gc_cell_space *space) {
+void gc_cell_space_take_back(gc_cell_space *space, gc_cell_cursors *cursors) {
     for (size_t number = 1; number < GC_CELL_CLASSES; number++) {
-        gc_cell_cursor *cursor = &space->cursors->of_class[number];
+        gc_cell_cursor *cursor = &cursors->of_class[number];
         if (!cursor->free) continue;
         gc_size_class *size_class = &space->classes[number];
         const size_t stretch = --size_class->next_stretch;
@@ -133,6 +137,10 @@ void gc_cell_space_retire(gc_cell_space *space) {
         size_class->current->taken = (int16_t)(size_class->current->taken - (int)gc_count_bits(cursor->free));
         cursor->free = 0;
     }
+}
+
+void gc_cell_space_retire(gc_cell_space *space) {
+    GC_EACH_MUTATOR (mutator, space->heap) gc_cell_space_take_back(space, gc_cursors_of(mutator));
 }
 
 void gc_cell_space_begin_marking(gc_cell_space *space, gc_marker *marker) {
@@ -213,10 +221,14 @@ gc_object *gc_cell_space_find_around(const gc_cell_space *space, size_t word) {
 bool gc_cell_space_holds(const gc_cell_space *space, const gc_object *object) {
     if (!gc_value_is_within(gc_reference_to(object), space->start, gc_cell_space_extent(space))) return false;
     const size_t word = (size_t)((const char *)object - space->start) / GC_WORD_BYTES;
-    const gc_cell_cursor *cursor = &space->cursors->of_class[space->blocks[word / BLOCK_WORDS].size_class];
-    const bool waiting = gc_value_is_within(gc_reference_to(object), cursor->stretch, GC_STRETCH_BYTES) &&
-                         (cursor->free & gc_bit(word));
-    return gc_bitmap_test(space->live, word) && !waiting;
+    GC_EACH_MUTATOR (mutator, space->heap) {
+        const gc_cell_cursor *cursor =
+            &gc_cursors_of(mutator)->of_class[space->blocks[word / BLOCK_WORDS].size_class];
+        if (gc_value_is_within(gc_reference_to(object), cursor->stretch, GC_STRETCH_BYTES) &&
+            (cursor->free & gc_bit(word)))
+            return false;
+    }
+    return gc_bitmap_test(space->live, word);
 }
 
 void gc_cell_space_count(gc_cell_space *space, gc_census *census) {

@@ -1,7 +1,7 @@
 /* A space of blocks, each cut into cells of one size class. Objects never move.
  *
  * A cell is taken if its first word's bit in `live` is set; that includes the cells that wait in the
- * mutator's cursors. Sweeping therefore touches no object: it counts a block's bits, gives the block back if
+ * mutators' cursors. Sweeping therefore touches no object: it counts a block's bits, gives the block back if
  * there are none, and lists it for allocation if some cells are free. */
 #ifndef GC_PARTS_CELL_SPACE_H
 #define GC_PARTS_CELL_SPACE_H
@@ -46,7 +46,7 @@ typedef enum gc_cell_marks {
 typedef struct gc_cell_space {
     gc_region *region;
     char *start;
-    gc_cell_cursors *cursors;
+    gc_heap *heap;
     gc_cell_block *blocks;
     size_t end_block; /* none past it has ever been claimed */
     uint64_t *live;
@@ -60,11 +60,11 @@ typedef struct gc_cell_space {
 } gc_cell_space;
 
 /* Opens `marker` too, unless it is null, and gives the space the rest of the budget. */
-bool gc_cell_space_open(gc_cell_space *space, gc_heap *heap, gc_cell_cursors *cursors, gc_cell_marks marks,
-                        gc_marker *marker, size_t stack_bytes);
+bool gc_cell_space_open(gc_cell_space *space, gc_heap *heap, gc_cell_marks marks, gc_marker *marker,
+                        size_t stack_bytes);
 
 /* Gives the cursor of a class the next free cells of its current block. Returns how many. */
-GC_INLINE size_t gc_cell_space_refill(gc_cell_space *space, size_t class_number) {
+GC_INLINE size_t gc_cell_space_refill(gc_cell_space *space, gc_cell_cursors *cursors, size_t class_number) {
     gc_size_class *size_class = &space->classes[class_number];
     for (size_t stretch = size_class->next_stretch; stretch < size_class->end_stretch; stretch++) {
         const uint64_t cells = size_class->starts[stretch % GC_CELL_BLOCK_STRETCHES] & ~space->live[stretch];
@@ -74,7 +74,7 @@ GC_INLINE size_t gc_cell_space_refill(gc_cell_space *space, size_t class_number)
         size_class->next_stretch = stretch + 1;
         size_class->current->taken = (int16_t)(size_class->current->taken + (int)gc_count_bits(cells));
         char *start = space->start + stretch * GC_STRETCH_BYTES;
-        space->cursors->of_class[class_number] = (gc_cell_cursor){cells, start};
+        cursors->of_class[class_number] = (gc_cell_cursor){cells, start};
         for (size_t line = 0; line < GC_STRETCH_BYTES; line += 64)
             __builtin_prefetch(start + 2 * GC_STRETCH_BYTES + line, 1);
         return gc_count_bits(cells);
@@ -86,16 +86,19 @@ GC_INLINE size_t gc_cell_space_refill(gc_cell_space *space, size_t class_number)
 bool gc_cell_space_next_block(gc_cell_space *space, size_t class_number);
 
 /* A cell for an object whose class's cursor is empty, without sweeping; or null. */
-GC_INLINE gc_object *gc_cell_space_allocate(gc_cell_space *space, size_t bytes) {
-    const size_t class_number = gc_cell_class(space->cursors, bytes);
-    while (!gc_cell_space_refill(space, class_number))
+GC_INLINE gc_object *gc_cell_space_allocate(gc_cell_space *space, gc_cell_cursors *cursors, size_t bytes) {
+    const size_t class_number = gc_cell_class(cursors, bytes);
+    while (!gc_cell_space_refill(space, cursors, class_number))
         if (!gc_cell_space_next_block(space, class_number)) return NULL;
     gc_object *object = NULL;
-    gc_cell_take(space->cursors, bytes, &object);
+    gc_cell_take(cursors, bytes, &object);
     return object;
 }
 
-/* Takes back the cells that wait in cursors, so that only objects have their bits set. */
+/* Tells a new mutator's cursors the classes. */
+void gc_cell_space_attach(const gc_cell_space *space, gc_cell_cursors *cursors);
+void gc_cell_space_take_back(gc_cell_space *space, gc_cell_cursors *cursors);
+/* Takes back the cells that wait in all mutators' cursors, so that only objects have their bits set. */
 void gc_cell_space_retire(gc_cell_space *space);
 
 /* With the marks apart, the last sweep must have ended. */

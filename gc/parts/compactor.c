@@ -6,6 +6,7 @@ enum { PIECE_BYTES = 8 * 1024 };
 bool gc_compactor_open(gc_compactor *compactor, gc_heap *heap, size_t most_bytes, size_t stack_bytes) {
     const size_t stretches = gc_divide_up(most_bytes, GC_STRETCH_BYTES);
     compactor->heap = heap;
+    compactor->marker.owner = heap;
     compactor->bits = gc_budget_take_side(&heap->budget, stretches * sizeof *compactor->bits);
     if (!compactor->bits ||
         !gc_marker_open(&compactor->marker, &heap->budget, &heap->large, most_bytes, stack_bytes))
@@ -18,22 +19,34 @@ static size_t words_of(const gc_compactor *compactor) {
     return (size_t)(compactor->end - compactor->start) / GC_WORD_BYTES;
 }
 
-void gc_compactor_begin(gc_compactor *compactor, char *start, char *end) {
-    compactor->start = start;
-    compactor->end = end;
-    memset(compactor->bits, 0, gc_bitmap_bytes(words_of(compactor)));
-    gc_marker_begin(&compactor->marker, start, (size_t)(end - start), compactor->bits);
+static void keep_roots(void *context) {
+    gc_compactor *compactor = context;
+    if (compactor->incoming) compactor->incoming(compactor->source, gc_marking_visit, &compactor->marker.hot);
+    gc_marker_keep_roots(&compactor->marker);
 }
 
-void gc_compactor_shade_slot(void *context, gc_value *slot) {
-    gc_marker_shade(&((gc_compactor *)context)->marker, *slot);
-}
-
-GC_FLATTEN void gc_compactor_mark(gc_compactor *compactor) {
-    gc_marker_shade_roots(&compactor->marker, compactor->heap);
-    gc_marker_mark_by(&compactor->marker, PTRDIFF_MAX,
+GC_FLATTEN static void mark(gc_marker *marker, ptrdiff_t units) {
+    gc_marker_mark_by(marker, units,
                       (gc_mark_policy){.visit = gc_marking_visit, .note_live = gc_marking_cover});
+}
 
+GC_FLATTEN static void mark_watching(gc_marker *marker, ptrdiff_t units) {
+    gc_marker_mark_by(marker, units,
+                      (gc_mark_policy){.visit = gc_marking_watch_and_visit, .note_live = gc_marking_cover});
+}
+
+static bool trace(void *marker, ptrdiff_t *units, bool watching) {
+    return gc_marker_trace_with(marker, units, watching ? mark_watching : mark);
+}
+
+/* As gc_weak_relocate wants it. */
+static gc_age age_of(void *context, gc_value reference) {
+    (void)context, (void)reference;
+    return GC_MIDDLE;
+}
+
+static void plan_destinations(gc_compactor *compactor) {
+    GC_ASSERT(!gc_marker_has_grey(&compactor->marker));
     const size_t words = words_of(compactor);
     compactor->first_hole =
         compactor->start + gc_bitmap_find(compactor->bits, 0, words, false) * GC_WORD_BYTES;
@@ -67,7 +80,7 @@ static inline void relocate(void *context, gc_value *slot) {
     slot->bits = map->destinations[stretch] + live_before * GC_WORD_BYTES;
 }
 
-void gc_compactor_update_slot(void *context, gc_value *slot) {
+static void relocate_slot(void *context, gc_value *slot) {
     relocation map = relocation_of(context);
     relocate(&map, slot);
 }
@@ -83,7 +96,7 @@ static inline void slide_run(relocation *map, char *run, const char *run_end, ch
     }
 }
 
-GC_FLATTEN char *gc_compactor_slide(gc_compactor *compactor) {
+GC_FLATTEN static char *slide(gc_compactor *compactor) {
     relocation map = relocation_of(compactor);
     gc_scan_roots(compactor->heap, relocate, &map);
     char *const start = compactor->start, *top = start;
@@ -94,6 +107,7 @@ GC_FLATTEN char *gc_compactor_slide(gc_compactor *compactor) {
         top += (end - first) * GC_WORD_BYTES;
         first = end;
     }
+    GC_ASSERT(top >= compactor->first_hole && top <= compactor->end);
     /* The marker needs its table back empty. */
     memset(compactor->destinations, 0, gc_bitmap_bytes(words));
     gc_heap *heap = compactor->heap;
@@ -110,11 +124,49 @@ GC_FLATTEN static void update_large(gc_compactor *compactor) {
         gc_scan_large(large, relocate, &map);
 }
 
+static void compact(void *context) {
+    gc_compactor *compactor = context;
+    plan_destinations(compactor);
+    if (compactor->incoming) {
+        compactor->incoming(compactor->source, relocate_slot, compactor);
+    } else {
+        gc_large_space_sweep(&compactor->heap->large);
+        update_large(compactor);
+    }
+    gc_weak_relocate(&compactor->heap->weak, relocate_slot, compactor);
+    compactor->end = slide(compactor);
+}
+
+/* The context is both the compactor and its marker. */
+_Static_assert(offsetof(gc_compactor, marker) == 0, "the marker comes first");
+
+static const gc_tracer tracer = {
+    .keep_roots = keep_roots,
+    .keep = gc_marker_keep,
+    .trace = trace,
+    .survived = gc_marker_survived,
+    .age_of = age_of,
+    .reclaim = compact,
+};
+
+static char *collect(gc_compactor *compactor, char *start, char *end, gc_age oldest) {
+    compactor->start = start;
+    compactor->end = end;
+    memset(compactor->bits, 0, gc_bitmap_bytes(words_of(compactor)));
+    gc_marker_begin(&compactor->marker, start, (size_t)(end - start), compactor->bits);
+    gc_phases_run(gc_marker_phases(&compactor->marker, &tracer, oldest));
+    return compactor->end;
+}
+
 char *gc_compactor_collect(gc_compactor *compactor, char *start, char *end) {
+    compactor->incoming = NULL;
     gc_large_space_unmark(&compactor->heap->large);
-    gc_compactor_begin(compactor, start, end);
-    gc_compactor_mark(compactor);
-    gc_large_space_sweep(&compactor->heap->large);
-    update_large(compactor);
-    return gc_compactor_slide(compactor);
+    return collect(compactor, start, end, GC_OLD);
+}
+
+char *gc_compactor_collect_middle(gc_compactor *compactor, char *start, char *end,
+                                  gc_incoming_slots *incoming, void *source) {
+    compactor->incoming = incoming;
+    compactor->source = source;
+    return collect(compactor, start, end, GC_MIDDLE);
 }

@@ -6,16 +6,21 @@
 #define GC_PARTS_COMPACTOR_H
 
 #include "gc/core/plan.h"
-#include "gc/parts/marker.h"
+#include "gc/parts/marker_tracer.h"
+
+/* Visits, once each, the slots outside a range that point into it. */
+typedef void gc_incoming_slots(void *source, gc_slot_visitor *visit, void *context);
 
 typedef struct gc_compactor {
-    gc_heap *heap;
     gc_marker marker;
+    gc_heap *heap;
     uint64_t *bits;
     /* The address of each stretch's first live word. It is the marker's overflow table, which is idle then.
      */
     uint64_t *destinations;
     char *start, *end;
+    gc_incoming_slots *incoming; /* null where the whole heap is collected */
+    void *source;
     char *first_hole; /* nothing below it moves */
 } gc_compactor;
 
@@ -25,12 +30,8 @@ bool gc_compactor_open(gc_compactor *compactor, gc_heap *heap, size_t most_bytes
  */
 char *gc_compactor_collect(gc_compactor *compactor, char *start, char *end);
 
-/* To collect a range alone, call these in order. The visitors take the compactor for their context, and each
- * must be given every slot outside the range that points into it, once. The roots are seen to. */
-void gc_compactor_begin(gc_compactor *compactor, char *start, char *end);
-gc_slot_visitor gc_compactor_shade_slot;
-void gc_compactor_mark(gc_compactor *compactor);
-gc_slot_visitor gc_compactor_update_slot;
-char *gc_compactor_slide(gc_compactor *compactor);
+/* Collects a middle generation alone. Returns the new end. */
+char *gc_compactor_collect_middle(gc_compactor *compactor, char *start, char *end,
+                                  gc_incoming_slots *incoming, void *source);
 
 #endif

@@ -53,7 +53,7 @@ static inline bool is_dead(gc_counting_heap *self, gc_object *object) {
 }
 
 void gc_counting_forget_reference(gc_counting_heap *self, gc_object *object) {
-    self->mutator.count_updates++;
+    self->base.heap.work.count_updates++;
     object->header -= GC_COUNT_ONE;
     if (object->header < GC_COUNT_ONE) take_back_half(self, object);
 }
@@ -94,5 +94,11 @@ void gc_counting_gather_free_cells(gc_counting_heap *self) {
 
 void gc_counting_add_work(const gc_heap *heap, gc_work *work) {
     gc_cell_heap_add_work(heap, work);
-    work->count_updates = ((const gc_counting_heap *)heap)->mutator.count_updates;
+    GC_EACH_MUTATOR (mutator, heap) work->count_updates += ((const gc_mutator *)mutator)->count_updates;
+}
+
+void gc_counting_retire(gc_mutator *mutator) {
+    gc_cell_heap_retire(mutator);
+    mutator->base.heap->work.count_updates += mutator->count_updates;
+    mutator->count_updates = 0;
 }

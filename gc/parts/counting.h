@@ -14,7 +14,6 @@ typedef struct gc_spill {
 
 typedef struct gc_counting_heap {
     gc_cell_heap base;
-    gc_mutator mutator;
     gc_spill *spills;
     size_t spill_count, spill_capacity;
 } gc_counting_heap;
@@ -30,6 +29,8 @@ void gc_counting_forget_reference(gc_counting_heap *self, gc_object *object);
 /* For an object that dies with a count above zero. */
 void gc_counting_forget_object(gc_counting_heap *self, gc_object *object);
 
+/* For a gc_plan. */
+void gc_counting_retire(gc_mutator *mutator);
 void gc_counting_add_work(const gc_heap *heap, gc_work *work);
 
 #endif

@@ -11,31 +11,40 @@
 #define GC_PARTS_GENERATIONS_H
 
 #include "gc/core/plan.h"
+#include "gc/parts/packed.h"
 #include "gc/parts/scan.h"
 
 typedef struct gc_generations {
     gc_heap *heap;
-    gc_mutator *mutator;
+    gc_boundaries boundaries;
+    uintptr_t card_of_address_0;
     gc_region *region; /* from `old` to the end of eden */
     char *top;
-    char *eden_end; /* how far eden may grow */
+    gc_packed eden;
+    char *eden_claimed_end, *eden_end; /* how far eden has grown, and may */
     char *survivors_start;
     size_t survivor_bytes; /* of each of the two */
     char *aged, *aged_top; /* those that have survived one collection */
 } gc_generations;
 
+/* Gives a mutator the copies that its barrier reads. */
+GC_INLINE void gc_generations_tell(const gc_generations *generations, gc_mutator *mutator) {
+    mutator->boundaries = generations->boundaries;
+    mutator->card_of_address_0 = generations->card_of_address_0;
+}
+
 GC_INLINE bool gc_is_young(const gc_generations *generations, gc_value value) {
-    return gc_is_reference(value) && (value.bits >= (uintptr_t)generations->mutator->boundaries.young ||
+    return gc_is_reference(value) && (value.bits >= (uintptr_t)generations->boundaries.young ||
                                       gc_large_space_holds_young(&generations->heap->large, value));
 }
 
 GC_INLINE bool gc_is_middle(const gc_generations *generations, gc_value value) {
-    const gc_boundaries *starts = &generations->mutator->boundaries;
+    const gc_boundaries *starts = &generations->boundaries;
     return gc_value_is_within(value, starts->middle, (size_t)(starts->young - starts->middle));
 }
 
 GC_INLINE bool gc_slot_is_old(const gc_generations *generations, const gc_value *slot) {
-    return (uintptr_t)slot < (uintptr_t)generations->mutator->boundaries.middle;
+    return (uintptr_t)slot < (uintptr_t)generations->boundaries.middle;
 }
 
 #endif

@@ -18,7 +18,7 @@ static void keep_headroom(gc_line_heap *self) {
 bool gc_line_heap_open(gc_line_heap *self, size_t stack_bytes) {
     keep_headroom(self);
     self->marker.owner = self;
-    return gc_line_space_open(&self->lines, &self->heap, &self->mutator.bump, &self->marker, stack_bytes);
+    return gc_line_space_open(&self->lines, &self->heap, &self->marker, stack_bytes);
 }
 
 /* Chooses the sparsest blocks that the free ones can take in. It is worth it once the room that allocation
@@ -76,50 +76,103 @@ static inline void note_live(gc_marking *state, gc_object *object, size_t bytes)
 #endif
 }
 
-GC_FLATTEN void gc_line_heap_mark(gc_line_heap *self) {
-    gc_marker_mark_by(&self->marker, PTRDIFF_MAX,
-                      (gc_mark_policy){.visit = gc_marking_visit, .note_live = note_live});
+GC_FLATTEN static void mark(gc_marker *marker, ptrdiff_t units) {
+    gc_marker_mark_by(marker, units, (gc_mark_policy){.visit = gc_marking_visit, .note_live = note_live});
 }
 
-GC_FLATTEN static void mark_and_evacuate(gc_line_heap *self) {
-    gc_scan_roots(&self->heap, evacuate_and_visit, &self->marker.hot);
-    gc_marker_mark_by(&self->marker, PTRDIFF_MAX,
-                      (gc_mark_policy){.visit = evacuate_and_visit, .note_live = note_live});
+GC_FLATTEN static void mark_and_evacuate(gc_marker *marker, ptrdiff_t units) {
+    gc_marker_mark_by(marker, units, (gc_mark_policy){.visit = evacuate_and_visit, .note_live = note_live});
+}
+
+static bool survived(void *marker, gc_value reference) {
+    return gc_marker_survived(marker, reference) || gc_header_is_forwarding(gc_object_of(reference)->header);
+}
+
+/* Where no block is chosen, it marks in place. */
+static inline void watch_evacuate_and_visit(void *context, gc_value *slot) {
+    gc_marker *marker = ((gc_marking *)context)->marker;
+    if (gc_is_reference(*slot) && !survived(marker, *slot))
+        gc_weak_wake(&gc_marker_heap(marker)->weak, *slot);
+    evacuate_and_visit(context, slot);
+}
+
+GC_FLATTEN static void mark_watching(gc_marker *marker, ptrdiff_t units) {
+    gc_marker_mark_by(marker, units,
+                      (gc_mark_policy){.visit = watch_evacuate_and_visit, .note_live = note_live});
+}
+
+bool gc_line_heap_trace(void *marker, ptrdiff_t *units, bool watching) {
+    return gc_marker_trace_with(marker, units, watching ? mark_watching : mark);
+}
+
+static bool trace_evacuating(void *marker, ptrdiff_t *units, bool watching) {
+    return gc_marker_trace_with(marker, units, watching ? mark_watching : mark_and_evacuate);
+}
+
+GC_FLATTEN static void evacuate_roots(void *marker) {
+    gc_scan_roots(gc_marker_heap(marker), evacuate_and_visit, &((gc_marker *)marker)->hot);
+}
+
+static void keep_evacuating(void *marker, gc_value reference) {
+    evacuate_and_visit(&((gc_marker *)marker)->hot, &reference);
+}
+
+static void sweep(void *marker) {
+    gc_line_heap *self = (gc_line_heap *)gc_marker_heap(marker);
     self->evacuated = (gc_bump){0};
-}
-
-void gc_line_heap_collect(gc_line_heap *self) {
-    gc_line_space_retire(&self->lines);
-    gc_line_space_unmark(&self->lines);
-    gc_large_space_unmark(&self->heap.large);
-    if (choose_blocks_to_evacuate(self)) {
-        mark_and_evacuate(self);
-    } else {
-        gc_marker_shade_roots(&self->marker, &self->heap);
-        gc_line_heap_mark(self);
-    }
     gc_line_space_sweep(&self->lines);
     gc_large_space_sweep(&self->heap.large);
     keep_headroom(self);
 }
 
-gc_object *gc_line_heap_try_allocate(gc_heap *heap, gc_layout layout) {
+static const gc_tracer in_place = {
+    .keep_roots = gc_marker_keep_roots,
+    .keep = gc_marker_keep,
+    .trace = gc_line_heap_trace,
+    .survived = gc_marker_survived,
+    .reclaim = sweep,
+};
+
+static const gc_tracer evacuating = {
+    .keep_roots = evacuate_roots,
+    .keep = keep_evacuating,
+    .trace = trace_evacuating,
+    .survived = survived,
+    .follow = gc_follow_forwarding,
+    .reclaim = sweep,
+};
+
+void gc_line_heap_collect(gc_line_heap *self) {
+    gc_line_space_retire(&self->lines);
+    gc_line_space_unmark(&self->lines);
+    gc_large_space_unmark(&self->heap.large);
+    gc_phases_run(
+        gc_marker_phases(&self->marker, choose_blocks_to_evacuate(self) ? &evacuating : &in_place, GC_OLD));
+}
+
+gc_object *gc_line_heap_try_allocate(gc_mutator *mutator, gc_layout layout) {
+    gc_heap *heap = mutator->base.heap;
     gc_line_space *lines = &((gc_line_heap *)heap)->lines;
     const size_t bytes = gc_layout_standard_bytes(layout);
-    if (gc_layout_is_small(layout)) return gc_line_space_allocate(lines, bytes);
+    if (gc_layout_is_small(layout)) return gc_line_space_allocate(lines, &mutator->bump, bytes);
     if (gc_budget_available(&heap->budget) < lines->headroom_bytes + sizeof(gc_large) + bytes) return NULL;
     return gc_large_space_allocate(&heap->large, layout);
 }
 
-gc_object *gc_line_heap_allocate_in_need(gc_heap *heap, gc_layout layout) {
+gc_object *gc_line_heap_allocate_in_need(gc_mutator *mutator, gc_layout layout) {
+    gc_heap *heap = mutator->base.heap;
     for (size_t used_before = SIZE_MAX; heap->budget.used_bytes < used_before;) {
         used_before = heap->budget.used_bytes;
         gc_heap_collect(heap);
-        gc_object *object = gc_line_heap_try_allocate(heap, layout);
+        gc_object *object = gc_line_heap_try_allocate(mutator, layout);
         if (object) return object;
     }
     ((gc_line_heap *)heap)->lines.headroom_bytes = 0;
-    return gc_line_heap_try_allocate(heap, layout);
+    return gc_line_heap_try_allocate(mutator, layout);
+}
+
+void gc_line_heap_retire(gc_mutator *mutator) {
+    gc_line_space_take_back(&((gc_line_heap *)mutator->base.heap)->lines, &mutator->bump);
 }
 
 size_t gc_line_heap_room(const gc_line_heap *self) {

@@ -6,10 +6,10 @@
 #define GC_PARTS_LINE_HEAP_H
 
 #include "gc/parts/line_space.h"
+#include "gc/parts/marker_tracer.h"
 
 typedef struct gc_line_heap {
     gc_heap heap;
-    gc_mutator mutator;
     gc_line_space lines;
     gc_marker marker;
     gc_bump evacuated;
@@ -19,19 +19,20 @@ bool gc_line_heap_open(gc_line_heap *self, size_t stack_bytes);
 
 /* Inside a pause: traces and sweeps the whole heap. */
 void gc_line_heap_collect(gc_line_heap *self);
-/* Marks, in place, all that is grey. */
-void gc_line_heap_mark(gc_line_heap *self);
+/* A tracer's `trace` that marks in place. */
+bool gc_line_heap_trace(void *marker, ptrdiff_t *units, bool watching);
 
 /* Allocation with no collection; or null. */
-gc_object *gc_line_heap_try_allocate(gc_heap *heap, gc_layout layout);
+gc_object *gc_line_heap_try_allocate(gc_mutator *mutator, gc_layout layout);
 /* For when a full collection has not made room: collects again while evacuation frees blocks, and at last
  * gives up the headroom. */
-gc_object *gc_line_heap_allocate_in_need(gc_heap *heap, gc_layout layout);
+gc_object *gc_line_heap_allocate_in_need(gc_mutator *mutator, gc_layout layout);
 
 /* What can be allocated before the next collection. */
 size_t gc_line_heap_room(const gc_line_heap *self);
 
 /* For a gc_plan. */
+void gc_line_heap_retire(gc_mutator *mutator);
 bool gc_line_heap_holds(gc_heap *heap, const gc_object *object);
 void gc_line_heap_count(gc_heap *heap, gc_census *census);
 void gc_line_heap_add_work(const gc_heap *heap, gc_work *work);

@@ -9,8 +9,7 @@ enum {
     RECYCLABLE_BYTES = 4 * GC_LINE_BYTES,
 };
 
-bool gc_line_space_open(gc_line_space *space, gc_heap *heap, gc_bump *bump, gc_marker *marker,
-                        size_t stack_bytes) {
+bool gc_line_space_open(gc_line_space *space, gc_heap *heap, gc_marker *marker, size_t stack_bytes) {
     gc_budget *budget = &heap->budget;
     const size_t blocks = gc_budget_available(budget) / GC_LINE_BLOCK_BYTES;
     space->region = gc_budget_add_region(budget, blocks * GC_LINE_BLOCK_BYTES);
@@ -22,14 +21,14 @@ bool gc_line_space_open(gc_line_space *space, gc_heap *heap, gc_bump *bump, gc_m
         !gc_marker_open(marker, budget, &heap->large, gc_region_bytes(space->region), stack_bytes))
         return false;
     space->start = space->region->start;
-    space->bump = bump;
+    space->heap = heap;
     space->spoil = heap->options.check;
     gc_marker_begin(marker, space->start, gc_region_bytes(space->region), space->marks);
     gc_region_touch(space->region, gc_budget_available(budget));
     return true;
 }
 
-static void retire(gc_line_space *space, gc_bump *bump) {
+void gc_line_space_take_back(gc_line_space *space, gc_bump *bump) {
     const size_t left = (size_t)(bump->limit - bump->cursor);
     if (left) {
         gc_line_block *block = gc_line_block_of(space, bump->cursor);
@@ -40,7 +39,7 @@ static void retire(gc_line_space *space, gc_bump *bump) {
 }
 
 static void serve(gc_line_space *space, gc_bump *bump, char *start, size_t bytes) {
-    retire(space, bump);
+    gc_line_space_take_back(space, bump);
     gc_line_block *block = gc_line_block_of(space, start);
     block->occupied_bytes = (uint16_t)(block->occupied_bytes + bytes);
     space->served_bytes += bytes;
@@ -48,8 +47,8 @@ static void serve(gc_line_space *space, gc_bump *bump, char *start, size_t bytes
 }
 
 void gc_line_space_retire(gc_line_space *space) {
-    retire(space, space->bump);
-    retire(space, &space->overflow);
+    GC_EACH_MUTATOR (mutator, space->heap) gc_line_space_take_back(space, gc_bump_of(mutator));
+    gc_line_space_take_back(space, &space->overflow);
     space->next_line = space->end_line = 0;
 }
 
@@ -85,7 +84,7 @@ static bool recycle_next_block(gc_line_space *space, size_t bytes) {
 }
 
 /* Moves the mutator to the next hole of at least `bytes`. Those passed over wait for the next sweep. */
-static bool take_hole(gc_line_space *space, size_t bytes) {
+static bool take_hole(gc_line_space *space, gc_bump *bump, size_t bytes) {
     do {
         while (space->next_line < space->end_line) {
             const size_t first = space->next_line++;
@@ -95,14 +94,14 @@ static bool take_hole(gc_line_space *space, size_t bytes) {
                 LINE_WORDS;
             const size_t hole_bytes = (space->next_line - first) * GC_LINE_BYTES;
             if (hole_bytes < bytes) continue;
-            serve(space, space->bump, space->start + first * GC_LINE_BYTES, hole_bytes);
+            serve(space, bump, space->start + first * GC_LINE_BYTES, hole_bytes);
             return true;
         }
     } while (recycle_next_block(space, bytes));
     return false;
 }
 
-gc_object *gc_line_space_allocate(gc_line_space *space, size_t bytes) {
+gc_object *gc_line_space_allocate(gc_line_space *space, gc_bump *bump, size_t bytes) {
     gc_object *object = NULL;
     const bool has_holes = space->next_line < space->end_line || space->next_recyclable < space->end_block;
     /* Looking for a hole that fits would pass over many that smaller objects can use. */
@@ -114,8 +113,8 @@ gc_object *gc_line_space_allocate(gc_line_space *space, size_t bytes) {
         }
     }
     const bool refilled =
-        take_hole(space, bytes) || gc_line_space_take_block(space, space->bump, space->headroom_bytes);
-    gc_bump_take(refilled ? space->bump : &space->overflow, bytes, &object);
+        take_hole(space, bump, bytes) || gc_line_space_take_block(space, bump, space->headroom_bytes);
+    gc_bump_take(refilled ? bump : &space->overflow, bytes, &object);
     return object;
 }
 

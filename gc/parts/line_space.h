@@ -7,6 +7,7 @@
 
 #include "gc/core/plan.h"
 #include "gc/parts/marker.h"
+#include "gc/parts/packed.h"
 
 #include <gclab/inline/bump.h>
 
@@ -19,6 +20,7 @@ typedef struct gc_line_block {
 } gc_line_block;
 
 typedef struct gc_line_space {
+    gc_heap *heap;
     gc_region *region;
     char *start;
     gc_line_block *blocks;
@@ -28,7 +30,6 @@ typedef struct gc_line_space {
     uint64_t *unswept;    /* a bit for each block allocated into since its last sweep */
     size_t next_recyclable;
     size_t next_line, end_line; /* what is left of the block being recycled */
-    gc_bump *bump;              /* the mutator's */
     gc_bump overflow;           /* for objects of more than a line that do not fit the current hole */
     size_t headroom_bytes;      /* of the budget, kept for evacuation */
     size_t hole_bytes;          /* of all blocks */
@@ -38,14 +39,14 @@ typedef struct gc_line_space {
 } gc_line_space;
 
 /* Opens `marker` too, and gives the space the rest of the budget. */
-bool gc_line_space_open(gc_line_space *space, gc_heap *heap, gc_bump *bump, gc_marker *marker,
-                        size_t stack_bytes);
+bool gc_line_space_open(gc_line_space *space, gc_heap *heap, gc_marker *marker, size_t stack_bytes);
 
 /* Room for an object that does not fit the mutator's hole; or null. */
-gc_object *gc_line_space_allocate(gc_line_space *space, size_t bytes);
+gc_object *gc_line_space_allocate(gc_line_space *space, gc_bump *bump, size_t bytes);
 /* Points `bump` at a free block, if the budget has one beside `kept_bytes`. */
 bool gc_line_space_take_block(gc_line_space *space, gc_bump *bump, size_t kept_bytes);
-/* Gives up what is left of the holes being filled. */
+void gc_line_space_take_back(gc_line_space *space, gc_bump *bump);
+/* Gives up what is left of all the holes being filled. */
 void gc_line_space_retire(gc_line_space *space);
 
 /* Clears every mark, and leaves every block to be swept. */
@@ -59,7 +60,7 @@ GC_INLINE gc_line_block *gc_line_block_of(const gc_line_space *space, const void
 
 /* What has been served since the last sweep, less what still waits to be filled. */
 GC_INLINE size_t gc_line_space_filled_bytes(const gc_line_space *space) {
-    return space->served_bytes - (size_t)(space->bump->limit - space->bump->cursor) -
+    return space->served_bytes - gc_buffers_unused_bytes(space->heap) -
            (size_t)(space->overflow.limit - space->overflow.cursor);
 }
 

@@ -2,9 +2,13 @@
 
 void gc_manual_start(gc_heap *heap) {
     gc_manual_heap *self = (gc_manual_heap *)heap;
-    self->mutator.walk.untimed = LLONG_MAX;
     self->heap.work.peak_footprint_bytes = GC_NOT_MEASURED;
     self->footprint_at_start = gc_manual_process_footprint();
+}
+
+bool gc_manual_attach(gc_mutator *mutator) {
+    mutator->walk.untimed = LLONG_MAX;
+    return true;
 }
 
 uint64_t gc_manual_footprint(gc_heap *heap) {

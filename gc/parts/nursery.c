@@ -1,6 +1,7 @@
 #include "gc/parts/nursery.h"
 
 #include "gc/parts/copier.h"
+#include "gc/parts/phases.h"
 
 bool gc_nursery_open(gc_generations *generations, gc_heap *heap, size_t survivor_bytes) {
     /* The page is for the copier's overrun. */
@@ -11,7 +12,6 @@ bool gc_nursery_open(gc_generations *generations, gc_heap *heap, size_t survivor
     gc_region_touch(survivors, 2 * survivor_bytes);
     *generations = (gc_generations){
         .heap = heap,
-        .mutator = (gc_mutator *)heap->mutator,
         .region = region,
         .top = region->start,
         .survivors_start = survivors->start,
@@ -19,7 +19,7 @@ bool gc_nursery_open(gc_generations *generations, gc_heap *heap, size_t survivor
         .aged = survivors->start,
         .aged_top = survivors->start,
     };
-    generations->mutator->boundaries.old = region->start;
+    generations->boundaries.old = region->start;
     return gc_region_resize(survivors, 2 * survivor_bytes);
 }
 
@@ -40,9 +40,8 @@ static void note_reserve(gc_generations *generations, size_t eden_bytes) {
 void gc_nursery_release(gc_generations *generations) {
     gc_region *region = generations->region;
     const size_t kept = reserve_end(generations, 0);
-    const size_t end = (size_t)(generations->mutator->bump.limit - region->start);
-    if (generations->mutator->bump.limit)
-        gc_region_release(region, region->start + kept, gc_excess(end, kept));
+    const size_t end = (size_t)(generations->eden_claimed_end - region->start);
+    if (generations->eden_claimed_end) gc_region_release(region, region->start + kept, gc_excess(end, kept));
     gc_region_resize(region, kept);
     note_reserve(generations, 0);
 }
@@ -50,33 +49,33 @@ void gc_nursery_release(gc_generations *generations) {
 void gc_nursery_place(gc_generations *generations, size_t bytes) {
     bytes = bytes / GC_PAGE_BYTES * GC_PAGE_BYTES;
     char *young = generations->region->start + reserve_end(generations, bytes);
-    generations->mutator->boundaries.young = young;
-    generations->mutator->bump = (gc_bump){young, young};
+    generations->boundaries.young = young;
+    generations->eden = (gc_packed){young, young};
+    generations->eden_claimed_end = young;
     generations->eden_end = young + bytes;
 }
 
-gc_object *gc_nursery_grow_and_take(gc_generations *generations, size_t bytes) {
+gc_object *gc_nursery_grow_and_take(gc_generations *generations, gc_bump *buffer, size_t bytes) {
     gc_region *region = generations->region;
-    gc_bump *bump = &generations->mutator->bump;
-    const size_t eden_bytes = (size_t)(bump->limit - generations->mutator->boundaries.young);
+    gc_packed_take_back(&generations->eden, buffer);
+    const size_t eden_bytes = (size_t)(generations->eden_claimed_end - generations->boundaries.young);
     const size_t affordable = gc_budget_available(region->budget) / 2 / GC_PAGE_BYTES * GC_PAGE_BYTES;
-    const size_t growth =
-        gc_min(gc_min(GC_GROWTH_BYTES, affordable), (size_t)(generations->eden_end - bump->limit));
+    const size_t growth = gc_min(gc_min(GC_GROWTH_BYTES, affordable),
+                                 (size_t)(generations->eden_end - generations->eden_claimed_end));
     gc_region_claim(region, region->start + reserve_end(generations, eden_bytes), growth);
-    gc_region_claim(region, bump->limit, growth);
-    bump->limit += growth;
+    gc_region_claim(region, generations->eden_claimed_end, growth);
+    generations->eden_claimed_end += growth;
     note_reserve(generations, eden_bytes + growth);
-    gc_object *object = NULL;
-    gc_bump_take(bump, bytes, &object);
-    return object;
+    return gc_packed_lend_and_take(&generations->eden, generations->eden_claimed_end, buffer, bytes);
 }
 
 typedef struct evacuation {
     const char *young;
     size_t young_bytes;   /* to the end of the survivor spaces */
     const char *eden_end; /* what lies above it is aged */
-    char *top, *survivor_top;
-    const char *survivors, *survivor_limit;
+    char *top, *survivors, *survivor_top;
+    const char *survivor_limit;
+    char *promoted_scan, *survivor_scan; /* the copies below these have been scanned */
     gc_remset *remset;
 } evacuation;
 
@@ -122,59 +121,133 @@ static void evacuate_from_older(void *context, gc_value *slot) {
         gc_remset_add_into_middle(state->remset, slot);
 }
 
+static gc_heap *heap_of(const evacuation *state) {
+    return state->remset->generations->heap;
+}
+
+static bool survived(void *context, gc_value reference) {
+    const evacuation *state = context;
+    return gc_survived_copying(&heap_of(state)->large, state->young, state->young_bytes, reference);
+}
+
+static inline void watch(evacuation *state, gc_value value) {
+    if (gc_is_reference(value) && !survived(state, value)) gc_weak_wake(&heap_of(state)->weak, value);
+}
+
+static inline void watch_and_evacuate(void *context, gc_value *slot) {
+    watch(context, *slot);
+    evacuate(context, slot);
+}
+
+static inline void watch_and_evacuate_from_promoted(void *context, gc_value *slot) {
+    watch(context, *slot);
+    evacuate_from_promoted(context, slot);
+}
+
+static void watch_and_evacuate_from_older(void *context, gc_value *slot) {
+    watch(context, *slot);
+    evacuate_from_older(context, slot);
+}
+
 /* Cheney's scan, over the two spaces that objects are copied to. */
-GC_FLATTEN static void scan_copies(evacuation *shared, char **promoted, char **survivor) {
+GC_INLINE void scan_copies_by(evacuation *shared, gc_slot_visitor *of_survivor,
+                              gc_slot_visitor *of_promoted) {
     evacuation state = *shared;
-    while (*promoted < state.top || *survivor < state.survivor_top) {
-        *survivor = gc_scan_packed(*survivor, state.survivor_top, evacuate, &state);
-        *promoted = gc_scan_packed(*promoted, state.top, evacuate_from_promoted, &state);
+    while (state.promoted_scan < state.top || state.survivor_scan < state.survivor_top) {
+        state.survivor_scan = gc_scan_packed(state.survivor_scan, state.survivor_top, of_survivor, &state);
+        state.promoted_scan = gc_scan_packed(state.promoted_scan, state.top, of_promoted, &state);
     }
     *shared = state;
 }
 
-static void copy_reachable(gc_generations *generations, evacuation *state) {
-    char *promoted = state->top, *survivor = state->survivor_top;
+GC_FLATTEN static void scan_copies(evacuation *state) {
+    scan_copies_by(state, evacuate, evacuate_from_promoted);
+}
+
+GC_FLATTEN static void scan_copies_watching(evacuation *state) {
+    scan_copies_by(state, watch_and_evacuate, watch_and_evacuate_from_promoted);
+}
+
+static void keep_roots(void *context) {
+    evacuation *state = context;
     gc_remset_drain_young(state->remset, evacuate_from_older, state);
-    gc_scan_roots(generations->heap, evacuate, state);
+    gc_scan_roots(heap_of(state), evacuate, state);
+}
+
+static void keep(void *context, gc_value reference) {
+    evacuate(context, &reference);
+}
+
+static bool trace(void *context, ptrdiff_t *units, bool watching) {
+    (void)units;
     for (;;) {
-        scan_copies(state, &promoted, &survivor);
-        gc_large *large = gc_large_space_pop_grey(&generations->heap->large);
-        if (!large) return;
-        gc_scan_large(large, evacuate_from_older, state);
+        (watching ? scan_copies_watching : scan_copies)(context);
+        gc_large *large = gc_large_space_pop_grey(&heap_of(context)->large);
+        if (!large) return true;
+        gc_scan_large(large, watching ? watch_and_evacuate_from_older : evacuate_from_older, context);
     }
 }
 
-void gc_nursery_evacuate(gc_generations *generations, gc_remset *remset, gc_tenure tenure) {
+static gc_age age_of(void *context, gc_value reference) {
+    const gc_generations *generations = ((const evacuation *)context)->remset->generations;
+    if (reference.bits >= (uintptr_t)generations->boundaries.young) return GC_YOUNG;
+    return gc_is_middle(generations, reference) ? GC_MIDDLE : GC_OLD;
+}
+
+static void empty_eden(void *context) {
+    const evacuation *state = context;
+    gc_generations *generations = state->remset->generations;
     gc_heap *heap = generations->heap;
-    gc_bump *bump = &generations->mutator->bump;
-    char *young = generations->mutator->boundaries.young;
+    GC_ASSERT(state->top + GC_COPY_OVERRUN_BYTES <= state->young &&
+              state->survivor_top <= state->survivor_limit);
+    const size_t large_bytes = gc_large_space_sweep_young(&heap->large);
+    if (heap->options.check) {
+        gc_spoil(generations->eden.start, gc_packed_bytes(&generations->eden));
+        gc_spoil(generations->aged, aged_bytes(generations));
+    }
+
+    const size_t promoted_bytes = (size_t)(state->top - generations->top);
+    generations->eden.top = generations->eden.start;
+    generations->top = state->top;
+    generations->aged = state->survivors;
+    generations->aged_top = state->survivor_top;
+    heap->work.copied_bytes += promoted_bytes + aged_bytes(generations);
+    heap->work.traced_bytes += promoted_bytes + aged_bytes(generations) + large_bytes;
+    heap->work.promoted_bytes += promoted_bytes + large_bytes;
+}
+
+static const gc_tracer tracer = {
+    .keep_roots = keep_roots,
+    .keep = keep,
+    .trace = trace,
+    .survived = survived,
+    .follow = gc_follow_forwarding,
+    .age_of = age_of,
+    .reclaim = empty_eden,
+};
+
+void gc_nursery_evacuate(gc_generations *generations, gc_remset *remset, gc_tenure tenure) {
+    char *young = generations->boundaries.young;
     const size_t half = generations->survivor_bytes;
     char *survivors =
         generations->survivors_start + (generations->aged == generations->survivors_start ? half : 0);
     evacuation state = {
         .young = young,
         .young_bytes = (size_t)(generations->survivors_start + 2 * half - young),
-        .eden_end = bump->cursor,
+        .eden_end = generations->eden.top,
         .top = generations->top,
         .survivor_top = survivors,
         .survivors = survivors,
         .survivor_limit = survivors + (tenure == GC_PROMOTE_ALL ? 0 : half - GC_COPY_OVERRUN_BYTES),
+        .promoted_scan = generations->top,
+        .survivor_scan = survivors,
         .remset = remset,
     };
-    gc_large_space_unmark_young(&heap->large);
-    copy_reachable(generations, &state);
-    const size_t large_bytes = gc_large_space_sweep_young(&heap->large);
-    if (heap->options.check) {
-        gc_spoil(young, (size_t)(bump->cursor - young));
-        gc_spoil(generations->aged, aged_bytes(generations));
-    }
-
-    const size_t promoted_bytes = (size_t)(state.top - generations->top);
-    bump->cursor = young;
-    generations->top = state.top;
-    generations->aged = survivors;
-    generations->aged_top = state.survivor_top;
-    heap->work.copied_bytes += promoted_bytes + aged_bytes(generations);
-    heap->work.traced_bytes += promoted_bytes + aged_bytes(generations) + large_bytes;
-    heap->work.promoted_bytes += promoted_bytes + large_bytes;
+    gc_large_space_unmark_young(&generations->heap->large);
+    /* A compaction follows when all are promoted, and only that can tell which keys are reachable. */
+    gc_phases_run((gc_phases){.heap = generations->heap,
+                              .tracer = &tracer,
+                              .context = &state,
+                              .oldest = GC_YOUNG,
+                              .clears_none = tenure == GC_PROMOTE_ALL});
 }

@@ -12,7 +12,7 @@ bool gc_nursery_open(gc_generations *generations, gc_heap *heap, size_t survivor
 /* Places an empty eden that may grow to `bytes`. */
 void gc_nursery_place(gc_generations *generations, size_t bytes);
 /* Room for an object, after growing eden if it may and the budget allows; or null. */
-gc_object *gc_nursery_grow_and_take(gc_generations *generations, size_t bytes);
+gc_object *gc_nursery_grow_and_take(gc_generations *generations, gc_bump *buffer, size_t bytes);
 
 typedef enum gc_tenure {
     GC_PROMOTE_AGED, /* those that survive a second time, and those for which the survivor space is too small

@@ -18,11 +18,11 @@ typedef struct gc_remset {
 } gc_remset;
 
 GC_INLINE void gc_remset_add_into_young(gc_remset *remset, gc_value *slot) {
-    *gc_card_of(remset->generations->mutator, slot) |= GC_CARD_DIRTY;
+    *gc_card_of(remset->generations->card_of_address_0, slot) |= GC_CARD_DIRTY;
 }
 
 GC_INLINE void gc_remset_add_into_middle(gc_remset *remset, gc_value *slot) {
-    *gc_card_of(remset->generations->mutator, slot) |= GC_CARD_INTO_MIDDLE;
+    *gc_card_of(remset->generations->card_of_address_0, slot) |= GC_CARD_INTO_MIDDLE;
 }
 #else
 typedef struct gc_remset {
@@ -42,6 +42,8 @@ GC_INLINE void gc_remset_add_into_middle(gc_remset *remset, gc_value *slot) {
 /* The regions must exist already. */
 bool gc_remset_open(gc_remset *remset, gc_generations *generations, bool has_middle);
 
+void gc_remset_retire(gc_remset *remset, gc_mutator *mutator);
+
 /* Visits and forgets the slots that may point to young objects. The visitor adds those that must stay. It may
  * be given a slot more than once. */
 void gc_remset_drain_young(gc_remset *remset, gc_slot_visitor *visit, void *context);
@@ -49,7 +51,7 @@ void gc_remset_drain_young(gc_remset *remset, gc_slot_visitor *visit, void *cont
 /* With no young objects left: makes ready for gc_remset_visit_middle. False if it has lost track. */
 bool gc_remset_settle_middle(gc_remset *remset);
 /* Visits, once each, the old slots that may point into the middle generation. */
-void gc_remset_visit_middle(gc_remset *remset, gc_slot_visitor *visit, void *context);
+void gc_remset_visit_middle(void *remset, gc_slot_visitor *visit, void *context);
 /* Whether to collect the middle now, while the set still knows every slot that points into it. */
 bool gc_remset_middle_is_crowded(const gc_remset *remset);
 

@@ -12,7 +12,7 @@ typedef struct card_walk {
 } card_walk;
 
 static uint8_t *card_of(const gc_remset *remset, const void *address) {
-    return gc_card_of(remset->generations->mutator, address);
+    return gc_card_of(remset->generations->card_of_address_0, address);
 }
 
 bool gc_remset_open(gc_remset *remset, gc_generations *generations, bool has_middle) {
@@ -21,7 +21,7 @@ bool gc_remset_open(gc_remset *remset, gc_generations *generations, bool has_mid
     const uintptr_t lowest = (uintptr_t)heap->large.start;
     const uintptr_t highest = (uintptr_t)generations->survivors_start + 2 * generations->survivor_bytes;
     const uint8_t *cards = gc_budget_take_side(&heap->budget, (highest - lowest) / GC_CARD_BYTES + 1);
-    generations->mutator->card_of_address_0 = (uintptr_t)cards - (lowest >> GC_CARD_SHIFT);
+    generations->card_of_address_0 = (uintptr_t)cards - (lowest >> GC_CARD_SHIFT);
     const size_t crossings = gc_region_bytes(generations->region) / GC_CARD_BYTES;
     *remset = (gc_remset){
         .generations = generations,
@@ -29,6 +29,10 @@ bool gc_remset_open(gc_remset *remset, gc_generations *generations, bool has_mid
         .crossed_end = generations->region->start,
     };
     return cards && remset->crossings;
+}
+
+void gc_remset_retire(gc_remset *remset, gc_mutator *mutator) {
+    (void)remset, (void)mutator;
 }
 
 static void note_crossings(gc_remset *remset) {
@@ -101,7 +105,7 @@ void gc_remset_drain_young(gc_remset *remset, gc_slot_visitor *visit, void *cont
     const gc_generations *generations = remset->generations;
     note_crossings(remset);
     /* The old space will grow into where eden was. */
-    clean(remset, generations->mutator->boundaries.young, generations->mutator->bump.cursor);
+    clean(remset, generations->boundaries.young, generations->eden.top);
     card_walk walk = {remset, GC_CARD_DIRTY, .cleans = true, visit, context};
     walk_packed(&walk, generations->top);
     walk_large(&walk);
@@ -113,9 +117,9 @@ bool gc_remset_settle_middle(gc_remset *remset) {
     return true;
 }
 
-void gc_remset_visit_middle(gc_remset *remset, gc_slot_visitor *visit, void *context) {
+void gc_remset_visit_middle(void *remset, gc_slot_visitor *visit, void *context) {
     card_walk walk = {remset, GC_CARD_INTO_MIDDLE, .cleans = false, visit, context};
-    walk_packed(&walk, remset->generations->mutator->boundaries.middle);
+    walk_packed(&walk, walk.remset->generations->boundaries.middle);
     walk_large(&walk);
 }
 
@@ -126,7 +130,7 @@ bool gc_remset_middle_is_crowded(const gc_remset *remset) {
 
 void gc_remset_clear(gc_remset *remset, const char *moved) {
     const gc_generations *generations = remset->generations;
-    clean(remset, generations->heap->large.start, generations->mutator->boundaries.young);
+    clean(remset, generations->heap->large.start, generations->boundaries.young);
     if (moved < remset->crossed_end) remset->crossed_end -= remset->crossed_end - moved;
 }
 

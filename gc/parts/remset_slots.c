@@ -3,11 +3,18 @@
 
 /* Each list's part of the budget. A smaller list cuts nurseries short where the program stores much. */
 enum { BUDGET_SHARE = 64 };
+enum { INTO_YOUNG, INTO_MIDDLE };
 
 bool gc_remset_open(gc_remset *remset, gc_generations *generations, bool has_middle) {
     remset->generations = generations;
-    return gc_buffer_open(&remset->into_young, generations->heap, BUDGET_SHARE) &&
-           (!has_middle || gc_buffer_open(&remset->into_middle, generations->heap, BUDGET_SHARE));
+    return gc_buffer_open(&remset->into_young, generations->heap, BUDGET_SHARE, INTO_YOUNG) &&
+           (!has_middle ||
+            gc_buffer_open(&remset->into_middle, generations->heap, BUDGET_SHARE, INTO_MIDDLE));
+}
+
+void gc_remset_retire(gc_remset *remset, gc_mutator *mutator) {
+    gc_buffer_retire(&remset->into_young, &mutator->base);
+    if (remset->into_middle.start) gc_buffer_retire(&remset->into_middle, &mutator->base);
 }
 
 /* By the invariant, a slot whose old value is of the same generation is listed already. */
@@ -17,9 +24,11 @@ void gc_barrier_remember(gc_mutator *mutator, gc_object *owner, gc_value *slot, 
     generations->heap->work.barrier_slow_paths++;
     if (gc_is_young(generations, gc_reference_to(owner))) return;
     if (gc_is_young(generations, value)) {
-        if (!gc_is_young(generations, *slot)) gc_remset_add_into_young(remset, slot);
+        if (!gc_is_young(generations, *slot))
+            gc_buffer_remember(&remset->into_young, &mutator->base.remembered[INTO_YOUNG], slot);
     } else if (gc_is_middle(generations, value) && gc_slot_is_old(generations, slot)) {
-        if (!gc_is_middle(generations, *slot)) gc_remset_add_into_middle(remset, slot);
+        if (!gc_is_middle(generations, *slot))
+            gc_buffer_remember(&remset->into_middle, &mutator->base.remembered[INTO_MIDDLE], slot);
     }
 }
 
@@ -56,15 +65,14 @@ bool gc_remset_settle_middle(gc_remset *remset) {
     return true;
 }
 
-void gc_remset_visit_middle(gc_remset *remset, gc_slot_visitor *visit, void *context) {
-    const gc_buffer *list = &remset->into_middle;
+void gc_remset_visit_middle(void *remset, gc_slot_visitor *visit, void *context) {
+    const gc_buffer *list = &((const gc_remset *)remset)->into_middle;
     const size_t slots = (size_t)(list->top - list->start);
     for (size_t i = 0; i < slots; i++) visit(context, gc_buffer_at(list, i, slots));
 }
 
 bool gc_remset_middle_is_crowded(const gc_remset *remset) {
-    const gc_buffer *list = &remset->into_middle;
-    return list->start && list->top - list->start > list->end - list->top;
+    return gc_buffer_is_crowded(&remset->into_middle);
 }
 
 void gc_remset_clear(gc_remset *remset, const char *moved) {

@@ -4,7 +4,8 @@
 
 static const size_t NO_SLOT = SIZE_MAX;
 
-static bool try_mark(gc_marking *state, gc_value value) {
+static bool try_mark(gc_marking *state, gc_value value, bool watching) {
+    if (watching) gc_marker_watch(state->marker, value);
     if (gc_value_is_within(value, state->start, state->bytes))
         return gc_marking_try_mark(state, gc_object_of(value));
     if (!gc_is_reference(value)) return false;
@@ -34,10 +35,10 @@ static size_t recall_slot(gc_object *object) {
     return slot;
 }
 
-GC_FLATTEN static void mark_from(void *context, gc_value *root) {
-    gc_marking state = ((gc_marker *)context)->hot;
-    if (!try_mark(&state, *root)) return;
-    gc_object *current = gc_object_of(*root), *parent = NULL;
+GC_INLINE void mark_from(const gc_marker *marker, gc_value root, bool watching) {
+    gc_marking state = marker->hot;
+    if (!try_mark(&state, root, watching)) return;
+    gc_object *current = gc_object_of(root), *parent = NULL;
     size_t traced_bytes = 0;
     for (size_t slot = slot_from(current, 0);; slot = slot_from(current, slot)) {
         if (slot == NO_SLOT) {
@@ -48,7 +49,7 @@ GC_FLATTEN static void mark_from(void *context, gc_value *root) {
             slot = recall_slot(current);
             parent = gc_object_of(current->words[slot]);
             current->words[slot++] = gc_reference_to(finished);
-        } else if (try_mark(&state, current->words[slot])) {
+        } else if (try_mark(&state, current->words[slot], watching)) {
             gc_object *child = gc_object_of(current->words[slot]);
             remember_slot(current, slot);
             current->words[slot] = gc_reference_to(parent);
@@ -62,6 +63,19 @@ GC_FLATTEN static void mark_from(void *context, gc_value *root) {
     state.marker->traced_bytes += traced_bytes;
 }
 
-void gc_reversal_mark(gc_marker *marker, const gc_heap *heap) {
-    gc_scan_roots(heap, mark_from, marker);
+GC_FLATTEN static void mark_from_root(void *marker, gc_value *root) {
+    mark_from(marker, *root, false);
+}
+
+void gc_reversal_keep_roots(void *marker) {
+    gc_scan_roots(gc_marker_heap(marker), mark_from_root, marker);
+}
+
+void gc_reversal_keep(void *marker, gc_value reference) {
+    mark_from(marker, reference, true);
+}
+
+bool gc_reversal_trace(void *marker, ptrdiff_t *units, bool watching) {
+    (void)marker, (void)units, (void)watching;
+    return true;
 }

@@ -2,9 +2,12 @@
 #ifndef GC_PARTS_REVERSAL_H
 #define GC_PARTS_REVERSAL_H
 
-#include "gc/parts/marker.h"
+#include "gc/parts/marker_tracer.h"
 
-/* Marks all that the roots reach. Of the marker it uses only the range, the bits and the large space. */
-void gc_reversal_mark(gc_marker *marker, const gc_heap *heap);
+/* Members of a gc_tracer. Of the marker they use only the range, the bits, the large space and the owner. An
+ * object is traced as it is kept, so nothing is ever grey. */
+void gc_reversal_keep_roots(void *marker);
+void gc_reversal_keep(void *marker, gc_value reference);
+bool gc_reversal_trace(void *marker, ptrdiff_t *units, bool watching);
 
 #endif

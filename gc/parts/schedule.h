@@ -28,20 +28,20 @@ GC_INLINE gc_schedule gc_schedule_start(size_t nursery_bytes, size_t room) {
     return (gc_schedule){.nursery_bytes = nursery_bytes, .room_after_full = room};
 }
 
-/* Call it inside the pause. */
+/* Call it after each collection. */
 GC_INLINE void gc_schedule_note_collection(gc_schedule *schedule, gc_heap *heap, size_t room) {
-    if (heap->pause.cause == GC_CAUSE_FULL) schedule->room_after_full = room;
+    if (heap->last_collected == GC_OLD) schedule->room_after_full = room;
     schedule->room_is_short =
         room < gc_min(schedule->nursery_bytes, schedule->room_after_full / GC_SHORT_OF_ROOM_SHARE);
     schedule->large_bytes = 0;
-    heap->mutator->work_is_due = false;
+    gc_heap_set_work_due(heap, false);
 }
 
 /* Large objects count against the nursery too, but one is always allowed. */
 GC_INLINE gc_object *gc_schedule_allocate_large(gc_schedule *schedule, gc_heap *heap, gc_layout layout) {
     if (schedule->large_bytes >= schedule->nursery_bytes) return NULL;
     gc_object *object = gc_large_space_allocate(&heap->large, layout);
-    if (object) schedule->large_bytes += gc_large_of(object)->bytes;
+    if (object) schedule->large_bytes += gc_max(gc_large_of(object)->bytes, GC_PAGE_BYTES);
     return object;
 }
 

@@ -1,6 +1,7 @@
 /* The headers in this folder are installed so that fast paths can inline. They are no part of the interface.
  *
- * A collector's fast-path header defines `struct gc_mutator`, starting with a gc_mutator_base, and:
+ * A collector's fast-path header defines `struct gc_mutator`, starting with a gc_mutator_base and then its
+ * allocation buffer, and:
  *
  *   gc_allocate_small                       always, unless GC_HEADERLESS
  *   GC_HEADERLESS    gc_allocate_plain,     objects are bare words from an outside allocator, and only tagged
@@ -21,12 +22,20 @@
 
 #include <string.h>
 
+/* The part of a remembered set that a mutator may fill by itself. */
+typedef struct gc_window {
+    void **cursor, **limit;
+} gc_window;
+
+enum { GC_WINDOWS = 2 };
+
 typedef struct gc_mutator_base {
     gc_mutator_roots roots;
     gc_heap *heap;
     struct gc_mutator_base *next; /* of the same heap */
     bool work_is_due;             /* gc_poll has something to do */
     uint64_t hashes_drawn;
+    gc_window remembered[GC_WINDOWS];
 } gc_mutator_base;
 
 GC_INLINE gc_mutator_base *gc_base_of(gc_mutator *mutator) {

@@ -14,6 +14,10 @@ typedef struct gc_bump {
 /* Far enough ahead to hide a miss to memory, near enough to stay in the first-level cache. */
 enum { GC_BUMP_PREFETCH_BYTES = 1024 };
 
+GC_INLINE gc_bump *gc_bump_of(gc_mutator_base *mutator) {
+    return (gc_bump *)(mutator + 1);
+}
+
 GC_INLINE bool gc_bump_take(gc_bump *bump, size_t bytes, gc_object **object) {
     const uintptr_t end = (uintptr_t)bump->cursor + bytes;
     if (GC_UNLIKELY(end > (uintptr_t)bump->limit)) return false;

@@ -18,6 +18,10 @@ typedef struct gc_cell_cursors {
     uint8_t class_of_words[GC_SMALL_MAX_BYTES / GC_WORD_BYTES + 1];
 } gc_cell_cursors;
 
+GC_INLINE gc_cell_cursors *gc_cursors_of(gc_mutator_base *mutator) {
+    return (gc_cell_cursors *)(mutator + 1);
+}
+
 GC_INLINE size_t gc_cell_class(const gc_cell_cursors *cursors, size_t bytes) {
     const size_t words = bytes / GC_WORD_BYTES;
     return __builtin_constant_p(words) && words <= GC_EXACT_CLASSES ? words : cursors->class_of_words[words];

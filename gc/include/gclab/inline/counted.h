@@ -15,8 +15,8 @@
 
 struct gc_mutator {
     gc_mutator_base base;
-    unsigned long long count_updates;
     gc_cell_cursors cells;
+    unsigned long long count_updates;
 };
 
 void gc_count_wrapped(gc_mutator *mutator, gc_object *object);

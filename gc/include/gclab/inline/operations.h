@@ -47,7 +47,7 @@ GC_INLINE gc_mutator *GC_OPERATION(mutator_attach)(gc_heap *heap) {
 }
 
 GC_INLINE void GC_OPERATION(mutator_detach)(gc_mutator *mutator) {
-    gc_heap_detach(gc_base_of(mutator)->heap);
+    gc_heap_detach(mutator);
 }
 
 #include <gclab/inline/roots.h>
@@ -68,7 +68,7 @@ GC_INLINE gc_value GC_OPERATION(new)(gc_mutator *mutator, gc_root *root, gc_layo
         object->header = gc_header_for_small(layout) | GC_BIRTH_BITS;
         gc_zero_words(object->words, bytes - GC_WORD_BYTES);
     } else {
-        object = gc_heap_allocate_large(gc_base_of(mutator)->heap, layout.values, layout.bytes);
+        object = gc_heap_allocate_large(mutator, layout.values, layout.bytes);
         if (!object) return gc_null();
         object->header |= GC_BIRTH_BITS | layout.tag << GC_HEADER_CLIENT_TAG_SHIFT;
     }

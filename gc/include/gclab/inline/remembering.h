@@ -19,7 +19,7 @@ typedef struct gc_boundaries {
 struct gc_mutator {
     gc_mutator_base base;
     gc_bump bump;
-    gc_boundaries boundaries;
+    gc_boundaries boundaries; /* this and the next are copies of the heap's */
     uintptr_t card_of_address_0;
 };
 
@@ -33,14 +33,14 @@ GC_INLINE bool gc_barrier_is_idle(const gc_mutator *mutator, const gc_object *ow
 
 #ifdef GCLAB_CARDS
 
-GC_INLINE uint8_t *gc_card_of(const gc_mutator *mutator, const void *address) {
-    return (uint8_t *)(mutator->card_of_address_0 + ((uintptr_t)address >> GC_CARD_SHIFT));
+GC_INLINE uint8_t *gc_card_of(uintptr_t card_of_address_0, const void *address) {
+    return (uint8_t *)(card_of_address_0 + ((uintptr_t)address >> GC_CARD_SHIFT));
 }
 
 GC_INLINE void gc_barrier_store(gc_mutator *mutator, gc_object *owner, gc_value *slot, gc_value value) {
     (void)owner;
     *slot = value;
-    *gc_card_of(mutator, slot) = GC_CARD_DIRTY;
+    *gc_card_of(mutator->card_of_address_0, slot) = GC_CARD_DIRTY;
 }
 
 #else

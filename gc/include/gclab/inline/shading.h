@@ -14,8 +14,8 @@ enum { GC_SHADES_NEW_VALUE = false };
 
 struct gc_mutator {
     gc_mutator_base base;
-    bool marking;
     gc_cell_cursors cells;
+    bool marking;
 };
 
 void gc_barrier_shade(gc_mutator *mutator, gc_value reference);

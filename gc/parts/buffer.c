@@ -1,0 +1,60 @@
+#include "gc/parts/buffer.h"
+
+enum { WINDOW_ENTRIES = 512 };
+
+bool gc_buffer_open(gc_buffer *buffer, gc_heap *heap, size_t share, size_t window) {
+    GC_ASSERT(window < GC_WINDOWS);
+    const size_t entries = heap->budget.limit_bytes / share / sizeof(void *);
+    void **start = gc_budget_take_side(&heap->budget, entries * sizeof *start);
+    if (!start) return false;
+    *buffer = (gc_buffer){start,           start,        start + entries - entries / 8,
+                          start + entries, .heap = heap, .window = window};
+    return true;
+}
+
+bool gc_buffer_note_nearly_full(gc_buffer *buffer) {
+    if (buffer->overflowed) return false; /* an early collection would save nothing now */
+    gc_heap_set_work_due(buffer->heap, true);
+    buffer->overflowed = buffer->top == buffer->end;
+    return !buffer->overflowed;
+}
+
+/* No window reaches past `nearly_full`, so the entries there come here one by one. */
+void gc_buffer_add_past_window(gc_buffer *buffer, gc_window *window, void *entry) {
+    gc_buffer_add(buffer, entry);
+    if (buffer->top >= buffer->nearly_full) return;
+    window->cursor = buffer->top;
+    window->limit = buffer->top += gc_min(WINDOW_ENTRIES, (size_t)(buffer->nearly_full - buffer->top));
+}
+
+void gc_buffer_retire(gc_buffer *buffer, gc_mutator_base *mutator) {
+    gc_window *window = &mutator->remembered[buffer->window];
+    if (window->cursor != window->limit) {
+        GC_ASSERT(window->limit == buffer->top);
+        buffer->top = window->cursor;
+    }
+    *window = (gc_window){0};
+}
+
+size_t gc_buffer_entries(const gc_buffer *buffer) {
+    if (!buffer->heap) return 0;
+    ptrdiff_t entries = buffer->top - buffer->start;
+    GC_EACH_MUTATOR (mutator, buffer->heap) {
+        const gc_window *window = &mutator->remembered[buffer->window];
+        entries -= window->limit - window->cursor;
+    }
+    return (size_t)entries;
+}
+
+size_t gc_buffer_peak(const gc_buffer *buffer) {
+    return gc_max(buffer->peak_entries, gc_buffer_entries(buffer));
+}
+
+size_t gc_buffer_take(gc_buffer *buffer) {
+    const size_t entries = (size_t)(buffer->top - buffer->start);
+    GC_ASSERT(entries == gc_buffer_entries(buffer));
+    buffer->peak_entries = gc_max(buffer->peak_entries, entries);
+    buffer->top = buffer->start;
+    buffer->overflowed = false;
+    return entries;
+}
