@@ -215,6 +215,18 @@ static void fit_cost(summary_series *series) {
     free(points);
 }
 
+static void drop_unlike_counts(summary_workload *workload) {
+    const run_record *first = NULL;
+    FOR_EACH_SERIES (series, workload)
+        FOR_EACH_CELL (cell, series) {
+            if (!cell->counted || cell->counted->cache.source != CACHE_HARDWARE) continue;
+            if (!first) first = cell->counted;
+            if (text_same(cell->counted->cache.events, first->cache.events)) continue;
+            cell->counted = NULL;
+            workload->events_differ = true;
+        }
+}
+
 /* Hardware counts at the reference heap displace a workload's simulations: the two never share an axis. */
 static void prefer_hardware_counts(summary_workload *workload) {
     bool any = false;
@@ -231,5 +243,6 @@ void figures_relate_cells(summary_workload *workload) {
     choose_arrival_period(workload);
     take_resolution(workload);
     FOR_EACH_SERIES (series, workload) fit_cost(series);
+    drop_unlike_counts(workload);
     prefer_hardware_counts(workload);
 }

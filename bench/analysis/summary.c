@@ -30,6 +30,7 @@ static int order_of(uint64_t a, uint64_t b) {
 /* Why two records of one workload's name may not be compared; null if they may. */
 static const char *difference_between(const run_record *a, const run_record *b) {
     if (!text_same(a->machine_id, b->machine_id)) return "machine";
+    if (!text_same(a->processor.kind, b->processor.kind)) return "core";
     if (!text_same(a->build_id, b->build_id)) return "build";
     if (a->workload_version != b->workload_version) return "version";
     if (!text_same(a->trace_digest, b->trace_digest)) return "trace";
@@ -232,6 +233,14 @@ static void add_intent(summary *results, const char *directory, folder_intent *i
     free(missing);
 }
 
+/* A run that was not pinned has no kind of core, and belongs with the pinned runs of its folder. */
+static void lend_kind_of_core(run_record *records, size_t count) {
+    const char *kind = NULL;
+    for (size_t i = 0; !kind && i < count; i++) kind = records[i].processor.kind;
+    FOR_EACH_IN (run, records, count)
+        if (!run->processor.kind) run->processor.kind = text_copy(kind);
+}
+
 static void suggest_resuming(const char *directory, gc_error *error) {
     folder_intent intent;
     gc_error unread;
@@ -263,6 +272,8 @@ static placed_run *read_runs(const char *const *directories, size_t count, summa
         }
         text_list_add(&results->directories, "%s", directories[i]);
         add_machine(results, directories[i]);
+        lend_kind_of_core(results->records.records + results->run_count,
+                          results->records.count - results->run_count);
         add_intent(results, directories[i], &results->intents[i]);
         runs = memory_resized(runs, results->records.count, sizeof *runs);
         for (; results->run_count < results->records.count; results->run_count++)

@@ -102,7 +102,7 @@ typedef struct summary_series {
 } summary_series;
 
 /* Records that may be compared. Those that differ in the workload's settings, seed, version or trace, or in
- * build, machine or environment, make separate workloads of one name. */
+ * build, machine, kind of core or environment, make separate workloads of one name. */
 typedef struct summary_workload {
     const char *name;
     char *label;             /* the name, and what tells it from another of that name */
@@ -115,6 +115,7 @@ typedef struct summary_workload {
     double reference_multiple;
     estimate base_ns;         /* the least CPU time less pauses, over all collectors and heaps */
     double arrival_period_ns; /* between requests, for latency as queued */
+    bool events_differ;       /* some runs counted misses by other events than the rest, and are left out */
     double precision;         /* that was asked of its ratios: 0.03 is 3%; 0 if none was */
     double resolution;        /* the least difference that two typical cells can show: 0.05 is 5% */
 } summary_workload;

@@ -62,6 +62,16 @@ static bool libraries_differ(const summary_workload *workload) {
     return false;
 }
 
+static bool shared_a_core(const summary_cell *cell) {
+    FOR_EACH_IN (run, cell->repeats, cell->repeat_count)
+        if (run->record->status == RUN_OK && run->record->processor.shared_core) return true;
+    return false;
+}
+
+static bool events_differ(const summary_workload *workload) {
+    return workload->events_differ;
+}
+
 static bool was_split(const summary_workload *workload) {
     return strcmp(workload->name, workload->label) != 0;
 }
@@ -92,10 +102,10 @@ static void warn_of(summary *results, concern subject) {
 void figures_add_warnings(summary *results) {
     double worst = 0;
     FOR_EACH_WORKLOAD (workload, results) worst = fmax(worst, workload->resolution);
-    char *noise =
-        text_format(": differences of up to %.0f%% are within noise. --precision or a quieter machine "
-                    "would narrow that.",
-                    100 * worst);
+    char *noise = text_format(
+        ": differences of up to %.0f%% are within noise. gclab compare --precision, or a quieter machine, "
+        "would narrow that.",
+        100 * worst);
     const concern concerns[] = {
         {NULL, went_wrong, "Runs crashed, timed out or gave a wrong result on", "."},
         {checksums_differ, NULL, "Checksums differ between runs of", ", so they did not do the same work."},
@@ -104,6 +114,10 @@ void figures_add_warnings(summary *results) {
         {NULL, ran_slowed, "Workers with checks, sanitizers or no optimisation ran",
          ", so those times mislead."},
         {is_noisy, NULL, "The machine was too noisy to tell close collectors apart on", noise},
+        {NULL, shared_a_core, "Runs shared a core with another run of gclab on",
+         ", so their times are too high. Run no more shards at once than there are cores."},
+        {events_differ, NULL, "Runs counted different cache events on",
+         ", so only the misses of one set of events are shown."},
         {NULL, ran_once, "With a single repeat there are no intervals and no filtered pauses for", "."},
         {was_split, NULL, "Records that may not be compared were kept apart, as", "."},
         {NULL, was_raised, "Heaps of less than 1 MiB were raised to 1 MiB on",

@@ -206,6 +206,8 @@ static const summary_workload *find_earlier(const summary *before, const summary
 static void warn_of_conditions(const run_record *a, const run_record *b, text_list *warnings) {
     if (!text_same(a->machine_id, b->machine_id))
         warn_once(warnings, "the machines differ, so the ratios compare machines as well as code");
+    if (a->processor.kind && b->processor.kind && !text_same(a->processor.kind, b->processor.kind))
+        warn_once(warnings, "the kinds of core differ, so the ratios compare cores as well as code");
     if (!text_same(a->build_id, b->build_id))
         warn_once(warnings, "the builds differ, as they do after any change to the code or the compiler");
     if (!a->optimized || !b->optimized || a->checked || b->checked)

@@ -213,6 +213,35 @@ static void one_interruption_does_not_widen_the_longest_pause(void **state) {
     assert_near(pause.high, 400 * US * exp(4.303 * 0.8 * (log(1.01) + log(1.02)) / 2), 10);
 }
 
+static void unlike_cores_are_kept_apart_and_a_shared_one_is_told(void **state) {
+    (void)state;
+    for (uint64_t i = 0; i < 3; i++) {
+        run_record run = timed_run("a", i, 1000, 10);
+        run.processor.kind = text_copy((const char *const[]){"big", NULL, "small"}[i]);
+        run.processor.shared_core = i == 2;
+        append(run);
+    }
+    load();
+    assert_int_equal(results.workload_count, 2);
+    assert_int_equal(cell_of("a")->repeat_count, 2);
+    assert_true(warns_of("shared a core with another run of gclab on work (core 2),"));
+}
+
+static void misses_of_other_events_are_left_out(void **state) {
+    (void)state;
+    static const char *const collectors[] = {"a", "b", "c"}, *const events[] = {"L1", "L2", "L1"};
+    for (size_t i = 0; i < 3; i++) {
+        run_record run = timed_run(collectors[i], 0, 1000, 10);
+        run.cache.source = CACHE_HARDWARE;
+        run.cache.events = text_copy(events[i]);
+        append(run);
+    }
+    load();
+    assert_null(summary_find_series(results.workloads, "b")->cache);
+    assert_non_null(summary_find_series(results.workloads, "c")->cache);
+    assert_true(warns_of("different cache events"));
+}
+
 #define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, make_folder, remove_folder)
 
 int main(void) {
@@ -225,6 +254,8 @@ int main(void) {
         IN_FOLDER(a_missing_side_file_costs_only_its_figures),
         IN_FOLDER(one_failed_repeat_fails_its_cell),
         IN_FOLDER(wide_intervals_bring_a_warning),
+        IN_FOLDER(unlike_cores_are_kept_apart_and_a_shared_one_is_told),
+        IN_FOLDER(misses_of_other_events_are_left_out),
         IN_FOLDER(drift_cancels_out_of_a_ratio),
         IN_FOLDER(a_baseline_that_does_not_fit_stands_at_its_next_heap),
         IN_FOLDER(one_interruption_does_not_widen_the_longest_pause),
