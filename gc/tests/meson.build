@@ -17,32 +17,54 @@ suite_checked = static_library(
   include_directories: top_include,
   dependencies: gc_checked_dep,
 )
+inlined_sources = files(
+  'support/mirror.c',
+  'cases/chain.c', 'cases/residency.c',
+)
 
 # Emulated or sanitized, the suite is several times slower. Every case then runs with the default settings, and
 # only the inlined random mutator with all of them.
 is_slowed = meson.is_cross_build() or get_option('b_sanitize') != 'none'
 
+# Builds that have the same fast paths share one compilation of what inlines them.
+inlined_cases = {}
+cplusplus_cases = {}
+has_cplusplus = not meson.is_cross_build() and add_languages('cpp', required: false, native: false)
+
 suite_programs = []
 foreach build : gc_builds
+  flags = ' '.join(build['flags'])
+  fast_paths = build['dep'].partial_dependency(compile_args: true, includes: true)
+  if flags not in inlined_cases
+    inlined_cases += {flags: static_library(
+      'inlined-cases-' + build['name'], inlined_sources,
+      c_args: '-DSUITE_IS_SLOWED=@0@'.format(is_slowed.to_int()),
+      dependencies: fast_paths,
+    )}
+  endif
   checked = executable(
     'suite-' + build['name'],
     link_whole: [suite_core, suite_checked],
     dependencies: build['checked_dep'],
   )
   inlined = executable(
-    'inlined-' + build['name'], 'support/mirror.c', 'cases/chain.c', 'cases/residency.c',
-    c_args: '-DSUITE_IS_SLOWED=@0@'.format(is_slowed.to_int()),
-    link_whole: suite_core,
+    'inlined-' + build['name'],
+    link_whole: [suite_core, inlined_cases[flags]],
     dependencies: build['dep'],
   )
   suite_programs += checked
   test(build['name'], checked, args: is_slowed ? ['--settings='] : [], suite: 'collectors', timeout: 900)
   test(build['name'] + '-inlined', inlined, suite: 'collectors', timeout: 900)
-endforeach
 
-if not meson.is_cross_build() and add_languages('cpp', required: false, native: false)
-  foreach build : gc_builds
-    program = executable('cplusplus-' + build['name'], 'cases/cplusplus.cpp', dependencies: build['dep'])
+  if has_cplusplus
+    if flags not in cplusplus_cases
+      cplusplus_cases += {flags: static_library(
+        'cplusplus-case-' + build['name'], 'cases/cplusplus.cpp', dependencies: fast_paths,
+      )}
+    endif
+    program = executable(
+      'cplusplus-' + build['name'], link_whole: cplusplus_cases[flags], dependencies: build['dep'],
+    )
     test(build['name'] + '-cplusplus', program, suite: 'collectors')
-  endforeach
-endif
+  endif
+endforeach
