@@ -19,7 +19,7 @@ gc_library_args += ['-DGCLAB_LIBRARY'] + (get_option('b_sanitize') == 'none' ? [
 # The parts are compiled once. They use no fast path, so any choice of those will do.
 gc_parts = static_library(
   'gclab-parts',
-  'checked/address_table.c', 'checked/checker.c', 'checked/verifier.c',
+  'checked/address_table.c', 'checked/checker.c', 'checked/root_walk.c', 'checked/verifier.c',
   'core/heap.c', 'core/mutators.c', 'core/pause.c', 'core/roots.c',
   'parts/budget.c', 'parts/cell_heap.c', 'parts/cell_space.c', 'parts/compactor.c',
   'parts/large_space.c', 'parts/line_space.c', 'parts/marker.c', 'parts/overflow.c',

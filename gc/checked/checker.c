@@ -55,10 +55,15 @@ bool gc_checker_find_layout(gc_heap *heap, gc_value reference, gc_layout *layout
     const bool large = object->header & GC_HEADER_LARGE;
     const size_t bytes = large ? gc_large_of(object)->bytes : gc_header_bytes(object->header);
     const size_t shape = large ? gc_large_of(object)->values : gc_header_shape(object->header);
+    const unsigned tag = gc_header_tag(object->header);
+    if (gc_header_is_ephemeron(object->header)) {
+        *layout = gc_ephemeron_layout(tag);
+        return bytes == gc_layout_standard_bytes(*layout);
+    }
     if (object->header & GC_HEADER_MAPPED) {
-        *layout = gc_record(bytes / GC_WORD_BYTES - 1, shape);
+        *layout = gc_tagged(gc_record(bytes / GC_WORD_BYTES - 1, shape), tag);
         return gc_layout_is_possible(*layout);
     }
-    *layout = gc_mixed(shape, bytes - (shape + 1) * GC_WORD_BYTES);
+    *layout = gc_tagged(gc_mixed(shape, bytes - (shape + 1) * GC_WORD_BYTES), tag);
     return shape < bytes / GC_WORD_BYTES;
 }

@@ -8,6 +8,11 @@
 /* Freed objects wait this long before the allocator may reuse them, so that a late use is caught. */
 enum { GC_QUARANTINE_OBJECTS = 1024 };
 
+typedef struct gc_visit {
+    gc_value reference;
+    size_t next_waiter; /* of an ephemeron: the number of another that waits for the same key, or 0 */
+} gc_visit;
+
 typedef struct gc_checker {
     gc_inspector inspector;
     bool headerless;
@@ -22,7 +27,8 @@ typedef struct gc_checker {
 
     /* The verifier's. */
     gc_address_table visited;
-    gc_value *queue;
+    gc_address_table awaited; /* keys not yet visited, each with the number of an ephemeron that has it */
+    gc_visit *queue;
     size_t queue_capacity;
     bool has_digest;
     uint64_t digest;
@@ -54,6 +60,17 @@ GC_INLINE size_t gc_layout_words(gc_layout layout) {
 GC_INLINE bool gc_layout_has_slot(gc_layout layout, size_t word) {
     return word < layout.values || (word < GC_RECORD_MAX_WORDS && (layout.map >> word & 1));
 }
+
+/* How the checker describes an ephemeron: by a map that no record can have, and which names no slot. */
+GC_INLINE gc_layout gc_ephemeron_layout(unsigned tag) {
+    return (gc_layout){.bytes = sizeof(gc_weak), .map = UINT64_C(1) << GC_RECORD_MAX_WORDS, .tag = tag};
+}
+
+GC_INLINE bool gc_layout_is_ephemeron(gc_layout layout) {
+    return layout.map == gc_ephemeron_layout(0).map;
+}
+
+void gc_walk_roots(const gc_heap *heap, void (*visit)(void *context, const gc_root *root), void *context);
 
 /* Makes the heap verify itself around every collection. */
 void gc_verifier_before_pause(gc_heap *heap, gc_cause cause);
