@@ -1,7 +1,8 @@
 report_test = {'env': command_test_env, 'depends': command_test_depends, 'suite': 'report', 'timeout': 300}
-foreach name : ['findings', 'files', 'caveats', 'no-room', 'sweeps', 'names', 'browser']
+foreach name : ['findings', 'files', 'caveats', 'no-room', 'sweeps', 'names']
   test('report-' + name, find_program(name + '.sh'), kwargs: report_test)
 endforeach
+test('report-browser', find_program('browser.sh'), kwargs: report_test + {'suite': ['report', 'lengthy']})
 
 foreach name : ['report-size', 'pauses-not-hidden']
   benchmark(name, find_program(name + '.sh'), kwargs: report_test + {'suite': 'targets', 'timeout': 900, 'verbose': true})

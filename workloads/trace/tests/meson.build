@@ -35,8 +35,9 @@ if get_option('fuzzers')
     'text': 'gclab-trace 1\\n',
     'valgrind': '==1== \\n',
   }
+  fuzzers = []
   foreach name, start : starts
-    executable(
+    fuzzers += executable(
       'fuzz-' + name, 'fuzz.c',
       c_args: [sanitizers, '-DFUZZ_START="@0@"'.format(start)],
       link_args: sanitizers,
@@ -45,4 +46,5 @@ if get_option('fuzzers')
       dependencies: support_needs,
     )
   endforeach
+  alias_target('fuzzers', fuzzers)
 endif
