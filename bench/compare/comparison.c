@@ -42,7 +42,7 @@ static void announce(const comparison *job, const char *resume) {
         message_note("resuming %s: %zu of %zu runs are left", job->folder.path, left, made->run_count);
     else
         message_note("%zu run%s; if stopped, go on with: %s", left, left == 1 ? "" : "s", resume);
-    if (made->design->precision)
+    if (made->design->precision > 0)
         message_note("rounds are then added until each ratio is within %s%%, or until %s have passed",
                      units_ratio(100 * made->design->precision).text,
                      units_duration(experiment_rounds_limit_ns(made->design)).text);

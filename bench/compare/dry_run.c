@@ -94,7 +94,7 @@ static void print_total(const plan *made, const size_t counts[PASS_KINDS], doubl
     }
     printf("\nestimated time: about %s\n", units_duration((uint64_t)ns).text);
     const experiment *design = made->design;
-    if (design->precision)
+    if (design->precision > 0)
         printf("then more rounds where a ratio is not yet within %s%%, until %s after the start at most\n",
                units_ratio(100 * design->precision).text,
                units_duration(experiment_rounds_limit_ns(design)).text);

@@ -237,7 +237,7 @@ bool execute_plan(plan *made, const results_folder *folder, execution_terms term
     };
     progress_begin(&work.line, 1, "comparing");
     const bool done =
-        make_planned_runs(&work, error) && (!made->design->precision || make_added_rounds(&work, error));
+        make_planned_runs(&work, error) && (made->design->precision == 0 || make_added_rounds(&work, error));
     /* After a failure, the runs that are under way are still saved if they can be. */
     gc_error later;
     while (work.busy > 0) finish_one(&work, &later);

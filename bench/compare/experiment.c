@@ -18,9 +18,10 @@ bool experiment_complete(experiment *design, gc_error *error) {
     const experiment *profile = profile_find(design, error);
     if (!profile) return false;
 
-    if (!design->precision && !design->repeats) design->precision = profile->precision;
+    if (design->precision == 0 && !design->repeats) design->precision = profile->precision;
     if (!design->time_limit_ns) {
-        if (design->precision && !design->rounds_limit_ns) design->rounds_limit_ns = profile->rounds_limit_ns;
+        if (design->precision > 0 && !design->rounds_limit_ns)
+            design->rounds_limit_ns = profile->rounds_limit_ns;
         if (!design->workloads && !design->collectors && !design->heaps && !design->points &&
             !design->repeats)
             design->time_limit_ns = profile->time_limit_ns;

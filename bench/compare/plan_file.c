@@ -53,7 +53,7 @@ static json_t *experiment_to_json(const experiment *design) {
         {"heaps", list_to_json(design->heaps)},
         {"points", names_to_json(design->points)},
         {"repeats", count_to_json(design->repeats)},
-        {"precision", design->precision ? json_real(design->precision) : NULL},
+        {"precision", design->precision > 0 ? json_real(design->precision) : NULL},
         {"baseline", design->baseline ? json_from_text(design->baseline) : NULL},
         {"seed", count_to_json(design->seed)},
         {"cache", list_to_json(design->cache)},
