@@ -9,18 +9,15 @@
 
 enum { NEWS_RATIO = 8, REST_PER_LOOK = 20, LINE_BYTES = PATH_MAX + 128 };
 
-/* `buffer` has BUFSIZ bytes. One from malloc would make it coalesce the twin heap, and so change its speed.
- */
-static FILE *open_proc(pid_t pid, const char *name, char *buffer) {
-    snprintf(buffer, BUFSIZ, "/proc/%d/%s", pid, name);
-    FILE *file = fopen(buffer, "re");
-    if (file) setvbuf(file, buffer, _IOFBF, BUFSIZ);
-    return file;
+static FILE *open_proc(pid_t pid, const char *name) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
+    return fopen(path, "re");
 }
 
 static uint64_t resident_bytes(pid_t pid) {
-    char buffer[BUFSIZ], line[LINE_BYTES];
-    FILE *file = open_proc(pid, "statm", buffer);
+    char line[LINE_BYTES];
+    FILE *file = open_proc(pid, "statm");
     if (!file) return 0;
     const char *second = fgets(line, sizeof line, file) ? strchr(line, ' ') : NULL;
     fclose(file);
@@ -37,8 +34,8 @@ static const char *counted_field(const char *heading, const channel_findings *fo
 }
 
 static uint64_t bytes_outside(const capture_channel *channel) {
-    char buffer[BUFSIZ], line[LINE_BYTES];
-    FILE *file = open_proc(channel->program, "smaps", buffer);
+    char line[LINE_BYTES];
+    FILE *file = open_proc(channel->program, "smaps");
     if (!file) return 0;
     uint64_t bytes = 0;
     const char *field = NULL;

@@ -1,5 +1,4 @@
-/* The reader of one process of a family. It is a process itself, so that readers run side by side and each
- * has the C library's heap to itself for its twins. */
+/* The reader of one process of a family. It is a process itself, so that readers run side by side. */
 #ifndef BENCH_CAPTURE_MEMBER_H
 #define BENCH_CAPTURE_MEMBER_H
 

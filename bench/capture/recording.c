@@ -3,7 +3,7 @@
 #include "bench/capture/dating.h"
 #include "bench/capture/hidden_memory.h"
 #include "bench/capture/segment.h"
-#include "bench/capture/twin_heap.h"
+#include "bench/capture/twin_process.h"
 #include "bench/support/clock.h"
 #include "bench/support/memory.h"
 
@@ -19,7 +19,7 @@ struct recording {
     capture_channel *channel;
     trace_writer *writer;
     dating *dater;
-    twin_heap *twins;
+    twin_process twins;
     hidden_memory hidden;
     bool checkpoints;
     uint64_t checkpoint_ns, checkpoint_events;
@@ -34,10 +34,10 @@ recording *recording_open(capture_channel *channel, atomic_file *file, const cha
     *trace = (recording){.channel = channel,
                          .writer = writer,
                          .dater = dating_open(writer),
-                         .twins = twin_heap_open(),
                          .checkpoints = file->partial_path != NULL,
                          .checkpoint_ns = clock_now_ns(),
                          .wait_ns = EXIT_WAIT_NS};
+    twin_process_start(&trace->twins);
     segment_attend(&channel->head);
     return trace;
 }
@@ -45,7 +45,7 @@ recording *recording_open(capture_channel *channel, atomic_file *file, const cha
 void recording_close(recording *trace) {
     if (!trace) return;
     segment_abandon(&trace->channel->head);
-    twin_heap_close(trace->twins);
+    twin_process_stop(&trace->twins);
     dating_close(trace->dater);
     trace_writer_close(trace->writer);
     free(trace);
@@ -96,8 +96,9 @@ bool recording_take(recording *trace, gc_error *error) {
         const uint32_t rest_of_batch = CHANNEL_BATCH - taken % CHANNEL_BATCH;
         const uint32_t count = sent - taken < rest_of_batch ? sent - taken : rest_of_batch;
         const channel_record *records = &channel->ring[taken % CHANNEL_RECORDS];
+        twin_process_give(&trace->twins, records, count);
         if (!dating_take(trace->dater, records, count, error)) return false;
-        twin_heap_take(trace->twins, records, count);
+        twin_process_wait(&trace->twins);
         channel->taken = taken += count;
         segment_wake(&channel->taken);
     }
@@ -108,10 +109,14 @@ bool recording_take(recording *trace, gc_error *error) {
  * time includes another program's. */
 static uint64_t program_cpu_ns(const recording *trace, process_end end) {
     const channel_findings *found = &trace->channel->findings;
-    if (found->stage == STAGE_RUNNING && end.way == END_EXITED) return 0;
+    if (trace->twins.socket < 0 || (found->stage == STAGE_RUNNING && end.way == END_EXITED)) return 0;
     const uint64_t used_ns = found->stage == STAGE_RUNNING ? trace->cpu_ns : found->final_cpu_ns;
     const uint64_t own_ns = used_ns > found->overhead_ns ? used_ns - found->overhead_ns : 0;
-    return own_ns + twin_heap_cost_ns(trace->twins);
+    if (getenv("GCLAB_DEBUG"))
+        fprintf(stderr, "used %.3f overhead %.3f own %.3f twin %.3f\n", (double)used_ns / 1e9,
+                (double)found->overhead_ns / 1e9, (double)own_ns / 1e9,
+                (double)trace->twins.totals.cost_ns / 1e9);
+    return own_ns + trace->twins.totals.cost_ns;
 }
 
 static void describe(const recording *trace, const capture_evidence *evidence, trace_origin *origin) {
@@ -132,7 +137,7 @@ bool recording_finish(recording *trace, const char *program, capture_evidence *e
     evidence->findings = &trace->channel->findings;
     evidence->totals = trace_writer_totals(trace->writer);
     evidence->programs = dating_program_count(trace->dater);
-    evidence->peak_bytes = twin_heap_peak_bytes(trace->twins);
+    evidence->peak_bytes = trace->twins.totals.peak_bytes;
     evidence->hidden_bytes = trace->hidden.peak_bytes;
     if (!diagnosis_check_capture(program, evidence, error)) return false;
     trace_origin origin = {0};

@@ -2,9 +2,10 @@
 
 #include "bench/support/clock.h"
 #include "bench/support/memory.h"
-#include "workloads/support/array.h"
 
 #include <malloc.h>
+#include <string.h>
+#include <sys/mman.h>
 
 /* By these names they are glibc's, whatever sanitizer or allocator gclab runs with. */
 void *__libc_malloc(size_t size);
@@ -18,7 +19,11 @@ enum {
      * any cache holds. */
     MAX_TWIN_BYTES = 256 << 20,
     LEAST_TIMED_CALLS = 256, /* for their price to stand for others */
+    /* A heap this small stays in the program's caches, whereas others run between two batches of ours. */
+    CACHED_BYTES = 4 << 20,
     PAGE_BYTES = 4096,
+    FIRST_PLACES = 4096,
+    DRY_RUN_RATIO = 8,
 };
 
 typedef struct twin {
@@ -37,7 +42,8 @@ typedef struct twin_call {
 } twin_call;
 
 struct twin_heap {
-    ARRAY(twin) twins; /* by place */
+    twin *twins; /* by place; mapped, to keep it out of the heap that is timed */
+    size_t places;
     char *resized;     /* what the next allocation grows or shrinks */
     bool resizing;     /* the same, as the calls are listed */
     uint64_t live_bytes, peak_bytes, twin_bytes;
@@ -46,23 +52,29 @@ struct twin_heap {
     twin_call calls[CHANNEL_BATCH];
 };
 
+static twin *mapped(void *mapping) {
+    return memory_require(mapping == MAP_FAILED ? NULL : mapping);
+}
+
 twin_heap *twin_heap_open(void) {
     /* MALLOC_PERTURB_ would fill blocks that the program never touches. */
     __libc_mallopt(M_PERTURB, 0);
-    return memory_zeroed(1, sizeof(twin_heap));
+    static twin_heap heap;
+    heap.places = FIRST_PLACES;
+    heap.twins = mapped(mmap(NULL, FIRST_PLACES * sizeof(twin), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    return &heap;
+}
+
+static void make_places(twin_heap *heap, size_t wanted) {
+    const size_t places = wanted + wanted / 2;
+    heap->twins = mapped(mremap(heap->twins, heap->places * sizeof(twin), places * sizeof(twin), MREMAP_MAYMOVE));
+    heap->places = places;
 }
 
 static void free_twins(twin_heap *heap) {
-    for (size_t place = 0; place < heap->twins.count; place++) __libc_free(heap->twins.items[place].block);
-    heap->twins.count = 0;
+    for (size_t place = 0; place < heap->places; place++) __libc_free(heap->twins[place].block);
+    memset(heap->twins, 0, heap->places * sizeof(twin));
     heap->live_bytes = heap->twin_bytes = 0;
-}
-
-void twin_heap_close(twin_heap *heap) {
-    free_twins(heap);
-    __libc_free(heap->resized);
-    array_free(&heap->twins);
-    free(heap);
 }
 
 static inline char *touched(char *block, size_t size) {
@@ -86,7 +98,7 @@ static char *make_rare_call(twin_heap *heap, twin_call call, char *block) {
 
 /* A dry run does everything but call the C library. */
 static inline __attribute__((always_inline)) double time_calls(twin_heap *heap, size_t count, bool dry) {
-    twin *const twins = heap->twins.items;
+    twin *const twins = heap->twins;
     const uint64_t before_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID),
                    start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     for (const twin_call *call = heap->calls; call < heap->calls + count; call++) {
@@ -107,7 +119,7 @@ static inline __attribute__((always_inline)) double time_calls(twin_heap *heap, 
 
 static void make_calls(twin_heap *heap) {
     if (heap->listed) {
-        const double loop_ns = time_calls(heap, heap->listed, true);
+        const double loop_ns = heap->listed < LEAST_TIMED_CALLS ? 0 : time_calls(heap, heap->listed / DRY_RUN_RATIO, true) * DRY_RUN_RATIO;
         const double all_ns = time_calls(heap, heap->listed, false),
                      spent_ns = all_ns > loop_ns ? all_ns - loop_ns : 0;
         heap->cost_ns += spent_ns;
@@ -130,9 +142,8 @@ static void list_call(twin_heap *heap, call_kind kind, block_place place, const 
 }
 
 static void list_birth(twin_heap *heap, const channel_record *record) {
-    if (record->place >= heap->twins.count && !array_resize(&heap->twins, (size_t)record->place + 1))
-        memory_require(NULL);
-    twin *born = &heap->twins.items[record->place];
+    if (record->place >= heap->places) make_places(heap, (size_t)record->place + 1);
+    twin *born = &heap->twins[record->place];
     born->size = record_amount(record) & INT64_MAX;
     born->exists = heap->resizing || heap->twin_bytes < MAX_TWIN_BYTES;
     heap->live_bytes += born->size;
@@ -144,17 +155,18 @@ static void list_birth(twin_heap *heap, const channel_record *record) {
 }
 
 static void list_death(twin_heap *heap, const channel_record *record) {
-    if (record->place >= heap->twins.count) return;
-    twin *dead = &heap->twins.items[record->place];
+    if (record->place >= heap->places) return;
+    twin *dead = &heap->twins[record->place];
     heap->live_bytes -= dead->size;
     if (dead->exists) heap->twin_bytes -= memory_of(dead->size);
     heap->resizing = dead->exists && record_kind_of(record) == RECORD_RESIZE;
     list_call(heap, heap->resizing ? CALL_RESIZE : CALL_FREE, record->place, dead);
     dead->size = dead->exists = 0;
+    if (dead->block && heap->twin_bytes <= CACHED_BYTES) __builtin_prefetch(dead->block - sizeof(size_t));
 }
 
 /* Listing the calls first keeps the stores, and the misses of our own table, out of the time. */
-void twin_heap_take(twin_heap *heap, const channel_record *records, size_t count) {
+twin_totals twin_heap_take(twin_heap *heap, const channel_record *records, size_t count) {
     for (const channel_record *record = records; record < records + count; record++) {
         const record_kind kind = record_kind_of(record);
         if (kind == RECORD_STORE) continue;
@@ -162,18 +174,11 @@ void twin_heap_take(twin_heap *heap, const channel_record *records, size_t count
             list_birth(heap, record);
         } else if (kind == RECORD_FREE || kind == RECORD_RESIZE) {
             list_death(heap, record);
-        } else if (kind == RECORD_PROGRAM) {
+        } else if (kind == RECORD_PROGRAM && heap->peak_bytes) {
             make_calls(heap);
             free_twins(heap);
         }
     }
     make_calls(heap);
-}
-
-uint64_t twin_heap_cost_ns(const twin_heap *heap) {
-    return (uint64_t)heap->cost_ns;
-}
-
-uint64_t twin_heap_peak_bytes(const twin_heap *heap) {
-    return heap->peak_bytes;
+    return (twin_totals){(uint64_t)heap->cost_ns, heap->peak_bytes};
 }

@@ -9,16 +9,15 @@
 
 typedef struct twin_heap twin_heap;
 
+typedef struct twin_totals {
+    uint64_t cost_ns;
+    uint64_t peak_bytes; /* the most that the program had allocated at once */
+} twin_totals;
+
+/* It lasts as long as the process. */
 twin_heap *twin_heap_open(void);
 
-/* At most CHANNEL_BATCH records, which dating_take has accepted. */
-void twin_heap_take(twin_heap *heap, const channel_record *records, size_t count);
-
-uint64_t twin_heap_cost_ns(const twin_heap *heap);
-
-/* The most bytes that the program had allocated at once. */
-uint64_t twin_heap_peak_bytes(const twin_heap *heap);
-
-void twin_heap_close(twin_heap *heap);
+/* Takes at most CHANNEL_BATCH records, and returns the totals so far. */
+twin_totals twin_heap_take(twin_heap *heap, const channel_record *records, size_t count);
 
 #endif

@@ -8,7 +8,7 @@ enum {
     STRIP_WORDS = 64, /* compared at once, with a bit for each */
     STRIP_BYTES = STRIP_WORDS * WORD_BYTES,
     LANES = 4,
-    PREFETCH_BYTES = 1024, /* the processor's own prefetcher stops at each page */
+    PREFETCH_BYTES = 2048, /* the processor's own prefetcher stops at each page */
 };
 
 typedef int64_t word_lanes __attribute__((vector_size(LANES * WORD_BYTES), may_alias));
@@ -33,10 +33,6 @@ static inline __attribute__((always_inline)) uint64_t changed_words(const char *
     unsigned_lanes changed = {0}, bits = {1, 2, 4, 8};
 #pragma GCC unroll 16
     for (size_t i = 0; i < STRIP_WORDS / LANES; i++, bits <<= LANES) {
-        if (i % (LINE_BYTES / sizeof *now) == 0) {
-            __builtin_prefetch((const char *)&now[i] + PREFETCH_BYTES);
-            __builtin_prefetch((const char *)&seen[i] + PREFETCH_BYTES);
-        }
         const word_lanes is_address =
             (word_lanes)(now[i] - (heap.start ^ sign)) < (int64_t)(heap.bytes ^ sign);
         changed |= ~(unsigned_lanes)((now[i] & (unsigned_lanes)is_address) == seen[i]) & bits;
@@ -77,6 +73,19 @@ static inline __attribute__((always_inline)) void note_change(arena_span *span, 
         sender_send(RECORD_STORE, word, source.tag->id, 0);
 }
 
+/* Where a chunk has pointers, more are likely, and each needs its word of the shadow and its block's tag. */
+static inline __attribute__((always_inline)) void fetch_ahead(arena_span *span, char *strip, bool has_pointers) {
+    char *ahead = strip + PREFETCH_BYTES;
+#pragma GCC unroll 8
+    for (size_t line = 0; line < STRIP_BYTES; line += LINE_BYTES) __builtin_prefetch(ahead + line);
+    if (!has_pointers) return;
+#pragma GCC unroll 8
+    for (size_t line = 0; line < STRIP_BYTES; line += LINE_BYTES) __builtin_prefetch(arena_shadow(ahead + line));
+    const char *tag = (const char *)arena_slot_in(span, (uintptr_t)ahead).tag;
+    __builtin_prefetch(tag);
+    __builtin_prefetch(tag + LINE_BYTES);
+}
+
 FOR_WIDE_VECTORS static void scan_run(char *start, size_t bytes, void *span) {
     static const _Alignas(LINE_BYTES) uint64_t zeros[STRIP_WORDS];
     const address_range heap = {(uintptr_t)arena.own_start,
@@ -85,6 +94,7 @@ FOR_WIDE_VECTORS static void scan_run(char *start, size_t bytes, void *span) {
         arena_chunk *chunk = arena_chunk_at((uintptr_t)strip);
         const sheet_set sheet = arena_sheet_at((uintptr_t)strip);
         if (chunk->unreadable & sheet) continue;
+        fetch_ahead(span, strip, chunk->shadowed);
         uint64_t changed = changed_words(strip, chunk->shadowed & sheet ? arena_shadow(strip) : zeros, heap);
         if (changed) chunk->shadowed |= sheet;
         for (; changed; changed &= changed - 1)

@@ -1,30 +1,25 @@
 #!/bin/bash
 # Capture's memory follows what is live, and its time the length. The memory is the sum of the peak resident sizes
-# of gclab and the program.
+# of gclab's processes and the program.
 # usage: length.sh [OBJECTS [LIVE]]
 # shellcheck source=bench/support/tests/lib.sh
 . "$GCLAB_TEST_LIB"
-need /usr/bin/time
+need /usr/bin/time pgrep
 objects=${1:-200000000} live=${2:-1000000}
-
-peak_kib() {
-    awk '$1 == "VmHWM:" { print $2 }' "/proc/$1/status" 2>/dev/null
-}
 
 # measure OBJECTS: prints megabytes and CPU seconds.
 measure() {
-    local timer capturer='' program='' capturer_kib=0 program_kib=0 kib
+    local timer capturer
     /usr/bin/time -o seconds -f '%U %S' "$GCLAB" capture -o app.trace -- "${PROGRAMS:?}/churn" "$1" "$live" &
     timer=$!
-    while kill -0 "$timer" 2>/dev/null; do
-        [ -n "$capturer" ] || capturer=$(pgrep -P "$timer") || true
-        [ -n "$program" ] || [ -z "$capturer" ] || program=$(pgrep -P "$capturer") || true
-        if kib=$(peak_kib "${capturer:-0}") && [ -n "$kib" ]; then capturer_kib=$kib; fi
-        if kib=$(peak_kib "${program:-0}") && [ -n "$kib" ]; then program_kib=$kib; fi
-        sleep 0.1
-    done
+    while kill -0 "$timer"; do
+        capturer=$(pgrep -P "$timer") || true
+        for process in $capturer $(pgrep -P "${capturer:-$timer}"); do grep -H VmHWM "/proc/$process/status" || true; done
+        sleep 0.2
+    done >peaks 2>/dev/null
     wait "$timer"
-    awk -v kib=$((capturer_kib + program_kib)) '{ print kib * 1024 / 1e6, $1 + $2 }' seconds
+    awk '{ peak[$1] = $2 } END { for (each in peak) kib += peak[each]; printf "%f ", kib * 1024 / 1e6 }' peaks
+    awk '{ print $1 + $2 }' seconds
 }
 
 measure $((objects / 10)) >short
