@@ -112,10 +112,6 @@ static uint64_t program_cpu_ns(const recording *trace, process_end end) {
     if (trace->twins.socket < 0 || (found->stage == STAGE_RUNNING && end.way == END_EXITED)) return 0;
     const uint64_t used_ns = found->stage == STAGE_RUNNING ? trace->cpu_ns : found->final_cpu_ns;
     const uint64_t own_ns = used_ns > found->overhead_ns ? used_ns - found->overhead_ns : 0;
-    if (getenv("GCLAB_DEBUG"))
-        fprintf(stderr, "used %.3f overhead %.3f own %.3f twin %.3f\n", (double)used_ns / 1e9,
-                (double)found->overhead_ns / 1e9, (double)own_ns / 1e9,
-                (double)trace->twins.totals.cost_ns / 1e9);
     return own_ns + trace->twins.totals.cost_ns;
 }
 

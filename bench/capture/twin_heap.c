@@ -44,8 +44,8 @@ typedef struct twin_call {
 struct twin_heap {
     twin *twins; /* by place; mapped, to keep it out of the heap that is timed */
     size_t places;
-    char *resized;     /* what the next allocation grows or shrinks */
-    bool resizing;     /* the same, as the calls are listed */
+    char *resized; /* what the next allocation grows or shrinks */
+    bool resizing; /* the same, as the calls are listed */
     uint64_t live_bytes, peak_bytes, twin_bytes;
     double call_ns, cost_ns;
     size_t listed, unlisted;
@@ -61,13 +61,15 @@ twin_heap *twin_heap_open(void) {
     __libc_mallopt(M_PERTURB, 0);
     static twin_heap heap;
     heap.places = FIRST_PLACES;
-    heap.twins = mapped(mmap(NULL, FIRST_PLACES * sizeof(twin), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    heap.twins = mapped(
+        mmap(NULL, FIRST_PLACES * sizeof(twin), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
     return &heap;
 }
 
 static void make_places(twin_heap *heap, size_t wanted) {
     const size_t places = wanted + wanted / 2;
-    heap->twins = mapped(mremap(heap->twins, heap->places * sizeof(twin), places * sizeof(twin), MREMAP_MAYMOVE));
+    heap->twins =
+        mapped(mremap(heap->twins, heap->places * sizeof(twin), places * sizeof(twin), MREMAP_MAYMOVE));
     heap->places = places;
 }
 
@@ -119,7 +121,9 @@ static inline __attribute__((always_inline)) double time_calls(twin_heap *heap, 
 
 static void make_calls(twin_heap *heap) {
     if (heap->listed) {
-        const double loop_ns = heap->listed < LEAST_TIMED_CALLS ? 0 : time_calls(heap, heap->listed / DRY_RUN_RATIO, true) * DRY_RUN_RATIO;
+        const double loop_ns = heap->listed < LEAST_TIMED_CALLS
+                                   ? 0
+                                   : time_calls(heap, heap->listed / DRY_RUN_RATIO, true) * DRY_RUN_RATIO;
         const double all_ns = time_calls(heap, heap->listed, false),
                      spent_ns = all_ns > loop_ns ? all_ns - loop_ns : 0;
         heap->cost_ns += spent_ns;

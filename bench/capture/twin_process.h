@@ -1,5 +1,5 @@
-/* Keeps a twin heap in a process of its own. Beside gclab's own blocks, glibc would coalesce and reuse the twins
- * in another way than the program's, and at another speed. */
+/* Keeps a twin heap in a process of its own. Beside gclab's own blocks, glibc would coalesce and reuse the
+ * twins in another way than the program's, and at another speed. */
 #ifndef BENCH_CAPTURE_TWIN_PROCESS_H
 #define BENCH_CAPTURE_TWIN_PROCESS_H
 

@@ -290,6 +290,7 @@ void *recorder_allocate(size_t size, size_t alignment, record_kind kind) {
 /* It is scanned now, so that its pages can go. */
 LONG_STEP static void release_large(arena_span *span, bool resized) {
     overhead_begin();
+    settle_frees();
     arena_free(span, span->tags, recorder.last_id + 1);
     pace_count_untouched(&recorder.pace, span->tags->id, span->used - scan_span(span));
     arena_release_large(span, resized);

@@ -74,13 +74,15 @@ static inline __attribute__((always_inline)) void note_change(arena_span *span, 
 }
 
 /* Where a chunk has pointers, more are likely, and each needs its word of the shadow and its block's tag. */
-static inline __attribute__((always_inline)) void fetch_ahead(arena_span *span, char *strip, bool has_pointers) {
+static inline __attribute__((always_inline)) void fetch_ahead(arena_span *span, char *strip,
+                                                              bool has_pointers) {
     char *ahead = strip + PREFETCH_BYTES;
 #pragma GCC unroll 8
     for (size_t line = 0; line < STRIP_BYTES; line += LINE_BYTES) __builtin_prefetch(ahead + line);
     if (!has_pointers) return;
 #pragma GCC unroll 8
-    for (size_t line = 0; line < STRIP_BYTES; line += LINE_BYTES) __builtin_prefetch(arena_shadow(ahead + line));
+    for (size_t line = 0; line < STRIP_BYTES; line += LINE_BYTES)
+        __builtin_prefetch(arena_shadow(ahead + line));
     const char *tag = (const char *)arena_slot_in(span, (uintptr_t)ahead).tag;
     __builtin_prefetch(tag);
     __builtin_prefetch(tag + LINE_BYTES);

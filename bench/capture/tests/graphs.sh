@@ -33,6 +33,9 @@ expect_equal "$(final_edges | paste -s -d , -)" "1 1 $last,$last 70000 1" "the e
 capture 0 graphs guard-page
 expect_history +1000 "1000[0]=$((4 * $(getconf PAGESIZE)))"
 
+capture 0 graphs dangling-buffer
+expect_equal "$(grep -c '^store' app.txt)" 0 "the number of stores"
+
 # The program's data leaves no mark.
 echo "one secret" | capture 0 graphs read-input
 grep -v '^note program-cpu-ns' app.txt >first.txt

@@ -66,6 +66,17 @@ static void guard_page(void) {
     churn();
 }
 
+/* A large block is scanned as it is freed, and must not find an edge to a block that died before its birth.
+ */
+static void dangling_buffer(void) {
+    void *gone = block_of(1000);
+    const uintptr_t dangling = (uintptr_t)gone;
+    free(gone);
+    void **buffer = block_of(100000);
+    buffer[0] = (void *)dangling;
+    free(buffer);
+}
+
 static void read_input(void) {
     void **holder = block_of(1000);
     holder[0] = block_of(1008);
@@ -155,6 +166,7 @@ int main(int argc, char **argv) {
         {"replace", replace},
         {"grow", grow},
         {"guard-page", guard_page},
+        {"dangling-buffer", dangling_buffer},
         {"read-input", read_input},
         {"random", random_graph},
         {"gigabyte", gigabyte},
