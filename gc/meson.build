@@ -45,7 +45,7 @@ foreach entry : gc_collectors
   flags = ['-DGCLAB_FAST_PATHS=' + entry['fast_paths']] + entry.get('flags', [])
   library = static_library(
     'gclab-' + name,
-    'checked/operations.c', 'checked/roots.c',
+    'checked/operations.c', 'checked/roots.c', 'checked/weak.c', 'core/pins.c', 'core/weak_operations.c',
     'collectors' / collector.underscorify() + '.c', entry.get('sources', []),
     objects: gc_parts.extract_all_objects(recursive: false),
     c_args: gc_library_args + flags + entry.get('private_flags', []),

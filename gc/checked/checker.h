@@ -17,6 +17,7 @@ typedef struct gc_checker {
     gc_inspector inspector;
     bool headerless;
     gc_address_table layouts; /* of headerless objects, with the option `check` */
+    gc_address_table pins;    /* those that are added, each with its object for a number */
     gc_census allocated;
     gc_value newest; /* the object that gc_init may fill, or null */
     bool in_free_walk;

@@ -20,8 +20,7 @@ static gc_checker *checker_of(gc_mutator *mutator) {
     return gc_checker_of(gc_require_heap(mutator));
 }
 
-/* False where the layout cannot be known. */
-static bool require_object(gc_mutator *mutator, gc_value object, const char *operation, gc_layout *layout) {
+bool gc_require_object(gc_mutator *mutator, gc_value object, const char *operation, gc_layout *layout) {
     if (!gc_is_reference(object))
         gc_misuse("%s on %s, which is no reference", operation, gc_is_null(object) ? "null" : "an immediate");
     gc_heap *heap = gc_require_heap(mutator);
@@ -44,14 +43,14 @@ void gc_require_value(gc_mutator *mutator, gc_value value, const char *operation
             gc_misuse("%s is given a word that is no value", operation);
     } else if (!unchecked_needs_frees()) {
         gc_layout layout;
-        require_object(mutator, value, operation, &layout);
+        gc_require_object(mutator, value, operation, &layout);
     }
 }
 
 static void require_slots(gc_mutator *mutator, gc_value object, size_t first, size_t count,
                           const char *operation) {
     gc_layout layout;
-    if (!require_object(mutator, object, operation, &layout)) return;
+    if (!gc_require_object(mutator, object, operation, &layout)) return;
     const size_t words = gc_layout_words(layout);
     if (first > words || count > words - first)
         gc_misuse("slot out of range in %s: slot %zu of an object of %zu words", operation,
@@ -61,8 +60,7 @@ static void require_slots(gc_mutator *mutator, gc_value object, size_t first, si
             gc_misuse("slot out of range in %s: word %zu is plain data", operation, slot);
 }
 
-/* Called by whatever may collect. */
-static void reach_safe_point(gc_mutator *mutator, const char *operation) {
+void gc_reach_safe_point(gc_mutator *mutator, const char *operation) {
     gc_checker *checker = checker_of(mutator);
     if (checker->in_free_walk) gc_misuse("%s inside a free walk", operation);
     checker->newest = gc_null();
@@ -94,6 +92,7 @@ void gc_heap_destroy(gc_heap *heap) {
     unchecked_heap_destroy(heap);
     gc_verifier_release(checker);
     gc_address_table_release(&checker->layouts);
+    gc_address_table_release(&checker->pins);
     gc_os_release(checker, sizeof *checker);
 }
 
@@ -102,7 +101,7 @@ gc_mutator *gc_mutator_attach(gc_heap *heap) {
 }
 
 void gc_mutator_detach(gc_mutator *mutator) {
-    reach_safe_point(mutator, "gc_mutator_detach");
+    gc_reach_safe_point(mutator, "gc_mutator_detach");
     gc_require_no_frames(mutator);
     unchecked_mutator_detach(mutator);
 }
@@ -131,13 +130,14 @@ static bool fits_metered(gc_heap *heap, gc_layout layout) {
     return true;
 }
 
-gc_value gc_new(gc_mutator *mutator, gc_root *root, gc_layout layout) {
-    gc_require_root(mutator, root, "gc_new");
-    reach_safe_point(mutator, "gc_new");
+void gc_before_allocation(gc_mutator *mutator, const char *operation) {
+    gc_reach_safe_point(mutator, operation);
+    apply_stress(gc_require_heap(mutator));
+}
+
+gc_value gc_after_allocation(gc_mutator *mutator, gc_root *root, gc_root before, gc_value object,
+                             gc_layout layout) {
     gc_heap *heap = gc_require_heap(mutator);
-    apply_stress(heap);
-    const gc_root before = *root;
-    const gc_value object = unchecked_new(mutator, root, layout);
     if (gc_is_null(object)) return object;
     if (!fits_metered(heap, layout)) {
         unchecked_free(mutator, object);
@@ -154,6 +154,13 @@ gc_value gc_new(gc_mutator *mutator, gc_root *root, gc_layout layout) {
         checker->inspector.unfreed.bytes += gc_layout_standard_bytes(layout);
     }
     return object;
+}
+
+gc_value gc_new(gc_mutator *mutator, gc_root *root, gc_layout layout) {
+    gc_require_root(mutator, root, "gc_new");
+    gc_before_allocation(mutator, "gc_new");
+    const gc_root before = *root;
+    return gc_after_allocation(mutator, root, before, unchecked_new(mutator, root, layout), layout);
 }
 
 gc_value gc_load(gc_mutator *mutator, gc_value object, size_t slot) {
@@ -185,7 +192,8 @@ void gc_copy(gc_mutator *mutator, gc_value to, size_t to_slot, gc_value from, si
 
 void *gc_data(gc_mutator *mutator, gc_value object, size_t word) {
     gc_layout layout;
-    if (require_object(mutator, object, "gc_data", &layout)) {
+    if (gc_require_object(mutator, object, "gc_data", &layout)) {
+        if (gc_layout_is_ephemeron(layout)) gc_misuse("gc_data on an ephemeron or a weak reference");
         if (word > gc_layout_words(layout))
             gc_misuse("word out of range in gc_data: word %zu of %zu", word, gc_layout_words(layout));
         if (gc_layout_has_slot(layout, word)) gc_misuse("gc_data on word %zu, which is a slot", word);
@@ -201,7 +209,8 @@ bool gc_same(gc_mutator *mutator, gc_value a, gc_value b) {
 
 static void require_described(gc_mutator *mutator, gc_value object, const char *operation) {
     gc_layout layout;
-    if (require_object(mutator, object, operation, &layout) && checker_of(mutator)->headerless && !layout.tag)
+    if (gc_require_object(mutator, object, operation, &layout) && checker_of(mutator)->headerless &&
+        !layout.tag)
         gc_misuse("%s on an untagged object, under a collector without the ability `headers`", operation);
 }
 
@@ -240,7 +249,7 @@ void gc_free(gc_mutator *mutator, gc_value object) {
     if (!unchecked_needs_frees()) return;
     gc_checker *checker = checker_of(mutator);
     gc_layout layout;
-    const bool known = require_object(mutator, object, "gc_free", &layout);
+    const bool known = gc_require_object(mutator, object, "gc_free", &layout);
     checker->inspector.unfreed.objects--;
     if (known) {
         gc_address_table_remove(&checker->layouts, gc_address_table_find(&checker->layouts, object.bits));
@@ -271,17 +280,17 @@ void gc_free_walk_end(gc_mutator *mutator) {
 }
 
 void gc_poll(gc_mutator *mutator) {
-    reach_safe_point(mutator, "gc_poll");
+    gc_reach_safe_point(mutator, "gc_poll");
     unchecked_poll(mutator);
 }
 
 void gc_collect_step(gc_mutator *mutator) {
-    reach_safe_point(mutator, "gc_collect_step");
+    gc_reach_safe_point(mutator, "gc_collect_step");
     unchecked_collect_step(mutator);
 }
 
 void gc_collect(gc_mutator *mutator) {
-    reach_safe_point(mutator, "gc_collect");
+    gc_reach_safe_point(mutator, "gc_collect");
     unchecked_collect(mutator);
 }
 

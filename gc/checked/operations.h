@@ -16,5 +16,14 @@ gc_heap *gc_require_heap(gc_mutator *mutator);
 void gc_require_value(gc_mutator *mutator, gc_value value, const char *operation);
 void gc_require_root(gc_mutator *mutator, const gc_root *root, const char *operation);
 void gc_require_no_frames(gc_mutator *mutator);
+/* False where the layout cannot be known. */
+bool gc_require_object(gc_mutator *mutator, gc_value object, const char *operation, gc_layout *layout);
+
+/* Whatever may collect calls the first. Whatever allocates calls the other two around that. */
+void gc_reach_safe_point(gc_mutator *mutator, const char *operation);
+void gc_before_allocation(gc_mutator *mutator, const char *operation);
+/* `before` is what `root` held. Returns the object, or null if it is null or passes a metered budget. */
+gc_value gc_after_allocation(gc_mutator *mutator, gc_root *root, gc_root before, gc_value object,
+                             gc_layout layout);
 
 #endif

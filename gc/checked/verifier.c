@@ -139,17 +139,23 @@ static void scan_the_rest(walk *state, bool keys_are_strong) {
     while (state->scanned < state->found.objects) scan(state, ++state->scanned, keys_are_strong);
 }
 
+static void visit_records(walk *state, const gc_weak *first) {
+    for (const gc_weak *record = first; record; record = record->next) {
+        const gc_value reference = gc_weak_reference(&state->heap->weak, record);
+        if (!state->checker->headerless && gc_header_is_ephemeron(gc_object_of(reference)->header)) continue;
+        visit(state, reference);
+        visit(state, record->key);
+        visit(state, record->value);
+    }
+}
+
 static void visit_finalizers(walk *state) {
     const gc_weak_objects *weak = &state->heap->weak;
-    for (size_t kind = GC_WEAK_QUEUED; kind <= GC_WEAK_FINALIZER; kind++) {
-        for (size_t age = 0; age < GC_AGES; age++) {
-            for (const gc_weak *record = weak->lists[kind][age]; record; record = record->next) {
-                visit(state, gc_weak_reference(weak, record));
-                visit(state, record->key);
-                visit(state, record->value);
-            }
-        }
-    }
+    for (size_t kind = GC_WEAK_QUEUED; kind <= GC_WEAK_FINALIZER; kind++)
+        for (size_t age = 0; age < GC_AGES; age++) visit_records(state, weak->lists[kind][age]);
+    /* Immediate counting keeps them in the table, among the ephemerons. */
+    for (size_t i = 0; !weak->is_resolving && i <= weak->table.mask; i++)
+        visit_records(state, weak->table.buckets[i]);
 }
 
 static void visit_awaited_keys(walk *state) {

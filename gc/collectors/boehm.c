@@ -3,6 +3,7 @@
  * heap is made whole at the start and never grows, and it collects only when that is full. */
 #include "gc/core/plan.h"
 #include "gc/parts/libgc_pages.h"
+#include "gc/parts/libgc_tracer.h"
 #include "gc/parts/os.h"
 
 #include <gc/gc.h>
@@ -39,6 +40,8 @@ static void on_event(GC_EventType event) {
     if (event == GC_EVENT_START) {
         gc_pause_begin(&the_heap->heap, GC_CAUSE_FULL);
         GC_EACH_MUTATOR (mutator, &the_heap->heap) retire((gc_mutator *)mutator);
+    } else if (event == GC_EVENT_MARK_END) {
+        gc_libgc_resolve_weak_objects(&the_heap->heap);
     } else if (event == GC_EVENT_END) {
         gc_pause_ends_collection(&the_heap->heap);
         gc_pause_end(&the_heap->heap);

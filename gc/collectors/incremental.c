@@ -56,6 +56,15 @@ void gc_barrier_shade(gc_mutator *mutator, gc_value reference) {
     shade(self, &reference);
 }
 
+/* The program could store what it reads where the marker has been, so reading keeps it. */
+gc_value gc_barrier_read_weak(gc_mutator *mutator, gc_value weak, size_t word) {
+    incremental *self = (incremental *)mutator->base.heap;
+    if (gc_phases_will_clear(&self->marking, gc_weak_fields(&self->base.heap.weak, weak))) return gc_null();
+    const gc_value value = gc_object_of(weak)->words[word];
+    gc_shade_if_marking(mutator, value);
+    return value;
+}
+
 static void enter(incremental *self, phase next) {
     self->phase = next;
     self->base.cells.allocates_black = next == MARKING;

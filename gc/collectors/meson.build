@@ -21,9 +21,10 @@ int main(void) { return !gc_linked_plan.start; }
 gc_folder = meson.project_source_root() / 'gc'
 probe_args = ['-D_GNU_SOURCE', '-Werror=implicit-function-declaration', gc_folder / 'core/assert.c', gc_folder / 'core/pause.c', gc_folder / 'parts/os.c']
 manual_args = ['-DGCLAB_FAST_PATHS=manual', gc_folder / 'parts/manual.c']
+libgc_parts = [gc_folder / 'parts/libgc_tracer.c', gc_folder / 'parts/phases.c', gc_folder / 'parts/weak.c']
 foreach name, outside : {
   'jemalloc': {'variable': 'jemalloc_dep', 'args': manual_args},
-  'boehm': {'variable': 'libgc_dep', 'args': '-DGCLAB_FAST_PATHS=libgc'},
+  'boehm': {'variable': 'libgc_dep', 'args': ['-DGCLAB_FAST_PATHS=libgc', libgc_parts]},
   'mimalloc': {'variable': 'mimalloc_dep', 'args': [manual_args, '-DGCLAB_MIMALLOC', mimalloc_flags]},
 }
   library = get_variable(outside['variable'])
@@ -47,7 +48,7 @@ endforeach
 # `harness_sources` are linked into gclab's own programs, and no others.
 gc_collectors = [
   {'name': 'jemalloc', 'fast_paths': 'manual', 'sources': ['parts/manual.c'], 'library': jemalloc_dep},
-  {'name': 'refcount', 'fast_paths': 'counted', 'sources': ['parts/counting.c']},
+  {'name': 'refcount', 'fast_paths': 'counted', 'sources': ['parts/counted_weak.c', 'parts/counting.c']},
   {'name': 'marksweep', 'fast_paths': 'plain_cells'},
   {'name': 'semispace', 'fast_paths': 'plain_bump'},
   {'name': 'generational', 'fast_paths': 'remembering', 'sources': ['parts/nursery.c', 'parts/remset_slots.c']},
@@ -57,9 +58,9 @@ gc_collectors = [
   },
   {'name': 'incremental', 'fast_paths': 'shading'},
   {'name': 'incremental-update', 'collector': 'incremental', 'fast_paths': 'shading', 'flags': ['-DGCLAB_UPDATE_BARRIER']},
-  {'name': 'refcount-backup', 'fast_paths': 'counted', 'sources': ['parts/counting.c'], 'flags': ['-DGCLAB_BACKUP_TRACING']},
+  {'name': 'refcount-backup', 'fast_paths': 'counted', 'sources': ['parts/counted_weak.c', 'parts/counting.c'], 'flags': ['-DGCLAB_BACKUP_TRACING']},
   {'name': 'conservative', 'fast_paths': 'unframed_cells'},
-  {'name': 'boehm', 'fast_paths': 'libgc', 'harness_sources': ['parts/libgc_pages.c'], 'library': libgc_dep},
+  {'name': 'boehm', 'fast_paths': 'libgc', 'sources': ['parts/libgc_tracer.c'], 'harness_sources': ['parts/libgc_pages.c'], 'library': libgc_dep},
   {
     'name': 'mimalloc', 'fast_paths': 'manual', 'sources': ['parts/manual.c'], 'flags': ['-DGCLAB_MIMALLOC'],
     'private_flags': mimalloc_flags, 'library': mimalloc_dep,

@@ -2,7 +2,7 @@
  *
  * Whatever is allocated and not reached by the trace hangs from a dead cycle. Before it is freed, its
  * references to survivors come off their counts, so the counts stay exact. */
-#include "gc/parts/counting.h"
+#include "gc/parts/counted_weak.h"
 #include "gc/parts/marker_tracer.h"
 
 enum { MARK_STACK };
@@ -34,6 +34,7 @@ GC_FLATTEN static void uncount_the_dead(gc_counting_heap *self) {
 
 static void sweep(void *marker) {
     gc_counting_heap *self = (gc_counting_heap *)gc_marker_heap(marker);
+    gc_counted_weak_after_trace(self);
     uncount_the_dead(self);
     gc_cell_space_end_marking(&self->base.cells);
     gc_large_space_sweep(&self->base.heap.large);
@@ -46,6 +47,7 @@ static const gc_tracer tracer = {GC_MARKER_TRACES, .reclaim = sweep};
 static void collect(gc_heap *heap) {
     gc_cell_heap *self = (gc_cell_heap *)heap;
     gc_pause_begin(heap, GC_CAUSE_FULL);
+    gc_counted_weak_before_trace((gc_counting_heap *)heap);
     gc_cell_space_begin_marking(&self->cells, &self->marker);
     gc_phases_run(gc_marker_phases(&self->marker, &tracer, GC_OLD));
     gc_pause_ends_collection(heap);

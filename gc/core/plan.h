@@ -6,6 +6,7 @@
 #include "gc/parts/large_space.h"
 #include "gc/parts/weak.h"
 
+#include <gclab/gc.h>
 #include <gclab/inline/calls.h>
 
 /* Members that may be null say so. */
@@ -59,6 +60,7 @@ struct gc_heap {
     gc_mutator_base *detached; /* kept for reuse, so that the checked build can tell a late use */
     gc_heap_roots roots;
     gc_weak_objects weak;
+    gc_pin *pins;
     gc_page_policy pages;
     gc_budget budget;
     gc_large_space large;

@@ -21,9 +21,11 @@ static inline void gc_cascade_free(gc_cascade *state, gc_object *object, uint64_
 /* Is told of the work ahead, in objects freed. */
 static inline void gc_cascade_weigh(gc_cascade *state, ptrdiff_t frees);
 
-/* Null if the object has no slot. */
+/* Null if the object has no slot. An ephemeron's value is counted as a slot's is. */
 static inline gc_value *gc_first_slot(gc_object *object, uint64_t header) {
-    if (GC_UNLIKELY(header & GC_HEADER_MAPPED)) return &object->words[gc_lowest_bit(gc_header_shape(header))];
+    if (GC_UNLIKELY(header & GC_HEADER_MAPPED))
+        return &object->words[gc_header_is_ephemeron(header) ? GC_WEAK_VALUE_WORD
+                                                             : gc_lowest_bit(gc_header_shape(header))];
     if (GC_UNLIKELY(header & GC_HEADER_LARGE)) return gc_large_of(object)->values ? object->words : NULL;
     return gc_header_shape(header) ? object->words : NULL;
 }

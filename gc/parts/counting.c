@@ -1,6 +1,7 @@
 #include "gc/parts/counting.h"
 
 #include "gc/parts/cascade.h"
+#include "gc/parts/counted_weak.h"
 
 enum {
     HALF_COUNT = 1 << 15,
@@ -23,13 +24,22 @@ static gc_spill *find_spill(gc_counting_heap *self, const gc_object *object) {
 }
 
 /* An object that has the spare bit and no entry found the table full. Its count never reaches zero. */
-void gc_count_wrapped(gc_mutator *mutator, gc_object *object) {
-    gc_counting_heap *self = (gc_counting_heap *)mutator->base.heap;
+static void spill_half(gc_counting_heap *self, gc_object *object) {
     if (!(object->header & GC_HEADER_SPARE) && self->spill_count < self->spill_capacity)
         self->spills[self->spill_count++] = (gc_spill){object, 0};
     gc_spill *spill = find_spill(self, object);
     if (spill) spill->halves++;
     object->header = (object->header | GC_HEADER_SPARE) + HALF_COUNT * GC_COUNT_ONE;
+}
+
+void gc_count_wrapped(gc_mutator *mutator, gc_object *object) {
+    spill_half((gc_counting_heap *)mutator->base.heap, object);
+}
+
+void gc_counting_add_reference(gc_counting_heap *self, gc_object *object) {
+    self->base.heap.work.count_updates++;
+    object->header += GC_COUNT_ONE;
+    if (object->header < GC_COUNT_ONE) spill_half(self, object);
 }
 
 void gc_counting_forget_object(gc_counting_heap *self, gc_object *object) {
@@ -47,18 +57,21 @@ GC_OUT_OF_LINE static void take_back_half(gc_counting_heap *self, gc_object *obj
 
 /* For an object whose header's count is zero. */
 static inline bool is_dead(gc_counting_heap *self, gc_object *object) {
-    if (GC_LIKELY(!(object->header & GC_HEADER_SPARE))) return true;
+    if (GC_LIKELY(!(object->header & (GC_HEADER_SPARE | GC_HEADER_WATCHED)))) return true;
+    if (!(object->header & GC_HEADER_SPARE)) return gc_counted_weak_let_die(self, object);
     take_back_half(self, object);
     return false;
 }
 
 void gc_counting_forget_reference(gc_counting_heap *self, gc_object *object) {
     self->base.heap.work.count_updates++;
+    GC_ASSERT_HOT(object->header >= GC_COUNT_ONE);
     object->header -= GC_COUNT_ONE;
-    if (object->header < GC_COUNT_ONE) take_back_half(self, object);
+    if (object->header < GC_COUNT_ONE && (object->header & GC_HEADER_SPARE)) take_back_half(self, object);
 }
 
 static inline bool gc_cascade_drop(gc_cascade *state, gc_object *object) {
+    GC_ASSERT_HOT(object->header >= GC_COUNT_ONE);
     object->header -= GC_COUNT_ONE;
     return object->header < GC_COUNT_ONE && is_dead((gc_counting_heap *)state->heap, object);
 }
@@ -77,12 +90,38 @@ static inline void gc_cascade_weigh(gc_cascade *state, ptrdiff_t frees) {
     if (GC_UNLIKELY(was_untimed && state->untimed <= 0)) gc_pause_begin(state->heap, GC_CAUSE_CASCADE);
 }
 
+GC_INLINE void end_cascade(gc_mutator *mutator, const gc_cascade *state) {
+    mutator->count_updates += state->updates;
+    if (state->untimed <= 0) gc_pause_end(state->heap);
+}
+
+static void drop(gc_cascade *state, gc_value value) {
+    if (gc_cascade_kills(state, value)) gc_cascade_from(state, gc_object_of(value));
+}
+
+/* A value may be the last reference to another key, so this loops where it might have recursed. */
+GC_OUT_OF_LINE static void drop_cleared_values(gc_mutator *mutator, size_t updates, ptrdiff_t untimed) {
+    gc_counting_heap *self = (gc_counting_heap *)mutator->base.heap;
+    gc_cascade state = {.heap = &self->base.heap, .updates = updates, .untimed = untimed};
+    for (gc_weak *fields; (fields = self->cleared);) {
+        self->cleared = fields->next;
+        const gc_value value = fields->value;
+        fields->value = gc_null();
+        gc_cascade_weigh(&state, 1);
+        drop(&state, value);
+        drop(&state, gc_weak_reference(&state.heap->weak, fields));
+    }
+    end_cascade(mutator, &state);
+}
+
 GC_FLATTEN void gc_count_reached_zero(gc_mutator *mutator, gc_object *object) {
     gc_cascade state = {.heap = mutator->base.heap, .untimed = GC_UNTIMED_FREES};
-    if (!is_dead((gc_counting_heap *)state.heap, object)) return;
-    gc_cascade_from(&state, object);
-    mutator->count_updates += state.updates;
-    if (state.untimed <= 0) gc_pause_end(state.heap);
+    gc_counting_heap *self = (gc_counting_heap *)state.heap;
+    if (is_dead(self, object)) gc_cascade_from(&state, object);
+    if (GC_UNLIKELY(self->cleared))
+        drop_cleared_values(mutator, state.updates, state.untimed);
+    else
+        end_cascade(mutator, &state);
 }
 
 void gc_counting_gather_free_cells(gc_counting_heap *self) {

@@ -16,6 +16,7 @@ typedef struct gc_counting_heap {
     gc_cell_heap base;
     gc_spill *spills;
     size_t spill_count, spill_capacity;
+    gc_weak *cleared; /* by the cascade under way; see counted_weak.h */
 } gc_counting_heap;
 
 /* Call it before opening the cell space, which takes the rest of the budget. */
@@ -24,7 +25,8 @@ bool gc_counting_open(gc_counting_heap *self);
 /* Frees are seen by allocation only once a block has several. This finds the others too. */
 void gc_counting_gather_free_cells(gc_counting_heap *self);
 
-/* Takes one off the count of an object that has other references, and frees nothing. */
+void gc_counting_add_reference(gc_counting_heap *self, gc_object *object);
+/* Takes one off a count, and frees nothing. */
 void gc_counting_forget_reference(gc_counting_heap *self, gc_object *object);
 /* For an object that dies with a count above zero. */
 void gc_counting_forget_object(gc_counting_heap *self, gc_object *object);

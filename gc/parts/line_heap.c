@@ -110,6 +110,9 @@ static bool trace_evacuating(void *marker, ptrdiff_t *units, bool watching) {
 }
 
 GC_FLATTEN static void evacuate_roots(void *marker) {
+    /* What is marked stays. */
+    for (const gc_pin *pin = gc_marker_heap(marker)->pins; pin; pin = pin->next)
+        gc_marker_shade(marker, (gc_value){pin->root.word});
     gc_scan_roots(gc_marker_heap(marker), evacuate_and_visit, &((gc_marker *)marker)->hot);
 }
 

@@ -113,12 +113,14 @@ typedef void treatment(gc_phases *phases, gc_weak_kind kind, gc_weak *fields);
 
 /* True once every one that was taken has been treated. */
 static bool walk(gc_phases *phases, ptrdiff_t *units, treatment *treat) {
+    gc_weak_objects *weak = &phases->heap->weak;
     for (; *units > 0; *units -= WEAK_OBJECT_UNITS) {
-        while (!phases->cursor && phases->lists_begun < LISTS)
-            phases->cursor = phases->taken[phases->lists_begun++];
-        gc_weak *fields = phases->cursor;
+        while (!weak->cursor && phases->lists_begun < LISTS)
+            weak->cursor = weak->taken[phases->lists_begun++];
+        gc_weak *fields = weak->cursor;
         if (!fields) return true;
-        phases->cursor = fields->next;
+        weak->cursor = fields->next;
+        if (phases->phase == GC_PHASE_SETTLE) weak->taken[phases->lists_begun - 1] = fields->next;
         __builtin_prefetch(fields->next, 1);
         treat(phases, (gc_weak_kind)((phases->lists_begun - 1) / GC_AGES), fields);
     }
@@ -145,8 +147,8 @@ static bool take_lists(gc_phases *phases) {
     GC_ASSERT(!weak->is_resolving && !weak->waiting);
     for (size_t list = 0; list < LISTS; list++) {
         gc_weak **head = &weak->lists[list / GC_AGES][list % GC_AGES];
-        phases->taken[list] = list % GC_AGES <= phases->oldest ? *head : NULL;
-        if (!phases->taken[list]) continue;
+        weak->taken[list] = list % GC_AGES <= phases->oldest ? *head : NULL;
+        if (!weak->taken[list]) continue;
         *head = NULL;
         weak->is_resolving = true;
     }

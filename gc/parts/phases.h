@@ -53,9 +53,7 @@ typedef struct gc_phases {
     bool clears_none; /* for the first pass of a collection that has a second: weak objects are as roots */
 
     gc_phase phase;
-    gc_weak *taken[GC_WEAK_KINDS * GC_AGES]; /* the heap's lists, while they are resolved */
     size_t lists_begun;
-    gc_weak *cursor;
     bool has_doomed;
 } gc_phases;
 

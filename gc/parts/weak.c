@@ -18,11 +18,15 @@ void gc_weak_open(gc_weak_objects *weak, bool has_headers) {
     use_few_buckets(weak);
 }
 
+/* Between the steps of a cycle, the queue may be among the lists that were taken. */
 gc_weak *gc_weak_dequeue(gc_weak_objects *weak) {
     for (size_t age = GC_AGES; age-- > 0;) {
-        gc_weak *fields = weak->lists[GC_WEAK_QUEUED][age];
+        gc_weak **queue = &weak->lists[GC_WEAK_QUEUED][age];
+        if (!*queue) queue = &weak->taken[(size_t)GC_WEAK_QUEUED * GC_AGES + age];
+        gc_weak *fields = *queue;
         if (!fields) continue;
-        weak->lists[GC_WEAK_QUEUED][age] = fields->next;
+        *queue = fields->next;
+        if (weak->cursor == fields) weak->cursor = fields->next;
         weak->count--;
         return fields;
     }

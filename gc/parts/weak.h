@@ -42,8 +42,10 @@ typedef struct gc_weak_objects {
     bool has_table_globals;
 
     bool is_resolving;
-    size_t waiting; /* in the table, or on `woken` */
-    gc_weak *woken; /* the last of a ring */
+    gc_weak *taken[GC_WEAK_KINDS * GC_AGES]; /* the lists that are being resolved, by kind and then age */
+    gc_weak *cursor;                         /* the next of them that the current phase will treat */
+    size_t waiting;                          /* in the table, or on `woken` */
+    gc_weak *woken;                          /* the last of a ring */
 } gc_weak_objects;
 
 void gc_weak_open(gc_weak_objects *weak, bool has_headers);

@@ -14,12 +14,14 @@ suite_checked = static_library(
   'cases/pacing.c', 'cases/phases.c', 'cases/roots.c',
   'cases/settings.c',
   'cases/waste.c',
+  'cases/identity.c', 'cases/misuse_of_additions.c', 'cases/pins.c', 'cases/weak.c', 'support/client.c',
   include_directories: top_include,
   dependencies: gc_checked_dep,
 )
 inlined_sources = files(
   'support/mirror.c',
   'cases/chain.c', 'cases/residency.c',
+  'cases/weak_at_scale.c', 'support/client.c',
 )
 
 # Emulated or sanitized, the suite is several times slower. Every case then runs with the default settings, and

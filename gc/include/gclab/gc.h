@@ -10,8 +10,10 @@
 #define GCLAB_GC_H
 
 #include <gclab/heap.h>
+#include <gclab/pins.h>
 #include <gclab/roots.h>
 #include <gclab/value.h>
+#include <gclab/weak.h>
 
 /* Of the interface. The minor version rises when something is added. */
 #define GCLAB_VERSION_MAJOR 1

@@ -11,6 +11,7 @@
  *   GC_NO_FRAMES                            frames need not be chained
  *   GC_BIRTH_BITS                           header bits that a new object starts with
  *   GC_BARRIER       gc_barrier_store, gc_barrier_init, gc_barrier_is_idle
+ *   GC_MARKS_IN_STEPS  gc_shade_if_marking, gc_barrier_read_weak, and `marking` in the mutator
  *   GC_COUNTS_ROOTS  gc_count_up, gc_count_down
  *   GC_NEEDS_FREES   gc_free_plain, and a `walk` in the mutator
  */

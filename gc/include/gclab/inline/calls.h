@@ -4,6 +4,7 @@
 
 #include <gclab/heap.h>
 #include <gclab/inline/base.h>
+#include <gclab/pins.h>
 
 gc_heap *gc_heap_open(const gc_options *options, bool checked, gc_error *error);
 void gc_heap_close(gc_heap *heap);
@@ -12,6 +13,14 @@ void gc_heap_detach(gc_mutator *mutator);
 
 /* A zeroed object with its header, or null. */
 gc_object *gc_heap_allocate_large(gc_mutator *mutator, size_t values, size_t bytes);
+
+gc_value gc_ephemeron_make(gc_mutator *mutator, gc_root *root, unsigned tag, gc_value key, gc_value value);
+bool gc_finalizer_make(gc_mutator *mutator, gc_value object, gc_value token);
+bool gc_finalizer_take(gc_mutator *mutator, gc_root *object, gc_root *token);
+
+bool gc_pin_link(gc_mutator *mutator, gc_pin *pin, gc_value object);
+void gc_pin_unlink(gc_mutator *mutator, gc_pin *pin);
+gc_value gc_pinnable_make(gc_mutator *mutator, gc_root *root, gc_layout layout);
 
 void gc_heap_poll(gc_heap *heap);
 void gc_heap_step(gc_heap *heap);

@@ -136,6 +136,7 @@ GC_INLINE bool GC_OPERATION(same)(gc_mutator *mutator, gc_value a, gc_value b) {
 }
 
 #include <gclab/inline/identity.h>
+#include <gclab/inline/weak.h>
 
 GC_INLINE bool GC_OPERATION(needs_frees)(void) {
 #ifdef GC_NEEDS_FREES

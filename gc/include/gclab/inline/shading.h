@@ -5,6 +5,7 @@
 #include <gclab/inline/cells.h>
 
 #define GC_BARRIER
+#define GC_MARKS_IN_STEPS
 
 #ifdef GCLAB_UPDATE_BARRIER
 enum { GC_SHADES_NEW_VALUE = true };
@@ -19,6 +20,7 @@ struct gc_mutator {
 };
 
 void gc_barrier_shade(gc_mutator *mutator, gc_value reference);
+gc_value gc_barrier_read_weak(gc_mutator *mutator, gc_value weak, size_t word);
 
 GC_INLINE bool gc_allocate_small(gc_mutator *mutator, size_t bytes, gc_object **object) {
     return gc_cell_take(&mutator->cells, bytes, object);

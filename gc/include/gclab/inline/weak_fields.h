@@ -13,6 +13,8 @@ typedef struct gc_weak {
     };
 } gc_weak;
 
+enum { GC_WEAK_KEY_WORD, GC_WEAK_VALUE_WORD };
+
 /* No record has an empty map, so that marks an ephemeron. */
 GC_INLINE bool gc_header_is_ephemeron(uint64_t header) {
     return (header & GC_HEADER_MAPPED) && gc_header_shape(header) == 0;
