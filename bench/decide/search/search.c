@@ -16,8 +16,8 @@
 /* Of the time that is left when the stage begins. The last leaves some for reading its runs. */
 static const double TIME_SHARES[] = {
     [SEARCH_SCREENING] = 0.4, [SEARCH_TUNING] = 0.45, [SEARCH_FINE_TUNING] = 0.3, [SEARCH_FINAL] = 0.85};
-/* However late it is, these two stages must measure something. */
-static const double LEAST_STAGE_NS = 1e9;
+/* A stage that had less than this, or less than half a round, might end with nothing to go on. */
+static const double LEAST_STAGE_NS = 2e9;
 static const double FINAL_PRECISION = 0.03;
 /* Two repeats are the fewest that filter a pause. */
 enum { FEWEST_REPEATS = 2, SCREENING_REPEATS = 3, TUNING_REPEATS = 5, FINAL_REPEATS = 8 };
@@ -53,13 +53,16 @@ static bool measure(const searching *work, search_stage which, const field *poin
     for (size_t i = 0; i < points->count; i++)
         text_list_add(&named, "%s@%" PRIu64, points->entrants[i].collector, points->entrants[i].heap_bytes);
     char *folder = search_stage_folder(work->job->folder, which);
+    const double time_ns = time_for(work, which);
+    const bool overruns = time_ns < fmax(LEAST_STAGE_NS, round_ns(work, points) / 2);
     comparison stage = {
         .design = {.workloads = (const char *const[]){work->settled.workload, NULL},
                    .points = (const char *const *)named.items,
                    .repeats = repeats < FEWEST_REPEATS ? FEWEST_REPEATS : repeats,
                    .precision = which == SEARCH_FINAL ? FINAL_PRECISION : 0,
                    .baseline = which == SEARCH_FINAL ? points->entrants->collector : NULL,
-                   .time_limit_ns = (uint64_t)fmax(LEAST_STAGE_NS, time_for(work, which)),
+                   .time_limit_ns = overruns ? 0 : (uint64_t)time_ns,
+                   .rounds_limit_ns = overruns ? 1 : 0,
                    .cache = "off"},
         .out = folder,
         .label = search_stage_name(which),
@@ -164,6 +167,9 @@ bool search_run(const search *job, text_list *notes, gc_error *error) {
     const bool done = terms_settle(job, &work.settled, notes, error) && screen(&work, error) &&
                       tune(&work, SEARCH_TUNING, error) && tune(&work, SEARCH_FINE_TUNING, error) &&
                       decide(&work, error);
+    if (done && clock_now_ns() > job->deadline_ns)
+        text_list_add(notes, "The time limit was too short for an answer, and was passed by %s.",
+                      units_duration(clock_now_ns() - job->deadline_ns).text);
     summary_free(&work.latest);
     free(work.settled.workload);
     return done;

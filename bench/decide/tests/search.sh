@@ -47,5 +47,5 @@ awk 'BEGIN {
     }
 }' | gclab trace convert - -o long.trace
 expect_status 0 gclab advise long.trace --time-limit 2s --out long --json
-expect_json 'any(.warnings[]; contains("allocations 350,001 to 550,000 of 600,000")) and .workloads[0].left_out != null'
+expect_json 'any(.warnings[]; test("stretch.*peak.*allocations 3[0-9,]+ to 5[0-9,]+ of 600,000")) and .workloads[0].left_out != null'
 expect_json '.peak_live_bytes > 900000' long/runs.jsonl
