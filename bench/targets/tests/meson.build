@@ -24,7 +24,7 @@ test(
   args: meson.current_build_dir(), suite: 'space', timeout: 300, kwargs: fault_options,
 )
 
-foreach name : ['throughput', 'pauses', 'marking', 'space']
+foreach name : ['throughput', 'pauses', 'marking', 'space', 'instructions']
   benchmark(
     name, find_program(name + '.sh'),
     args: name == 'throughput' ? [meson.current_build_dir()] : [],
@@ -32,3 +32,19 @@ foreach name : ['throughput', 'pauses', 'marking', 'space']
     suite: 'targets', timeout: 3600, verbose: true,
   )
 endforeach
+
+tracing_builds = []
+ephemeron_programs = []
+foreach build : gc_builds
+  if build['collector'] not in ['jemalloc', 'mimalloc', 'nogc', 'refcount']
+    tracing_builds += build['name']
+    ephemeron_programs += executable(
+      'ephemerons-' + build['name'], 'ephemerons.c', dependencies: build['dep'], build_by_default: false,
+    )
+  endif
+endforeach
+benchmark(
+  'ephemerons', find_program('ephemerons.sh'),
+  args: [meson.current_build_dir(), tracing_builds],
+  env: command_test_env, depends: ephemeron_programs, suite: 'targets', timeout: 3600, verbose: true,
+)
