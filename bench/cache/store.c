@@ -12,6 +12,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +22,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { KEY_DIGITS = 16, DISK_BLOCK_BYTES = 4096, COPY_BYTES = 1 << 30 };
+enum { KEY_DIGITS = 16, DISK_BLOCK_BYTES = 4096, COPY_BYTES = 64 << 20 };
 
 /* Room for a program's small files. */
 enum { COMPANION_BYTES = 64 << 10 };
@@ -91,12 +92,29 @@ bool cache_store_read(const cache_store *store, cache_key key, cache_kind kind, 
     return whole && sum == checksum_of(record, bytes, key.bits);
 }
 
+/* While it has its partial name these signals wait, so that Ctrl-C leaves nothing behind. */
+static const int ending_signals[] = {SIGHUP, SIGINT, SIGTERM};
+enum { ENDING_SIGNAL_COUNT = sizeof ending_signals / sizeof *ending_signals };
+
 typedef struct new_file {
     int descriptor;
     char *path;
+    sigset_t blocked_before;
 } new_file;
 
+static bool is_interrupted(void) {
+    sigset_t pending;
+    sigpending(&pending);
+    for (size_t i = 0; i < ENDING_SIGNAL_COUNT; i++)
+        if (sigismember(&pending, ending_signals[i])) return true;
+    return false;
+}
+
 static bool begin_file(const cache_store *store, cache_key key, new_file *file) {
+    sigset_t held;
+    sigemptyset(&held);
+    for (size_t i = 0; i < ENDING_SIGNAL_COUNT; i++) sigaddset(&held, ending_signals[i]);
+    sigprocmask(SIG_BLOCK, &held, &file->blocked_before);
     char *ending = text_format("%sXXXXXX", PARTIAL);
     file->path = path_of(store, key, ending);
     free(ending);
@@ -115,6 +133,7 @@ static int end_file(const cache_store *store, cache_key key, cache_kind kind, ne
         free(path);
     }
     free(file->path);
+    sigprocmask(SIG_SETMASK, &file->blocked_before, NULL);
     return cause;
 }
 
@@ -139,9 +158,13 @@ static bool has_room(int descriptor, off_t bytes) {
 }
 
 static bool copy_bytes(int from, int to, off_t bytes) {
-    for (off_t done = 0; done < bytes;)
-        if (sendfile(to, from, &done, COPY_BYTES) <= 0) return false;
-    return bytes <= SYNCED_BYTES || fdatasync(to) == 0;
+    for (off_t done = 0; done < bytes;) {
+        if (sendfile(to, from, &done, COPY_BYTES) <= 0 || (bytes > SYNCED_BYTES && fdatasync(to) != 0))
+            return false;
+        errno = EINTR;
+        if (is_interrupted()) return false;
+    }
+    return true;
 }
 
 int cache_store_copy(const cache_store *store, cache_key key, cache_kind kind, int descriptor) {

@@ -145,6 +145,10 @@ touch "$folder/0123456789abcdef.partial-abcdef" "$folder/notes"
 expect_status 0 gclab cache clear
 expect_equal "$(ls "$folder")" notes
 
+# A signal in the middle of storing ends the command, and leaves no part.
+expect_status 143 env LD_PRELOAD="$1" ASAN_OPTIONS=verify_asan_link_order=0 "$GCLAB" run marksweep a
+expect_equal "$(ls "$folder")" notes
+
 # A pipe is not kept; nor is anything where there is no place for it.
 gzip <a | replay /dev/stdin
 expect_entries 0
