@@ -2,6 +2,7 @@
 
 #include "workloads/replay/plan.h"
 #include "workloads/replay/settings.h"
+#include "workloads/support/count_text.h"
 
 #include <inttypes.h>
 
@@ -91,18 +92,18 @@ static const char *plural(uint64_t count) {
 static void say_what_is_left_out(replay_facts *facts) {
     char startup[100] = "", mixed_in[100] = "", end[300] = "";
     if (facts->teardown_allocations > 0)
-        snprintf(mixed_in, sizeof mixed_in, " and %" PRIu64 " allocation%s", facts->teardown_allocations,
-                 plural(facts->teardown_allocations));
+        snprintf(mixed_in, sizeof mixed_in, " and %s allocation%s",
+                 count_text_of(facts->teardown_allocations).text, plural(facts->teardown_allocations));
     if (facts->skipped_allocations > 0)
-        snprintf(startup, sizeof startup, "a start-up of %" PRIu64 " allocation%s",
-                 facts->skipped_allocations, plural(facts->skipped_allocations));
+        snprintf(startup, sizeof startup, "a start-up of %s allocation%s",
+                 count_text_of(facts->skipped_allocations).text, plural(facts->skipped_allocations));
     if (facts->is_prefix)
-        snprintf(end, sizeof end, "all that follows allocation %" PRIu64, facts->trace.allocations);
+        snprintf(end, sizeof end, "all that follows allocation %s",
+                 count_text_of(facts->trace.allocations).text);
     else if (facts->teardown_frees > 0)
         snprintf(end, sizeof end,
-                 "the program's teardown at exit, which is its last %" PRIu64
-                 " frees%s (teardown=replay measures it)",
-                 facts->teardown_frees, mixed_in);
+                 "the program's teardown at exit, which is its last %s frees%s (teardown=replay measures it)",
+                 count_text_of(facts->teardown_frees).text, mixed_in);
     if (*startup || *end)
         snprintf(facts->left_out, sizeof facts->left_out, "The measured region leaves out %s%s%s.", startup,
                  *startup && *end ? " and " : "", end);
@@ -148,9 +149,8 @@ bool replay_compile_in_pieces(const char *path, const gc_settings *settings, int
     bool done = history_open(&past, &job) && read_history(&past, path, settings, &header.facts);
     if (done && skip > 0 && skip >= past.births)
         done = GC_FAIL(&job.error, GC_ERROR_INPUT,
-                       "%s: skip=%" PRIu64 " leaves nothing to measure, as the trace has %" PRIu64
-                       " allocation%s",
-                       path, skip, past.births, plural(past.births));
+                       "%s: skip=%" PRIu64 " leaves nothing to measure, as the trace has %s allocation%s",
+                       path, skip, count_text_of(past.births).text, plural(past.births));
     if (done) {
         progress_begin(&job.line, 1, "compiling %s", path);
         done = compile_history(&past, settings, output, piece_words, &header);

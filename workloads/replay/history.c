@@ -3,7 +3,7 @@
 #include <string.h>
 
 typedef enum life_kind {
-    LIFE_BIRTH,    /* of `object`; the number is its weight against a teardown */
+    LIFE_BIRTH,    /* of `object`; the number is its size */
     LIFE_DEATH,    /* `other` and the number are the halves of its first group's marks */
     LIFE_SURVIVAL, /* the same, of an object that is live at the end */
     LIFE_GROUP,    /* follows one of those two: the number is its index, `other` and `object` its marks */
@@ -50,7 +50,7 @@ GC_INLINE void add_birth(history *past, trace_cell cell, uint64_t size) {
     past->births++;
     past->bytes += size;
     spool_put(&past->events, step_make(EVENT_BIRTH, size, cell, 0));
-    spool_put(&past->lives, step_make(LIFE_BIRTH, teardown_birth_weight(size), cell, 0));
+    spool_put(&past->lives, step_make(LIFE_BIRTH, size, cell, 0));
 }
 
 static void mark_later_group(history *past, history_object *object, uint64_t index, word_marks mark) {
@@ -197,7 +197,7 @@ static void carry(shape_carrier *carrier, step life) {
     const life_kind kind = step_kind(life);
     if (kind == LIFE_BIRTH) {
         put_down_shape(carrier, life.object);
-        teardown_pass(&carrier->search, 0, 1, (int64_t)step_number(life) * TEARDOWN_BIRTH_SCORE);
+        teardown_pass_birth(&carrier->search, step_number(life));
     } else if (kind == LIFE_STORES) {
         teardown_pass(&carrier->search, 0, 0, (int64_t)step_number(life) * TEARDOWN_STORE_SCORE);
     } else if (kind == LIFE_GROUP) {
@@ -218,7 +218,7 @@ bool history_find_shapes(history *past, bool self_pointers_are_edges) {
     shape_carrier carrier = {.past = past,
                              .self_mask = self_pointers_are_edges ? UINT32_MAX : 0,
                              .shapes = compilation_table(past->job, past->cell_count, sizeof(shape)),
-                             .search = teardown_search_begin(past->births)};
+                             .search = teardown_search_begin(past->births, past->bytes)};
     if (!carrier.shapes) return false;
     while (spool_take_last(&past->lives))
         for (size_t i = past->lives.count; i-- > 0;) carry(&carrier, past->lives.steps[i]);

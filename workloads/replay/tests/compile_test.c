@@ -266,7 +266,7 @@ static void a_teardown_is_left_out(void **state) {
     assert_int_equal(facts->teardown_frees, facts->trace.frees);
     assert_int_equal(facts->trace.end_live_objects, 0);
     assert_non_null(
-        strstr(facts->left_out, "teardown at exit, which is its last 5261 frees and 261 allocations"));
+        strstr(facts->left_out, "teardown at exit, which is its last 5,261 frees and 261 allocations"));
 
     assert_int_equal(compile("teardown=replay")->measured_allocations, KEPT + 261);
     assert_member("left_out", "null");
@@ -284,6 +284,13 @@ static void real_work_is_no_teardown(void **state) {
     build("");
     free_all(KEPT);
     churn(20, 1000000);
+    assert_int_equal(compile("")->teardown_frees, 0);
+
+    /* Few allocations, but nearly all of the bytes. */
+    build("");
+    churn(100000, 16);
+    free_all(KEPT);
+    churn(30, 10000000);
     assert_int_equal(compile("")->teardown_frees, 0);
 
     build("alloc 999999 8\n");
@@ -309,8 +316,8 @@ static void a_stretch_says_what_it_leaves_out(void **state) {
     assert_in_range(facts->operations - facts->measured_operations, KEPT, 3 * KEPT);
     assert_member("measured_allocations", "100");
     assert_member("whole_allocations", "8000");
-    assert_member("left_out", "\"The measured region leaves out a start-up of 7000 allocations and all that "
-                              "follows allocation 7100.\"");
+    assert_member("left_out", "\"The measured region leaves out a start-up of 7,000 allocations and all that "
+                              "follows allocation 7,100.\"");
     compile("objects=10");
     assert_member("whole_allocations", "null");
 
