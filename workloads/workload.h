@@ -62,6 +62,7 @@ typedef struct workload {
     const char *summary;
     unsigned version; /* raised whenever the work changes, so that old records are not compared with new */
     bool gives_free_hints;
+    bool needs_weak_objects;
     bool drops_cycles; /* so plain counting leaks */
     const gc_setting *settings;
     /* Settings that make it small enough for `--check --stress 1`. */

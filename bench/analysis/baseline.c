@@ -2,6 +2,7 @@
 
 #include "bench/analysis/rounds.h"
 #include "bench/analysis/stages.h"
+#include "bench/run/heap_size.h"
 #include "bench/support/memory.h"
 #include "bench/support/units.h"
 
@@ -72,7 +73,7 @@ void baseline_relate_cells(const summary *results, summary_workload *workload) {
     FOR_EACH_SERIES (series, workload)
         FOR_EACH_CELL (cell, series) {
             if (!summary_cell_is_timed(cell)) continue;
-            cell->base = summary_nearest_timed(workload->baseline, cell->heap_bytes);
+            cell->base = summary_counterpart(workload->baseline, cell);
             cell->cpu_ratio = summary_cpu_ratio(cell, cell->base);
             if (alone || series != workload->baseline) judge_precision(workload, cell);
         }
@@ -89,7 +90,7 @@ static void warn_of_shortfall(summary *results, const summary_workload *workload
                                 ? text_copy("no interval")
                                 : text_format("%s%%", units_ratio(100 * cell->precision_reached).text);
             text_list_add(&cells, "%s in %s (%s)", series->collector->name,
-                          units_bytes(cell->heap_bytes).text, reached);
+                          heap_words_of_record(cell->first).text, reached);
             free(reached);
         }
     if (!aimed) return;

@@ -76,11 +76,21 @@ static void take_figures(summary_cell *cell, const summary_run *runs, size_t cou
     if (allocated_bytes > 0) cell->mark_cons = summary_figure(cell->first->traced_bytes) / allocated_bytes;
 }
 
+static void take_chosen_heap(summary_cell *cell, const run_record *run) {
+    cell->heap_typical_bytes = fmax(cell->heap_typical_bytes, summary_figure(run->heap_typical_bytes));
+    if (run->heap_bytes == GC_NOT_MEASURED) return;
+    if (cell->heap_bytes != GC_NOT_MEASURED && cell->heap_bytes >= run->heap_bytes) return;
+    cell->heap_bytes = run->heap_bytes;
+    cell->heap_multiple = run->heap_multiple;
+}
+
 summary_cell figures_make_cell(const summary_run *runs, size_t count) {
     const estimate unknown = estimate_unknown();
     summary_cell cell = {
         .heap_bytes = runs->record->heap_bytes,
         .heap_multiple = runs->record->heap_multiple,
+        .heap_auto = runs->record->heap_auto,
+        .heap_typical_bytes = NAN,
         .first = runs->record,
         .repeats = memory_zeroed(count, sizeof *cell.repeats),
         .cpu_ns = unknown,
@@ -109,6 +119,7 @@ summary_cell figures_make_cell(const summary_run *runs, size_t count) {
             cell.reason = record->reason;
         }
         cell.leaked_bytes = fmax(cell.leaked_bytes, summary_figure(record->leaked_bytes));
+        if (cell.heap_auto) take_chosen_heap(&cell, record);
         cell.heap_raised |= record->heap_raised;
         if (record->pass == PASS_TIMING) cell.repeats[cell.repeat_count++] = *run;
     }
@@ -120,33 +131,38 @@ summary_cell figures_make_cell(const summary_run *runs, size_t count) {
     return cell;
 }
 
-static size_t count_finishers(const summary_workload *workload, uint64_t heap_bytes) {
+static size_t count_finishers(const summary_workload *workload, const summary_cell *like) {
     size_t count = 0;
     FOR_EACH_SERIES (series, workload)
-        count += series->collector->ranked && summary_cell_is_timed(summary_find_cell(series, heap_bytes));
+        count += series->collector->ranked && summary_cell_is_timed(summary_find_like(series, like));
     return count;
 }
 
-/* The heap nearest to 3x among those where more than half as many collectors finish as at the best. */
+/* The heap nearest to 3x among those where more than half as many collectors finish as at the best. An
+ * automatic heap differs between collectors, and so comes last. */
 static void choose_reference(summary_workload *workload) {
     size_t most = 0;
     FOR_EACH_SERIES (series, workload)
         FOR_EACH_CELL (cell, series) {
-            const size_t finishers = count_finishers(workload, cell->heap_bytes);
+            const size_t finishers = count_finishers(workload, cell);
             if (finishers > most) most = finishers;
         }
     const summary_cell *chosen = NULL;
     double nearest = INFINITY;
     FOR_EACH_SERIES (series, workload)
         FOR_EACH_CELL (cell, series) {
-            if (most > 0 && 2 * count_finishers(workload, cell->heap_bytes) <= most) continue;
+            if (most > 0 && 2 * count_finishers(workload, cell) <= most) continue;
             const double distance = fabs(log(cell->heap_multiple / REFERENCE_MULTIPLE));
-            if (!chosen || !(distance >= nearest)) chosen = cell, nearest = distance;
+            const bool same_kind = chosen && chosen->heap_auto == cell->heap_auto;
+            if (!chosen || (same_kind ? !(distance >= nearest) : chosen->heap_auto))
+                chosen = cell, nearest = distance;
         }
-    workload->reference_heap_bytes = chosen ? chosen->heap_bytes : GC_NOT_MEASURED;
-    workload->reference_multiple = chosen ? chosen->heap_multiple : NAN;
+    const bool is_fixed = chosen && !chosen->heap_auto;
+    workload->reference_auto = chosen && !is_fixed ? chosen->first : NULL;
+    workload->reference_heap_bytes = is_fixed ? chosen->heap_bytes : GC_NOT_MEASURED;
+    workload->reference_multiple = is_fixed ? chosen->heap_multiple : NAN;
     FOR_EACH_SERIES (series, workload) {
-        series->reference = summary_find_cell(series, workload->reference_heap_bytes);
+        series->reference = chosen ? summary_find_like(series, chosen) : NULL;
         if (!series->reference && !series->collector->ranked && series->cell_count > 0)
             series->reference = series->cells;
     }
@@ -203,7 +219,7 @@ static void fit_cost(summary_series *series) {
     size_t count = 0;
     FOR_EACH_CELL (cell, series) {
         const run_record *run = cell->first;
-        if (!summary_cell_is_timed(cell) || run->collections == 0) continue;
+        if (!summary_cell_is_timed(cell) || cell->heap_auto || run->collections == 0) continue;
         points[count++] = (cost_point){
             .heap_bytes = (double)cell->heap_bytes,
             .live_bytes = summary_figure(run->traced_bytes) / summary_figure(run->collections),

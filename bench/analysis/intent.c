@@ -142,20 +142,21 @@ typedef struct census {
     uint64_t timings, missing_timings, missing_others;
 } census;
 
-static char *cell_key(const char *workload, const char *collector, uint64_t heap_bytes) {
-    return text_format("%" PRIu64 " %s %s", heap_bytes, collector, workload);
+static char *cell_key(const char *workload, const char *collector, const char *heap) {
+    return text_format("%s %s %s", heap, collector, workload);
 }
 
 static const tally *find_tally(const census *all, const char *workload, const char *collector,
-                               uint64_t heap_bytes) {
-    char *key = cell_key(workload, collector, heap_bytes);
+                               const char *heap) {
+    char *key = cell_key(workload, collector, heap);
     const json_int_t place = json_integer_value(json_object_get(all->places, key));
     free(key);
     return &all->tallies[place];
 }
 
 static void count_record(census *all, const run_record *run, uint64_t repeats) {
-    char *key = cell_key(run->workload, run->collector, run->pass == PASS_SIMULATED ? 0 : run->heap_bytes);
+    const heap_key heap = run->pass == PASS_SIMULATED ? (heap_key){""} : heap_key_of_record(run);
+    char *key = cell_key(run->workload, run->collector, heap.text);
     if (!json_object_get(all->places, key))
         json_object_set_new(all->places, key, json_from_count(json_object_size(all->places) + 1));
     tally *cell = &all->tallies[json_integer_value(json_object_get(all->places, key))];
@@ -183,8 +184,10 @@ static void count_series(census *all, const char *workload, const char *collecto
                          uint64_t repeats) {
     bool always_fits = true;
     for (size_t i = 0; i < json_array_size(heaps); i++) {
+        const json_t *heap = json_array_get(heaps, i);
+        const heap_key fixed = heap_key_of_size((heap_size){.bytes = (uint64_t)json_integer_value(heap)}, 0);
         const tally *cell =
-            find_tally(all, workload, collector, (uint64_t)json_integer_value(json_array_get(heaps, i)));
+            find_tally(all, workload, collector, json_is_string(heap) ? json_string_value(heap) : fixed.text);
         always_fits &= !cell->exceeds_budget;
         if (cell->exceeds_budget) continue;
         all->timings += repeats;
@@ -192,7 +195,7 @@ static void count_series(census *all, const char *workload, const char *collecto
         all->missing_others += all->wants_counters && !cell->counted;
     }
     all->missing_others +=
-        all->wants_simulations && always_fits && !find_tally(all, workload, collector, 0)->simulated;
+        all->wants_simulations && always_fits && !find_tally(all, workload, collector, "")->simulated;
 }
 
 char *intent_missing_runs(const folder_intent *intent, const char *directory, const run_record *records,

@@ -11,7 +11,7 @@ enum { PLAN_FORMAT_VERSION = 2 };
 /* All zeros for a folder of records with no plan. */
 typedef struct folder_intent {
     json_t *json;
-    json_t *cells;        /* this shard's: {workload: {collector: [heap_bytes...]}}, in the order given */
+    json_t *cells; /* this shard's: {workload: {collector: [bytes or "auto"...]}}, in the order given */
     const char *baseline; /* or null */
     uint64_t repeats;
     double precision; /* 0 where every cell gets `repeats` rounds and no more */

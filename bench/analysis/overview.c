@@ -160,6 +160,7 @@ estimate overview_time_ratio(const overview *view, const standing *each) {
 }
 
 static bool answers_to(const summary_cell *cell, double multiple) {
+    if (cell->heap_auto) return false;
     return cell->heap_raised ? multiple <= cell->heap_multiple
                              : fabs(cell->heap_multiple / multiple - 1) < 1e-6;
 }

@@ -27,6 +27,20 @@ static int order_of(uint64_t a, uint64_t b) {
     return (a > b) - (a < b);
 }
 
+/* By the heap that they were given, whatever an automatic one chose. */
+static int heap_order(const run_record *a, const run_record *b) {
+    if (a->heap_auto != b->heap_auto) return order_of(a->heap_auto, b->heap_auto);
+    if (!a->heap_auto) return order_of(a->heap_bytes, b->heap_bytes);
+    const int order = order_of(a->heap_max_bytes, b->heap_max_bytes);
+    return order ? order : order_of(a->heap_min_bytes, b->heap_min_bytes);
+}
+
+static int by_heap_used(const void *left, const void *right) {
+    const summary_cell *a = left, *b = right;
+    return a->heap_bytes != b->heap_bytes ? order_of(a->heap_bytes, b->heap_bytes)
+                                          : heap_order(a->first, b->first);
+}
+
 /* Why two records of one workload's name may not be compared; null if they may. */
 static const char *difference_between(const run_record *a, const run_record *b) {
     if (!text_same(a->machine_id, b->machine_id)) return "machine";
@@ -57,7 +71,7 @@ static int by_cell(const void *left, const void *right) {
     int order = order_of(a->workload, b->workload);
     if (!order) order = order_of(a->collector, b->collector);
     if (!order) order = order_of(x->pass == PASS_SIMULATED, y->pass == PASS_SIMULATED);
-    if (!order) order = order_of(x->heap_bytes, y->heap_bytes);
+    if (!order) order = heap_order(x, y);
     if (!order) order = order_of(x->pass, y->pass);
     if (!order) order = order_of(x->repeat, y->repeat);
     if (!order) order = order_of(x->wall_ns, y->wall_ns);
@@ -129,8 +143,7 @@ static bool is_same_run(const run_record *a, const run_record *b) {
 }
 
 static bool simulated_alike(const run_record *a, const run_record *b) {
-    if (a->heap_bytes != b->heap_bytes || !same_json(a->workload_settings, b->workload_settings))
-        return false;
+    if (heap_order(a, b) != 0 || !same_json(a->workload_settings, b->workload_settings)) return false;
     if (a->cache.source != CACHE_SIMULATED || b->cache.source != CACHE_SIMULATED) return true;
     return a->cache.l1d_bytes == b->cache.l1d_bytes && a->cache.last_level_bytes == b->cache.last_level_bytes;
 }
@@ -142,7 +155,7 @@ static void offer_simulation(summary_workload *workload, summary_series *series,
 }
 
 static bool shares_cell(const run_record *next, const run_record *run) {
-    return next->pass != PASS_SIMULATED && next->heap_bytes == run->heap_bytes;
+    return next->pass != PASS_SIMULATED && heap_order(next, run) == 0;
 }
 
 /* `runs` are all of one workload and collector. Returns how many were copies of another. */
@@ -170,6 +183,7 @@ static size_t add_series(summary_workload *workload, const summary_collector *co
         kept_count = 0;
     }
     free(kept);
+    if (series->cells) qsort(series->cells, series->cell_count, sizeof *series->cells, by_heap_used);
     return copies;
 }
 
@@ -341,20 +355,37 @@ const summary_series *summary_find_series(const summary_workload *workload, cons
     return NULL;
 }
 
-const summary_cell *summary_find_cell(const summary_series *series, uint64_t heap_bytes) {
+const summary_cell *summary_find_cell(const summary_series *series, uint64_t fixed_heap_bytes) {
     FOR_EACH_CELL (cell, series)
-        if (cell->heap_bytes == heap_bytes) return cell;
+        if (!cell->heap_auto && cell->heap_bytes == fixed_heap_bytes) return cell;
     return NULL;
 }
 
-const summary_cell *summary_nearest_timed(const summary_series *series, uint64_t heap_bytes) {
+const summary_cell *summary_find_like(const summary_series *series, const summary_cell *other) {
+    FOR_EACH_CELL (cell, series)
+        if (heap_order(cell->first, other->first) == 0) return cell;
+    return NULL;
+}
+
+static const summary_cell *next_timed(const summary_series *series, uint64_t heap_bytes, bool automatic) {
     const summary_cell *nearest = NULL;
-    for (size_t i = 0; series && i < series->cell_count; i++) {
-        if (!summary_cell_is_timed(&series->cells[i])) continue;
-        nearest = &series->cells[i];
+    FOR_EACH_CELL (cell, series) {
+        if (!summary_cell_is_timed(cell) || cell->heap_auto != automatic) continue;
+        nearest = cell;
         if (nearest->heap_bytes >= heap_bytes) break;
     }
     return nearest;
+}
+
+const summary_cell *summary_nearest_timed(const summary_series *series, uint64_t heap_bytes) {
+    if (!series) return NULL;
+    const summary_cell *fixed = next_timed(series, heap_bytes, false);
+    return fixed ? fixed : next_timed(series, heap_bytes, true);
+}
+
+const summary_cell *summary_counterpart(const summary_series *series, const summary_cell *other) {
+    const summary_cell *like = series ? summary_find_like(series, other) : NULL;
+    return summary_cell_is_timed(like) ? like : summary_nearest_timed(series, other->heap_bytes);
 }
 
 bool summary_cell_is_timed(const summary_cell *cell) {

@@ -53,6 +53,10 @@ typedef struct summary_cell {
     uint64_t heap_bytes;
     double heap_multiple;
     bool heap_raised;
+    /* The collector chose the heap. Its size is then the peak over the repeats, and unknown if none started.
+     */
+    bool heap_auto;
+    double heap_typical_bytes;
 
     /* The worst of its runs in any pass, so a footprint over the budget fails it. Only a cell that is ok has
      * the figures below `first`, but for `leaked_bytes`. */
@@ -113,6 +117,8 @@ typedef struct summary_workload {
 
     uint64_t reference_heap_bytes; /* where collectors are set side by side: about 3x */
     double reference_multiple;
+    const run_record
+        *reference_auto;      /* with no fixed heap, a run in the automatic one that serves; else null */
     estimate base_ns;         /* the least CPU time less pauses, over all collectors and heaps */
     double arrival_period_ns; /* between requests, for latency as queued */
     bool events_differ;       /* some runs counted misses by other events than the rest, and are left out */
@@ -150,9 +156,14 @@ void summary_free(summary *results);
 
 /* Null where there is none. */
 const summary_series *summary_find_series(const summary_workload *workload, const char *collector);
-const summary_cell *summary_find_cell(const summary_series *series, uint64_t heap_bytes);
-/* The timed cell at this heap or the next larger; failing that, at the largest. `series` may be null. */
+const summary_cell *summary_find_cell(const summary_series *series, uint64_t fixed_heap_bytes);
+/* The cell that was given the same heap as `other`, fixed or automatic. */
+const summary_cell *summary_find_like(const summary_series *series, const summary_cell *other);
+/* The timed cell at this heap or the next larger; failing that, at the largest. Fixed heaps come before
+ * automatic ones. `series` may be null. */
 const summary_cell *summary_nearest_timed(const summary_series *series, uint64_t heap_bytes);
+/* The cell like `other` if that is timed, and else the nearest that is. `series` may be null. */
+const summary_cell *summary_counterpart(const summary_series *series, const summary_cell *other);
 
 /* A record's integer as a double: NAN where it was not measured. */
 double summary_figure(uint64_t measured);

@@ -19,7 +19,9 @@ static const char HELP[] =
     "\n"
     "  --profile NAME         quick (default), full or large; gives whatever the other options leave out\n"
     "  --collectors A,B       each is NAME[:key=value,...]\n"
-    "  --heaps 1.5x,3x,64M    multiples of the workload's peak live size, or sizes\n"
+    "  --heaps 1.5x,3x,64M    multiples of the workload's peak live size, or sizes; auto is a heap that\n"
+    "                         grows and shrinks, and auto:8M..1G sets its minimum and maximum\n"
+    "  --heap SIZE            the same as --heaps\n"
     "  --repeats N            timed runs of each; with --precision, the fewest\n"
     "  --precision PERCENT    add rounds until each ratio's 95% interval is within this of it, such as 3%\n"
     "  --baseline COLLECTOR   what ratios are to; jemalloc where it runs, else the first collector\n"
@@ -41,10 +43,12 @@ static bool read_options(int argc, char **argv, comparison *job, gc_error *error
     experiment *design = &job->design;
     text_list variables = {0};
     double precision = NAN;
+    const char *heap = NULL;
     const option_spec options[] = {
         {"profile", .text = &design->profile},
         {"collectors", .text = &design->collectors},
         {"heaps", .text = &design->heaps},
+        {"heap", .text = &heap},
         {"repeats", .count = &design->repeats, .minimum = 1, .maximum = EXPERIMENT_MAX_REPEATS},
         {"precision", .fraction = &precision},
         {"baseline", .text = &design->baseline},
@@ -65,6 +69,8 @@ static bool read_options(int argc, char **argv, comparison *job, gc_error *error
                        environment_parse(&variables, &design->environment, error);
     text_list_free(&variables);
     if (!valid) return false;
+    if (heap && design->heaps) return GC_FAIL(error, GC_ERROR_INPUT, "give --heap or --heaps, not both");
+    if (heap) design->heaps = heap;
     if (precision == 0)
         return GC_FAIL(error, GC_ERROR_INPUT, "--precision cannot be 0; give a percentage such as 3%%");
     if (precision > 0) design->precision = precision;

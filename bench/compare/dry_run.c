@@ -74,10 +74,12 @@ static bool try_workload(plan *made, size_t index, forecast *outlook, gc_error *
 
 static void print_run(const plan *made, const planned_run *run) {
     const planned_workload *work = &made->workloads[run->workload];
-    const uint64_t bytes = plan_heap_bytes(made, run);
-    printf("%-9s  %6" PRIu64 "  %10s  %7sx  %-24s  ", run_pass_name(run->pass), run->repeat,
-           run->pass == PASS_SIMULATED ? "reduced" : units_bytes(bytes).text,
-           units_ratio((double)bytes / (double)work->prepared.peak_live_bytes).text,
+    const heap_size heap = work->heaps[run->heap];
+    const uint64_t live = work->prepared.peak_live_bytes;
+    const units_text multiple = units_ratio((double)plan_heap_bytes(made, run) / (double)live);
+    printf("%-9s  %6" PRIu64 "  %10s  %7s%c  %-24s  ", run_pass_name(run->pass), run->repeat,
+           run->pass == PASS_SIMULATED ? "reduced" : heap_words_of_size(heap, live).text,
+           heap.automatic ? "" : multiple.text, heap.automatic ? '-' : 'x',
            made->collectors[run->collector].named);
     escape_terminal(stdout, work->choice.named);
     putchar('\n');

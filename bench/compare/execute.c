@@ -121,7 +121,7 @@ static bool start_run(execution *work, planned_run *run, gc_error *error) {
 static void warn_of_failure(execution *work, const run_record *record) {
     progress_clear(&work->line);
     message_warning("%s on %s in %s, %s pass: %s%s%s", record->collector, record->workload,
-                    units_bytes(record->heap_bytes).text, run_pass_name(record->pass),
+                    heap_words_of_record(record).text, run_pass_name(record->pass),
                     run_status_name(record->status), record->reason ? ": " : "",
                     record->reason ? record->reason : "");
 }

@@ -15,7 +15,7 @@ static planned_workload *find_workload(const plan *made, const char *name) {
 /* Null for records that someone has added to the folder. */
 static planned_cell *find_cell(const plan *made, const planned_workload *work, const summary_cell *cell) {
     const size_t collector = plan_find_collector(made, cell->collector->name);
-    const size_t heap = plan_find_heap(work, cell->heap_bytes);
+    const size_t heap = plan_find_heap(work, heap_key_of_record(cell->first));
     if (collector == made->collector_count || heap == work->heap_count) return NULL;
     return &work->cells[collector * work->heap_count + heap];
 }

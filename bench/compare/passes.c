@@ -45,13 +45,11 @@ unsigned pass_simulation_divisor(const planned_workload *work) {
 
 run_request pass_request(const plan *made, const planned_run *run, prepared_workload *work) {
     const planned_workload *full = &made->workloads[run->workload];
-    heap_size heap = full->heaps[run->heap];
-    if (heap.bytes && work->peak_live_bytes != full->prepared.peak_live_bytes)
-        heap = (heap_size){.multiple = (double)heap.bytes / (double)full->prepared.peak_live_bytes};
     return (run_request){
         .collector = &made->collectors[run->collector],
         .workload = work,
-        .heap = heap,
+        .heap =
+            heap_size_scaled(full->heaps[run->heap], full->prepared.peak_live_bytes, work->peak_live_bytes),
         .pass = run->pass,
         .repeat = run->repeat,
         .cache = &made->cache,

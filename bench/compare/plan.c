@@ -6,6 +6,7 @@
 #include "bench/support/units.h"
 #include "bench/sweep/sweep.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -110,12 +111,11 @@ static bool add_heaps(planned_workload *work, const text_list *texts, const heap
     work->heaps = memory_zeroed(texts->count, sizeof *work->heaps);
     for (size_t i = 0; i < texts->count; i++) {
         if (!heap_size_fits_machine(sizes[i], live, work->choice.named, error)) return false;
-        const uint64_t bytes = heap_size_bytes(sizes[i], live);
-        if (plan_find_heap(work, bytes) == work->heap_count)
+        if (plan_find_heap(work, heap_key_of_size(sizes[i], live)) == work->heap_count)
             work->heaps[work->heap_count++] = sizes[i];
         else
             message_warning("%s: heap %s is left out, as an earlier one also comes to %s", work->choice.named,
-                            texts->items[i], units_bytes(bytes).text);
+                            texts->items[i], heap_words_of_size(sizes[i], live).text);
     }
     return true;
 }
@@ -131,7 +131,7 @@ static bool lists_point(const experiment *design, const char *collector, const c
 static void add_cells(const plan *made, planned_workload *work, const axes *all, const heap_size *sizes) {
     work->cells = memory_zeroed(made->collector_count * work->heap_count, sizeof *work->cells);
     for (size_t i = 0; i < all->heaps.count; i++) {
-        const size_t heap = plan_find_heap(work, heap_size_bytes(sizes[i], work->prepared.peak_live_bytes));
+        const size_t heap = plan_find_heap(work, heap_key_of_size(sizes[i], work->prepared.peak_live_bytes));
         for (size_t c = 0; c < made->collector_count; c++) {
             if (made->design->points &&
                 !lists_point(made->design, all->names.collectors.items[c], all->heaps.items[i]))
@@ -204,9 +204,13 @@ static uint64_t bytes_of(const planned_workload *work, size_t heap) {
     return heap_size_bytes(work->heaps[heap], work->prepared.peak_live_bytes);
 }
 
-size_t plan_find_heap(const planned_workload *work, uint64_t bytes) {
+static heap_key key_of(const planned_workload *work, size_t heap) {
+    return heap_key_of_size(work->heaps[heap], work->prepared.peak_live_bytes);
+}
+
+size_t plan_find_heap(const planned_workload *work, heap_key key) {
     size_t index = 0;
-    while (index < work->heap_count && bytes_of(work, index) != bytes) index++;
+    while (index < work->heap_count && !heap_key_same(key_of(work, index), key)) index++;
     return index;
 }
 
@@ -215,7 +219,8 @@ size_t plan_central_heap(const planned_workload *work, size_t collector) {
     double nearest = INFINITY;
     for (size_t heap = 0; heap < work->heap_count; heap++) {
         const double multiple = (double)bytes_of(work, heap) / (double)work->prepared.peak_live_bytes;
-        const double distance = fabs(log(multiple / CENTRAL_MULTIPLE));
+        const double distance =
+            work->heaps[heap].automatic ? DBL_MAX : fabs(log(multiple / CENTRAL_MULTIPLE));
         if (work->cells[collector * work->heap_count + heap].wanted && distance < nearest) {
             nearest = distance;
             central = heap;
@@ -231,6 +236,10 @@ planned_cell *plan_cell(const plan *made, const planned_run *run) {
 
 uint64_t plan_heap_bytes(const plan *made, const planned_run *run) {
     return bytes_of(&made->workloads[run->workload], run->heap);
+}
+
+heap_key plan_heap_key(const plan *made, const planned_run *run) {
+    return key_of(&made->workloads[run->workload], run->heap);
 }
 
 size_t plan_runs_left(const plan *made) {

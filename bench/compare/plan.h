@@ -18,7 +18,7 @@ typedef struct planned_cell {
 typedef struct planned_workload {
     workload_choice choice;
     prepared_workload prepared;
-    heap_size *heaps; /* no two come to the same number of bytes */
+    heap_size *heaps; /* no two have the same key */
     size_t heap_count;
     planned_cell *cells; /* each collector's heaps in turn */
     /* What one run allocates; 0 until one has finished. */
@@ -50,13 +50,15 @@ void plan_free(plan *made);
 
 /* These two return the count where there is none. */
 size_t plan_find_collector(const plan *made, const char *named);
-size_t plan_find_heap(const planned_workload *work, uint64_t bytes);
+size_t plan_find_heap(const planned_workload *work, heap_key key);
 
-/* The collector's heap that is nearest to 3x, where simulation runs. */
+/* The collector's heap that is nearest to 3x, and a fixed one if it has any, where simulation runs. */
 size_t plan_central_heap(const planned_workload *work, size_t collector);
 
 planned_cell *plan_cell(const plan *made, const planned_run *run);
+/* A guess, for an automatic heap. */
 uint64_t plan_heap_bytes(const plan *made, const planned_run *run);
+heap_key plan_heap_key(const plan *made, const planned_run *run);
 size_t plan_runs_left(const plan *made);
 
 /* Takes note of a run's record. A manual collector is not timed in a heap that its footprint exceeds. */

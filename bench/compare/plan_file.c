@@ -110,6 +110,12 @@ static bool experiment_from_json(plan_file *saved, gc_error *error) {
     return true;
 }
 
+static json_t *heap_to_json(const plan *made, const planned_run *run) {
+    return made->workloads[run->workload].heaps[run->heap].automatic
+               ? json_from_text(plan_heap_key(made, run).text)
+               : json_from_count(plan_heap_bytes(made, run));
+}
+
 /* What the options came to, so that a report can tell what is missing with no worker and no trace at hand. */
 static json_t *cells_to_json(const plan *made) {
     json_t *cells = memory_require(json_object());
@@ -118,8 +124,7 @@ static json_t *cells_to_json(const plan *made) {
         for (run.collector = 0; run.collector < made->collector_count; run.collector++) {
             json_t *heaps = memory_require(json_array());
             for (run.heap = 0; run.heap < made->workloads[run.workload].heap_count; run.heap++)
-                if (plan_cell(made, &run)->wanted)
-                    json_array_append_new(heaps, json_from_count(plan_heap_bytes(made, &run)));
+                if (plan_cell(made, &run)->wanted) json_array_append_new(heaps, heap_to_json(made, &run));
             json_object_set_new(series, made->collectors[run.collector].named, heaps);
         }
         json_object_set_new(cells, made->workloads[run.workload].choice.named, series);

@@ -10,18 +10,18 @@
 #include <string.h>
 
 /* The caller frees it. A simulation has one heap, whose size is not among the plan's. */
-static char *run_key(const char *workload, const char *collector, uint64_t heap_bytes, run_pass pass,
+static char *run_key(const char *workload, const char *collector, heap_key heap, run_pass pass,
                      uint64_t repeat) {
-    return text_format("%s %" PRIu64 " %" PRIu64 " %s %s", run_pass_name(pass), repeat,
-                       pass == PASS_SIMULATED ? 0 : heap_bytes, collector, workload);
+    return text_format("%s %" PRIu64 " %s %s %s", run_pass_name(pass), repeat,
+                       pass == PASS_SIMULATED ? "" : heap.text, collector, workload);
 }
 
 static json_t *index_records(const record_list *earlier) {
     json_t *places = memory_require(json_object());
     for (size_t i = 0; i < earlier->count; i++) {
         const run_record *record = &earlier->records[i];
-        char *key =
-            run_key(record->workload, record->collector, record->heap_bytes, record->pass, record->repeat);
+        char *key = run_key(record->workload, record->collector, heap_key_of_record(record), record->pass,
+                            record->repeat);
         json_object_set_new(places, key, json_integer((json_int_t)i));
         free(key);
     }
@@ -53,7 +53,7 @@ static void settle_recorded(plan *made, const record_list *earlier) {
     for (planned_run *run = made->runs; run < made->runs + made->run_count; run++) {
         char *key =
             run_key(made->workloads[run->workload].choice.named, made->collectors[run->collector].named,
-                    plan_heap_bytes(made, run), run->pass, run->repeat);
+                    plan_heap_key(made, run), run->pass, run->repeat);
         const json_t *place = json_object_get(places, key);
         if (place) plan_settle(made, run, &earlier->records[json_integer_value(place)]);
         free(key);

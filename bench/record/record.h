@@ -103,8 +103,11 @@ typedef struct run_record {
     double heap_multiple; /* as asked; for an absolute heap, heap_bytes over peak_live_bytes */
     bool heap_absolute;   /* it was given in bytes */
     bool heap_raised;     /* the multiple came to less than 1 MiB */
+    bool heap_auto;       /* the collector chose it: heap_bytes and heap_multiple are its peak */
     uint64_t heap_bytes;
-    uint64_t peak_footprint_bytes; /* where frees are manual, only a footprint pass has it */
+    uint64_t heap_min_bytes, heap_max_bytes; /* of an automatic heap, where they were given */
+    uint64_t heap_typical_bytes;             /* of an automatic heap: the mean over the requests */
+    uint64_t peak_footprint_bytes;           /* where frees are manual, only a footprint pass has it */
     uint64_t peak_rss_bytes;
 
     uint64_t allocated_objects, allocated_bytes;

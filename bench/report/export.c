@@ -131,6 +131,10 @@ static json_t *fixed_columns(const summary_workload *workload, const summary_cel
     char *environment = settings_text(first->environment);
     put(row, "environment", text(*environment ? environment : NULL));
     free(environment);
+    put(row, "heap_auto", json_boolean(cell->heap_auto));
+    put(row, "heap_min_bytes", whole(summary_figure(cell->first->heap_min_bytes)));
+    put(row, "heap_max_bytes", whole(summary_figure(cell->first->heap_max_bytes)));
+    put(row, "heap_typical_bytes", whole(cell->heap_typical_bytes));
     return row;
 }
 

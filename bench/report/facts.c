@@ -24,8 +24,8 @@ char *workload_description(const summary_workload *workload) {
     char *settings = settings_text(workload->first->workload_settings);
     char *text = text_format("Peak live data: %s. Reference heap: %s.%s%s%s",
                              show_bytes(summary_figure(workload->first->peak_live_bytes)).text,
-                             show_heap(workload->reference_heap_bytes, workload->reference_multiple).text,
-                             *settings ? " Settings: " : "", settings, *settings ? "." : "");
+                             show_reference_heap(workload).text, *settings ? " Settings: " : "", settings,
+                             *settings ? "." : "");
     free(settings);
     return text;
 }

@@ -322,14 +322,19 @@ static void find_leaks(const summary *results, const summary_workload *workloads
 /* Where the series has this status, as " at 1.5x and 2x"; null if nowhere. */
 static char *heaps_with_status(const summary_series *series, run_status status) {
     text_list heaps = {0};
-    FOR_EACH_CELL (cell, series)
-        if (cell->status == status)
-            text_list_add(&heaps, "%s",
-                          isnan(cell->heap_multiple) ? show_cell_heap(cell).text
-                                                     : show_multiple(cell->heap_multiple).text);
+    bool only_automatic = true;
+    FOR_EACH_CELL (cell, series) {
+        if (cell->status != status) continue;
+        only_automatic &= cell->heap_auto;
+        text_list_add(&heaps, "%s",
+                      cell->heap_auto || isnan(cell->heap_multiple)
+                          ? show_cell_heap(cell).text
+                          : show_multiple(cell->heap_multiple).text);
+    }
     char *list = show_list(&heaps, MOST_NAMED), *phrase = NULL;
     if (heaps.count > 0 && status == RUN_UNSUPPORTED)
-        phrase = text_copy("");
+        phrase =
+            text_copy(only_automatic && !series->collector->abilities.resizes ? " in an automatic heap" : "");
     else if (heaps.count > 0)
         phrase =
             text_format(" at %s", heaps.count == series->cell_count && heaps.count > 1 ? "every heap" : list);
@@ -383,9 +388,8 @@ static void tell_left_out(text_list *scope, const char *lead, const text_list *n
 
 static void find_scope(const overview *view, size_t count, text_list *scope) {
     if (view->workload_count == 1)
-        text_list_add(
-            scope, "Speed and pauses are those of %s with a heap of %s.", view->workloads[0]->label,
-            show_heap(view->workloads[0]->reference_heap_bytes, view->workloads[0]->reference_multiple).text);
+        text_list_add(scope, "Speed and pauses are those of %s with a heap of %s.", view->workloads[0]->label,
+                      show_reference_heap(view->workloads[0]).text);
     else
         text_list_add(scope,
                       "Speed is the geometric mean, and the pause the longest, over %zu workloads at %s.",

@@ -46,7 +46,7 @@ static void note_baseline(const summary_workload *workload, text_list *notes) {
     bool elsewhere = false, any_short = false;
     FOR_EACH_SERIES (series, workload)
         FOR_EACH_CELL (cell, series) {
-            elsewhere |= cell->base && cell->base->heap_bytes != cell->heap_bytes;
+            elsewhere |= cell->base && cell->base != summary_find_like(workload->baseline, cell);
             any_short |= cell->falls_short;
         }
     if (workload->baseline && workload->series_count > 1)
@@ -73,13 +73,16 @@ text_list workload_notes(const summary_workload *workload) {
     note_left_out(workload, &notes);
     note_environment(workload, &notes);
     note_baseline(workload, &notes);
-    bool raised = false;
+    bool raised = false, automatic = false;
     FOR_EACH_SERIES (series, workload) {
-        FOR_EACH_CELL (cell, series) raised |= cell->heap_raised;
+        FOR_EACH_CELL (cell, series) raised |= cell->heap_raised, automatic |= cell->heap_auto;
         if (!series->collector->ranked)
             text_list_add(&notes, "%s is a reference line: it is outside the budget and never ranked.",
                           series->collector->name);
     }
+    if (automatic)
+        text_list_add(&notes,
+                      "A heap marked auto grew and shrank as the collector chose, and shows its peak.");
     if (raised)
         text_list_add(&notes, "A heap marked raised was under 1 MiB as asked, and was raised to that.");
     return notes;
@@ -134,8 +137,7 @@ text_list cache_notes(const summary_workload *workload) {
         describe_simulation(run, &notes);
     } else {
         text_list_add(&notes, "Counted by hardware (%s), heap %s.",
-                      run->cache.events ? run->cache.events : "",
-                      show_heap(workload->reference_heap_bytes, workload->reference_multiple).text);
+                      run->cache.events ? run->cache.events : "", show_reference_heap(workload).text);
         if (run->cache.reason) text_list_add(&notes, "Limits of these counts: %s.", run->cache.reason);
     }
     return notes;

@@ -1,5 +1,6 @@
 #include "bench/report/show.h"
 
+#include "bench/run/heap_size.h"
 #include "bench/support/units.h"
 
 #include <math.h>
@@ -81,7 +82,17 @@ shown show_heap(uint64_t heap_bytes, double multiple) {
     return isnan(multiple) ? size : formatted("%s (%s)", size.text, show_multiple(multiple).text);
 }
 
+shown show_reference_heap(const summary_workload *workload) {
+    if (workload->reference_auto) return formatted("%s", heap_key_of_record(workload->reference_auto).text);
+    return show_heap(workload->reference_heap_bytes, workload->reference_multiple);
+}
+
 shown show_cell_heap(const summary_cell *cell) {
+    if (cell->heap_auto) {
+        const heap_key asked = heap_key_of_record(cell->first);
+        if (cell->heap_bytes == GC_NOT_MEASURED) return formatted("%s", asked.text);
+        return formatted("%s → %s", asked.text, show_heap(cell->heap_bytes, cell->heap_multiple).text);
+    }
     if (!cell->collector->ranked) return formatted("no limit (%s)", show_multiple(cell->heap_multiple).text);
     return formatted("%s%s", show_heap(cell->heap_bytes, cell->heap_multiple).text,
                      cell->heap_raised ? " raised" : "");
@@ -93,6 +104,7 @@ shown show_reference_heaps(const overview *view) {
         least = fmin(least, view->workloads[i]->reference_multiple);
         most = fmax(most, view->workloads[i]->reference_multiple);
     }
+    if (isnan(least) && view->workload_count > 0) return show_reference_heap(view->workloads[0]);
     return least < most ? formatted("%s to %s", show_multiple(least).text, show_multiple(most).text)
                         : show_multiple(least);
 }

@@ -24,8 +24,9 @@ shown show_interval(estimate figure, show_function *show); /* 1.20 to 1.31 */
 shown show_estimate(estimate figure, show_function *show); /* 1.25 (1.20 to 1.31) */
 shown show_pause_estimate(estimate figure);                /* the same of a pause, or "none" */
 shown show_heap(uint64_t heap_bytes, double multiple);     /* 48.0 MiB (3x) */
-shown show_cell_heap(const summary_cell *cell);            /* also says where it was raised or is no limit */
-shown show_reference_heaps(const overview *view);          /* 3x, or 3x to 5x */
+shown show_reference_heap(const summary_workload *workload);
+shown show_cell_heap(const summary_cell *cell);   /* also says where it was raised or is no limit */
+shown show_reference_heaps(const overview *view); /* 3x, or 3x to 5x */
 
 /* "a, b and c", or "a, b and 3 more" past `most` items. The caller frees it. */
 char *show_list(const text_list *items, size_t most);

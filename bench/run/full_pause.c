@@ -54,7 +54,7 @@ static bool search(const run_request *request, worker_job job, uint64_t deadline
     job.task = JOB_FIND_PEAK;
     job.peak_live_bytes = request->workload->peak_live_bytes;
     job.heap_bytes = heap_size_bytes((heap_size){.multiple = 3}, job.peak_live_bytes);
-    job.spare_bytes = 0;
+    job.max_heap_bytes = job.spare_bytes = 0;
     snprintf(job.collector_settings, JOB_TEXT_BYTES, "%s", scout.settings_text);
     worker_result result;
     errand how = {.build = scout.build, .deadline_ns = deadline_ns};

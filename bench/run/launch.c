@@ -51,6 +51,10 @@ static worker_job job_for(const run_request *request, int cpu) {
                       .cpu = cpu,
                       .knows_checksum = workload->knows_checksum,
                       .expected_checksum = workload->expected_checksum};
+    if (request->heap.automatic) {
+        job.heap_bytes = heap_size_bytes(request->heap, 0);
+        job.max_heap_bytes = request->heap.max_bytes ? request->heap.max_bytes : SIZE_MAX;
+    }
     char *settings = choice_settings_text(workload->choice->table, &workload->values);
     snprintf(job.workload, JOB_TEXT_BYTES, "%s", workload->choice->name ? workload->choice->name : "");
     snprintf(job.program_path, JOB_TEXT_BYTES, "%s", workload->program.path);
@@ -134,7 +138,8 @@ static void fill_cache(const launch *self, const worker_result *result, run_reco
 static uint64_t spare_bytes_for_retry(const launch *self, const worker_result *result) {
     enum { MOST_FAULTS = 500, LEAST_SPARE_BYTES = 32 << 20, SLACK_BYTES = 256 << 20 };
     const run_request *request = &self->request;
-    const uint64_t heap_bytes = self->job.heap_bytes, resident_bytes = result->peak_rss_bytes;
+    const uint64_t heap_bytes = request->heap.automatic ? result->work.peak_heap_bytes : self->job.heap_bytes;
+    const uint64_t resident_bytes = result->peak_rss_bytes;
     if (is_checked(request) || request->pass == PASS_SIMULATED || result->status != RUN_OK ||
         request->collector->collector->abilities.outside_budget || !machine_build_is_optimized() ||
         result->region.page_faults <= MOST_FAULTS || resident_bytes == GC_NOT_MEASURED)

@@ -1,4 +1,5 @@
 /* gclab list: the collectors, workloads and shipped traces, with their settings. */
+#include "bench/record/abilities.h"
 #include "bench/run/catalog.h"
 #include "bench/support/json.h"
 #include "bench/support/memory.h"
@@ -47,8 +48,22 @@ static units_text limit_text(const gc_setting *setting, double limit) {
     return shown;
 }
 
-static void print_entry(const char *name, const char *summary, const gc_setting *settings) {
+static void print_abilities(const gc_abilities *abilities) {
+    text_list names = {0};
+#define ADD(name)                                                                                            \
+    if (abilities->name) text_list_add(&names, #name);
+    EACH_ABILITY(ADD)
+    char *list = text_list_join(&names, ", ");
+    if (names.count > 0) printf("  %-22s Abilities: %s\n", "", list);
+    free(list);
+    text_list_free(&names);
+}
+
+/* `abilities` may be null. */
+static void print_entry(const char *name, const char *summary, const gc_abilities *abilities,
+                        const gc_setting *settings) {
     printf("  %-22s %s\n", name, summary);
+    if (abilities) print_abilities(abilities);
     for (const gc_setting *each = settings; each && each->name; each++) {
         char *head = text_format("%s=%s", each->name, each->default_text);
         printf("      %-18s   %s ", head, each->meaning);
@@ -70,21 +85,22 @@ static bool print_text(gc_error *error) {
     for (size_t i = 0; i < collectors->count; i++) {
         const gc_collector *collector = catalog_collector(collectors->items[i], error);
         whole &= collector != NULL;
-        if (collector) print_entry(collector->name, collector->summary, collector->settings);
+        if (collector)
+            print_entry(collector->name, collector->summary, &collector->abilities, collector->settings);
     }
     puts("\nWorkloads");
     for (size_t i = 0; i < workloads->count; i++) {
         const catalog_workload *each = catalog_find_workload(workloads->items[i], error);
-        print_entry(each->name, each->summary, each->settings);
+        print_entry(each->name, each->summary, NULL, each->settings);
     }
     puts("\nTraces, which are workloads too");
     const text_list *traces = catalog_trace_names();
     for (size_t i = 0; i < traces->count; i++) {
         char *summary = catalog_trace_summary(traces->items[i]);
-        print_entry(traces->items[i], summary, NULL);
+        print_entry(traces->items[i], summary, NULL, NULL);
         free(summary);
     }
-    print_entry("FILE", "A trace of your own. Every trace has these settings:", replay_settings);
+    print_entry("FILE", "A trace of your own. Every trace has these settings:", NULL, replay_settings);
     return whole;
 }
 

@@ -34,8 +34,19 @@ static void fill_identity(const run_request *request, run_record *record) {
     record->repeat = request->repeat;
 }
 
-static void fill_heap(heap_size heap, uint64_t peak_live_bytes, run_record *record) {
-    record->peak_live_bytes = peak_live_bytes;
+static void fill_automatic_heap(heap_size heap, const worker_result *result, run_record *record) {
+    record->heap_auto = true;
+    if (heap.min_bytes) record->heap_min_bytes = heap.min_bytes;
+    if (heap.max_bytes) record->heap_max_bytes = heap.max_bytes;
+    if (!result->ran) return;
+    record->heap_bytes = result->work.peak_heap_bytes;
+    record->heap_typical_bytes = result->typical_heap_bytes;
+    if (record->peak_live_bytes)
+        record->heap_multiple = (double)record->heap_bytes / (double)record->peak_live_bytes;
+}
+
+static void fill_fixed_heap(heap_size heap, run_record *record) {
+    const uint64_t peak_live_bytes = record->peak_live_bytes;
     record->heap_bytes = heap_size_bytes(heap, peak_live_bytes);
     record->heap_absolute = heap.bytes != 0;
     record->heap_raised = !heap.bytes && heap.multiple * (double)peak_live_bytes < HEAP_SIZE_SMALLEST;
@@ -142,7 +153,11 @@ run_record outcome_record(const run_request *request, const worker_answer *answe
     run_record record = record_empty();
     *line = (timeline){0};
     fill_identity(request, &record);
-    fill_heap(request->heap, request->workload->peak_live_bytes, &record);
+    record.peak_live_bytes = request->workload->peak_live_bytes;
+    if (request->heap.automatic)
+        fill_automatic_heap(request->heap, result, &record);
+    else
+        fill_fixed_heap(request->heap, &record);
     record.status = result->status;
     if (result->status != RUN_OK) record.reason = reason_text(request, result);
     record.allocator_library = describe_library(&result->library);

@@ -1,5 +1,6 @@
 #include "bench/run/record_text.h"
 
+#include "bench/run/heap_size.h"
 #include "bench/support/text.h"
 #include "bench/support/units.h"
 
@@ -74,7 +75,11 @@ static void print_trace(const run_record *record) {
 
 static void print_memory(const run_record *record) {
     text_list parts = {0};
-    text_list_add(&parts, "%s", units_bytes(record->heap_bytes).text);
+    text_list_add(&parts, "%s", heap_words_of_record(record).text);
+    if (record->heap_auto) {
+        add_figure(&parts, record->heap_typical_bytes, units_bytes, "typically");
+        add_figure(&parts, record->heap_bytes, units_bytes, "at its peak");
+    }
     if (!isnan(record->heap_multiple))
         text_list_add(&parts, "%s%sx the peak live size of %s", record->heap_raised ? "raised from " : "",
                       units_digits(record->heap_multiple, 3).text, units_bytes(record->peak_live_bytes).text);

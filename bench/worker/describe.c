@@ -14,9 +14,10 @@ static json_t *describe_collector(const gc_collector *collector) {
 }
 
 static json_t *describe_workload(const workload *each) {
-    return json_pack("{ss ss si sb ss so}", "name", each->name, "summary", each->summary ? each->summary : "",
-                     "version", (int)each->version, "gives_free_hints", each->gives_free_hints,
-                     "tiny_settings", each->tiny_settings ? each->tiny_settings : "", "settings",
+    return json_pack("{ss ss si sb sb ss so}", "name", each->name, "summary",
+                     each->summary ? each->summary : "", "version", (int)each->version, "gives_free_hints",
+                     each->gives_free_hints, "needs_weak_objects", each->needs_weak_objects, "tiny_settings",
+                     each->tiny_settings ? each->tiny_settings : "", "settings",
                      settings_table_to_json(each->settings));
 }
 

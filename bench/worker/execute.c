@@ -4,6 +4,7 @@
 #include "bench/worker/meter.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 typedef struct execution {
     const workload *program;
@@ -13,7 +14,13 @@ typedef struct execution {
     /* As they stood when the region began. */
     gc_work earlier_work;
     gc_census earlier_allocated;
+    struct {
+        uint64_t requests, samples;
+        double sum_bytes;
+    } budget; /* of a heap that resizes */
 } execution;
+
+enum { REQUESTS_PER_SAMPLE = 16 };
 
 #define FAIL_RUN(result, new_status, ...)                                                                    \
     do {                                                                                                     \
@@ -40,10 +47,23 @@ static void on_request_done(workload_run *run) {
     meter_request_done();
 }
 
+static void sample_budget(execution *self) {
+    self->budget.sum_bytes += (double)gc_heap_work(self->run.heap).heap_bytes;
+    self->budget.samples++;
+}
+
+/* By requests and not by time, so that every repeat finds the same. */
+static void on_request_done_in_resizing_heap(workload_run *run) {
+    execution *self = run->harness;
+    meter_request_done();
+    if (++self->budget.requests % REQUESTS_PER_SAMPLE == 0) sample_budget(self);
+}
+
 static void on_region_begins(workload_run *run) {
     execution *self = run->harness;
     self->earlier_work = gc_heap_work(run->heap);
     self->earlier_allocated = (gc_census){run->allocated_objects, run->allocated_bytes};
+    memset(&self->budget, 0, sizeof self->budget);
     meter_start();
 }
 
@@ -79,6 +99,10 @@ static void end_region(execution *self) {
     self->measuring = false;
     self->result->region = meter_stop();
     self->result->work = work_since(gc_heap_work(self->run.heap), &self->earlier_work);
+    if (self->run.request_done == on_request_done_in_resizing_heap) {
+        sample_budget(self);
+        self->result->typical_heap_bytes = (uint64_t)(self->budget.sum_bytes / (double)self->budget.samples);
+    }
     self->result->peak_rss_bytes = meter_peak_rss_bytes();
     self->result->allocated_objects = self->run.allocated_objects - self->earlier_allocated.objects;
     self->result->allocated_bytes = self->run.allocated_bytes - self->earlier_allocated.bytes;
@@ -139,7 +163,8 @@ gc_heap *execute_create_heap(const worker_job *job, gc_listener listener, gc_mov
                           .meter_footprint = job->pass == PASS_FOOTPRINT,
                           .keep_pages = true,
                           .move_listener = moves,
-                          .spare_bytes = job->spare_bytes};
+                          .spare_bytes = job->spare_bytes,
+                          .max_heap_bytes = job->max_heap_bytes};
     if (!job->recording_off) options.listener = listener;
     gc_error fault;
     gc_heap *heap = gc_heap_create(&options, &fault);
@@ -150,13 +175,23 @@ gc_heap *execute_create_heap(const worker_job *job, gc_listener listener, gc_mov
     return heap;
 }
 
+static bool is_supported(const worker_job *job, const workload *program, worker_result *result) {
+    const gc_collector *collector = gc_this_collector();
+    if (program->needs_weak_objects && !collector->abilities.weak_objects)
+        FAIL_RUN(result, RUN_UNSUPPORTED, "%s needs weak references and finalizers, and %s has none",
+                 program->name, collector->name);
+    if (gc_needs_frees() && !program->gives_free_hints)
+        FAIL_RUN(result, RUN_UNSUPPORTED, "%s does not free its objects, and %s reclaims nothing else",
+                 program->name, collector->name);
+    if (job->max_heap_bytes && !collector->abilities.resizes)
+        FAIL_RUN(result, RUN_UNSUPPORTED, "%s does not choose a heap size; give it a fixed heap, such as 3x",
+                 collector->name);
+    return result->status == RUN_OK;
+}
+
 void execute(const worker_job *job, const workload *program, const workload_input *input,
              worker_result *result) {
-    if (gc_needs_frees() && !program->gives_free_hints) {
-        FAIL_RUN(result, RUN_UNSUPPORTED, "%s does not free its objects, and %s reclaims nothing else",
-                 program->name, gc_this_collector()->name);
-        return;
-    }
+    if (!is_supported(job, program, result)) return;
     execution self = {.program = program, .result = result};
     gc_heap *heap = execute_create_heap(job, (gc_listener){&self, on_pause_begins, on_pause_ends},
                                         (gc_move_listener){NULL, meter_move_begins, meter_move_ends}, result);
@@ -166,7 +201,8 @@ void execute(const worker_job *job, const workload *program, const workload_inpu
                               .input = input,
                               .check = job->check,
                               .harness = &self,
-                              .request_done = on_request_done,
+                              .request_done =
+                                  job->max_heap_bytes ? on_request_done_in_resizing_heap : on_request_done,
                               .work_done = on_work_done,
                               .region_begins = on_region_begins,
                               .region_ends = on_region_ends,

@@ -38,7 +38,7 @@ typedef struct worker_job {
     unsigned divisor;
 
     char collector_settings[JOB_TEXT_BYTES];
-    uint64_t heap_bytes, spare_bytes;
+    uint64_t heap_bytes, max_heap_bytes, spare_bytes; /* as in gc_options */
     run_pass pass;
     bool check;
     uint64_t stress_interval;
@@ -84,6 +84,7 @@ typedef struct worker_result {
     uint64_t checksum, expected_checksum;
     uint64_t allocated_objects, allocated_bytes;
     uint64_t peak_rss_bytes, leaked_bytes, end_live_objects;
+    uint64_t typical_heap_bytes; /* of a heap that resizes */
     gc_work work;
     region_totals region;
 } worker_result;

@@ -10,6 +10,7 @@
 typedef enum layer_form {
     LAYER_LINE,       /* markers joined by a line, with intervals in y */
     LAYER_POINTS,     /* markers alone, with intervals in y */
+    LAYER_RINGED,     /* the same, each in a ring */
     LAYER_ROW_POINTS, /* markers alone, with intervals in x */
     LAYER_CURVE,      /* a line with no markers */
     LAYER_GUIDE,      /* a thin line: a model or a limit, which does not widen the axes */

@@ -63,6 +63,7 @@ static void write_style(const layer *marks, FILE *stream) {
                 marker_size(style));
         break;
     case LAYER_POINTS:
+    case LAYER_RINGED:
     case LAYER_ROW_POINTS:
         fprintf(stream, ":2 with points lw 1.5 pt %d ps %g", style.marker, marker_size(style));
         break;
@@ -118,6 +119,11 @@ static void write_panel(const panel *frame, const placed_panel *placed, size_t n
         if (has_points(frame, marks)) {
             write_source(lead, number, marks, stream);
             write_style(marks, stream);
+            if (marks->form == LAYER_RINGED) {
+                write_source(between, number, marks, stream);
+                fprintf(stream, ":2 with points lw 1 pt 6 ps 2.2 lc rgb '#%06x' notitle",
+                        marks->style.colour);
+            }
             lead = between;
         }
         number++;

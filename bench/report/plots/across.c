@@ -73,8 +73,8 @@ static double next_multiple(const overview *view, double multiple) {
     for (size_t i = 0; i < view->workload_count; i++)
         FOR_EACH_SERIES (series, view->workloads[i])
             FOR_EACH_CELL (cell, series)
-                if (series->collector->ranked && !cell->heap_raised && !cell->first->heap_absolute &&
-                    cell->heap_multiple > multiple)
+                if (series->collector->ranked && !cell->heap_raised && !cell->heap_auto &&
+                    !cell->first->heap_absolute && cell->heap_multiple > multiple)
                     next = fmin(next, cell->heap_multiple);
     return next;
 }

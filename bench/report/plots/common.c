@@ -15,8 +15,7 @@ chart workload_chart(const summary_workload *workload, const char *name, const c
 
 chart reference_chart(const summary_workload *workload, const char *name, const char *title,
                       const char *guide) {
-    char *heap =
-        text_format("in %s", show_heap(workload->reference_heap_bytes, workload->reference_multiple).text);
+    char *heap = text_format("in %s", show_reference_heap(workload).text);
     const chart plot = workload_chart(workload, name, title, heap, guide);
     free(heap);
     return plot;

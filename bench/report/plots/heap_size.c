@@ -8,19 +8,20 @@ enum { CURVE_STEPS = 40 };
 
 typedef estimate cell_figure(const summary_cell *cell);
 
-/* The ranked cell with the least heap above `heap_bytes`; or null. */
+/* The ranked cell with the least fixed heap above `heap_bytes`; or null. */
 static const summary_cell *next_heap(const summary_workload *workload, uint64_t heap_bytes) {
     const summary_cell *next = NULL;
     FOR_EACH_SERIES (series, workload)
         FOR_EACH_CELL (cell, series)
-            if (series->collector->ranked && cell->heap_bytes > heap_bytes &&
+            if (series->collector->ranked && !cell->heap_auto && cell->heap_bytes > heap_bytes &&
                 cell->heap_bytes < (next ? next->heap_bytes : GC_NOT_MEASURED))
                 next = cell;
     return next;
 }
 
 static axis heap_axis(const summary_workload *workload) {
-    axis heaps = {.title = "Heap size and multiple of live data", .unit = AXIS_BYTES, .log = true};
+    axis heaps = {.title = "Heap size", .unit = AXIS_BYTES, .log = true};
+    if (next_heap(workload, 0)) heaps.title = "Heap size and multiple of live data";
     for (const summary_cell *cell = next_heap(workload, 0); cell;
          cell = next_heap(workload, cell->heap_bytes))
         axis_add_tick(&heaps, (double)cell->heap_bytes, show_bytes((double)cell->heap_bytes).text,
@@ -34,7 +35,8 @@ static void add_failures(chart *plot, const summary_workload *workload, const pa
         FOR_EACH_SERIES (series, workload) {
             bool any = false;
             FOR_EACH_CELL (cell, series) {
-                if (cell->status != status) continue;
+                if (cell->status != status || (cell->heap_auto && !series->collector->abilities.resizes))
+                    continue;
                 any = true;
                 if (series->collector->ranked && summary_figure(cell->heap_bytes) > 0)
                     panel_add_caption(plot->panels, CAPTION_ABOVE, (double)cell->heap_bytes, NAN,
@@ -59,6 +61,42 @@ static void add_reference_line(panel *frame, const palette *looks, const summary
     layer_add(marks, (count ? frame->x.ticks[count - 1].at : own) * 1.03, y);
 }
 
+static bool has_fixed_time(const summary_series *series) {
+    FOR_EACH_CELL (cell, series)
+        if (!cell->heap_auto && summary_cell_is_timed(cell)) return true;
+    return false;
+}
+
+/* An automatic heap stands at its peak, off the line of the fixed ones, with a tail back to its typical size.
+ */
+static void add_automatic_heaps(chart *plot, const summary_workload *workload, const palette *looks,
+                                cell_figure *figure) {
+    text_list unable = {0};
+    bool any = false;
+    FOR_EACH_SERIES (series, workload)
+        FOR_EACH_CELL (cell, series) {
+            if (!cell->heap_auto) continue;
+            const summary_collector *collector = series->collector;
+            if (!collector->abilities.resizes && !text_list_has(&unable, collector->name))
+                text_list_add(&unable, "%s", collector->name);
+            const estimate y = figure(cell);
+            if (!summary_cell_is_timed(cell) || !(y.value > 0)) continue;
+            any = true;
+            const look style = palette_look(looks, collector);
+            layer *tail = panel_add_layer(plot->panels, LAYER_CURVE, style, NULL);
+            layer_add(tail, cell->heap_typical_bytes, y.value);
+            layer_add(tail, summary_figure(cell->heap_bytes), y.value);
+            const char *name = has_fixed_time(series) ? NULL : collector->name;
+            layer_add_estimate(panel_add_layer(plot->panels, LAYER_RINGED, style, name),
+                               summary_figure(cell->heap_bytes), y);
+        }
+    if (any)
+        text_list_add(&plot->notes,
+                      "A ring is an automatic heap, at the peak that it chose. Its tail reaches "
+                      "back to its typical size.");
+    note_names(plot, "No automatic heap:", &unable);
+}
+
 static panel *add_lines(chart *plot, const summary_workload *workload, const palette *looks, axis y,
                         layer_form form, cell_figure *figure) {
     panel *frame = chart_add_panel(plot, heap_axis(workload), y, PANEL_HEIGHT);
@@ -69,9 +107,10 @@ static panel *add_lines(chart *plot, const summary_workload *workload, const pal
         }
         layer *marks = add_collector_layer(frame, form, looks, series->collector);
         FOR_EACH_CELL (cell, series)
-            layer_add_estimate(marks, summary_figure(cell->heap_bytes), figure(cell));
+            if (!cell->heap_auto) layer_add_estimate(marks, summary_figure(cell->heap_bytes), figure(cell));
     }
     panel_nudge_layers(frame);
+    add_automatic_heaps(plot, workload, looks, figure);
     if (!chart_is_empty(plot)) add_failures(plot, workload, looks);
     return frame;
 }
@@ -138,7 +177,8 @@ static void add_curves(panel *frame, const summary_workload *workload, const pal
         if (series->cost.shape == COST_NONE) continue;
         double from = NAN, to = NAN;
         FOR_EACH_CELL (cell, series)
-            if (summary_cell_is_timed(cell)) to = (double)cell->heap_bytes, from = fmin(from, to);
+            if (summary_cell_is_timed(cell) && !cell->heap_auto)
+                to = (double)cell->heap_bytes, from = fmin(from, to);
         layer *marks = panel_add_layer(frame, LAYER_GUIDE, palette_look(looks, series->collector), NULL);
         for (int i = 0; i <= CURVE_STEPS; i++) {
             const double heap_bytes = from * pow(to / from, (double)i / CURVE_STEPS);

@@ -250,7 +250,7 @@ static heap_size common_heap(const summary *results, const sweep_line *line) {
             const summary_cell *cell = series->reference;
             if (cell && cell->first->heap_absolute && cell->heap_bytes > roomiest.bytes)
                 roomiest.bytes = cell->heap_bytes;
-            if (cell && !cell->first->heap_absolute)
+            if (cell && !cell->first->heap_absolute && !cell->heap_auto)
                 roomiest.multiple = fmax(roomiest.multiple, cell->heap_multiple);
         }
     return roomiest.multiple > 0 ? (heap_size){.multiple = roomiest.multiple} : roomiest;
@@ -282,7 +282,9 @@ chart plot_workload_sweep(const summary *results, const swept_setting *setting, 
             const summary_series *series = summary_find_series(workload, collector->name);
             if (series)
                 each->cells[i] =
-                    summary_find_cell(series, heap_size_bytes(heap, workload->first->peak_live_bytes));
+                    workload->reference_auto
+                        ? series->reference
+                        : summary_find_cell(series, heap_size_bytes(heap, workload->first->peak_live_bytes));
         }
     }
     chart plot = {
@@ -291,7 +293,8 @@ chart plot_workload_sweep(const summary *results, const swept_setting *setting, 
         "compare the collectors at each value.",
         heap.multiple > 0
             ? text_format("%s, in %s its live data", line->name, show_multiple(heap.multiple).text)
-            : text_format("%s, in %s", line->name, show_bytes((double)heap.bytes).text)};
+            : text_format("%s, in %s", line->name,
+                          heap.bytes ? show_bytes((double)heap.bytes).text : "an automatic heap")};
     draw(&plot, &view, looks, common_baseline(results, line));
     return plot;
 }

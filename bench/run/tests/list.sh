@@ -14,6 +14,7 @@ expect_equal "$(jq '.traces | length' list.json)" "$(find "$GCLAB_SOURCE/workloa
 
 expect_status 0 gclab list
 jq -r '(.collectors[], .workloads[], .traces[] | .name, .summary),
+    (.collectors[].abilities | to_entries | map(select(.value).key) | join(", ")),
     ((.collectors[], .workloads[] | .settings[]), .trace_settings[] | "\(.name)=\(.default)", .meaning)' \
     list.json >wanted
 while IFS= read -r text; do expect_text "$text" "$out"; done <wanted
