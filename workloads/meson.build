@@ -2,7 +2,8 @@
 workload_sources = []
 workload_deps = []
 
-subdir('support')
+subdir('containers')
+subdir('io')
 subdir('synthetic')
 subdir('trace')
 subdir('replay')

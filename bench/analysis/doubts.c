@@ -1,7 +1,7 @@
 #include "bench/analysis/doubts.h"
 
 #include "bench/analysis/long_run.h"
-#include "bench/run/catalog.h"
+#include "bench/run/subject/catalog.h"
 #include "bench/support/units.h"
 
 #include <math.h>

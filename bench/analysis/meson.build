@@ -1,8 +1,10 @@
 analysis_dep = declare_dependency(
   link_with: static_library(
     'analysis',
-    'baseline.c', 'cost_model.c', 'distribution.c', 'doubts.c', 'figures.c', 'intent.c', 'long_run.c',
-    'overview.c', 'picture.c', 'rounds.c', 'stages.c', 'statistics.c', 'summary.c', 'timelines.c', 'utilisation.c', 'warnings.c',
+    'doubts.c', 'long_run.c', 'overview.c', 'summary.c',
+    'cells/baseline.c', 'cells/figures.c', 'cells/intent.c', 'cells/picture.c', 'cells/rounds.c',
+    'cells/timelines.c', 'cells/warnings.c',
+    'math/cost_model.c', 'math/distribution.c', 'math/stages.c', 'math/statistics.c', 'math/utilisation.c',
     dependencies: bench_run_dep,
   ),
   dependencies: bench_run_dep,

@@ -1,13 +1,13 @@
 /* Sorts records into workloads, series and cells. */
 #include "bench/analysis/summary.h"
 
-#include "bench/analysis/baseline.h"
-#include "bench/analysis/figures.h"
-#include "bench/analysis/timelines.h"
+#include "bench/analysis/cells/baseline.h"
+#include "bench/analysis/cells/figures.h"
+#include "bench/analysis/cells/timelines.h"
 #include "bench/record/machine.h"
-#include "bench/run/choice.h"
+#include "bench/run/subject/choice.h"
 #include "bench/support/memory.h"
-#include "workloads/support/progress.h"
+#include "workloads/io/progress.h"
 
 #include <math.h>
 #include <stdlib.h>

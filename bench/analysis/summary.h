@@ -3,9 +3,9 @@
 #ifndef BENCH_ANALYSIS_SUMMARY_H
 #define BENCH_ANALYSIS_SUMMARY_H
 
-#include "bench/analysis/cost_model.h"
-#include "bench/analysis/intent.h"
-#include "bench/analysis/statistics.h"
+#include "bench/analysis/cells/intent.h"
+#include "bench/analysis/math/cost_model.h"
+#include "bench/analysis/math/statistics.h"
 #include "bench/record/runs_file.h"
 #include "bench/support/text.h"
 

@@ -13,9 +13,9 @@
 #include "bench/cache/store.h"
 #include "bench/support/message.h"
 #include "bench/support/units.h"
+#include "workloads/io/checksum.h"
+#include "workloads/replay/compiler/spool.h"
 #include "workloads/replay/settings.h"
-#include "workloads/replay/spool.h"
-#include "workloads/support/checksum.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 #define BENCH_CACHE_COMPILE_H
 
 #include "bench/support/scratch.h"
-#include "workloads/replay/compile.h"
+#include "workloads/replay/compiler/compile.h"
 
 /* The facts are those that compiling this very file would give. The program stays readable for as long as
  * `program` is open, whatever becomes of the cache. A cache that cannot be used is no failure. */

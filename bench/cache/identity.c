@@ -2,8 +2,8 @@
 
 #include "bench/support/clock.h"
 #include "bench/support/memory.h"
-#include "workloads/support/checksum.h"
-#include "workloads/support/progress.h"
+#include "workloads/io/checksum.h"
+#include "workloads/io/progress.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #include "bench/support/memory.h"
 #include "bench/support/text.h"
 #include "bench/support/units.h"
-#include "workloads/support/checksum.h"
+#include "workloads/io/checksum.h"
 
 #include <gclab/settings.h>
 

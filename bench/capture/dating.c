@@ -1,7 +1,7 @@
 #include "bench/capture/dating.h"
 
 #include "bench/support/memory.h"
-#include "workloads/support/array.h"
+#include "workloads/containers/array.h"
 
 #include <inttypes.h>
 

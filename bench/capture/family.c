@@ -6,7 +6,7 @@
 #include "bench/support/folders.h"
 #include "bench/support/memory.h"
 #include "bench/support/message.h"
-#include "workloads/support/array.h"
+#include "workloads/containers/array.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #define BENCH_CAPTURE_RECORDING_H
 
 #include "bench/capture/diagnosis.h"
-#include "workloads/support/atomic_file.h"
+#include "workloads/io/atomic_file.h"
 
 typedef struct recording recording;
 

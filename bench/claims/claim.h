@@ -3,8 +3,8 @@
 #ifndef BENCH_CLAIMS_CLAIM_H
 #define BENCH_CLAIMS_CLAIM_H
 
-#include "bench/claims/measures.h"
-#include "bench/compare/experiment.h"
+#include "bench/claims/judging/measures.h"
+#include "bench/compare/planning/experiment.h"
 
 enum { CLAIM_MAX_PARTS = 6 };
 

@@ -1,8 +1,8 @@
 /* gclab claims */
-#include "bench/claims/output.h"
-#include "bench/claims/plot.h"
-#include "bench/claims/words.h"
-#include "bench/compare/folder.h"
+#include "bench/claims/output/output.h"
+#include "bench/claims/output/plot.h"
+#include "bench/claims/output/words.h"
+#include "bench/compare/storage/folder.h"
 #include "bench/report/edition.h"
 #include "bench/report/escape.h"
 #include "bench/support/folders.h"

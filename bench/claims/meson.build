@@ -1,8 +1,10 @@
 claims_dep = declare_dependency(
   link_with: static_library(
     'claims',
-    'evidence.c', 'html.c', 'json.c', 'markdown.c', 'markdown_page.c', 'measures.c', 'plot.c', 'published.c',
-    'ruling.c', 'samples.c', 'textbook.c', 'trials.c', 'words.c',
+    'declared/published.c', 'declared/textbook.c', 'declared/trials.c',
+    'judging/evidence.c', 'judging/measures.c', 'judging/ruling.c', 'judging/samples.c',
+    'output/html.c', 'output/json.c', 'output/markdown.c', 'output/markdown_page.c', 'output/plot.c',
+    'output/words.c',
     dependencies: compare_dep,
   ),
   dependencies: compare_dep,

@@ -1,9 +1,9 @@
 /* For scripts/reference: prints a comparison's findings, overview and machine as Markdown. */
-#include "bench/claims/markdown.h"
-#include "bench/report/caveats.h"
-#include "bench/report/facts.h"
-#include "bench/report/findings.h"
-#include "bench/report/tables.h"
+#include "bench/claims/output/markdown.h"
+#include "bench/report/prose/caveats.h"
+#include "bench/report/prose/facts.h"
+#include "bench/report/prose/findings.h"
+#include "bench/report/tables/tables.h"
 #include "bench/support/message.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* gclab compare */
 #include "bench/compare/comparison.h"
-#include "bench/compare/dry_run.h"
+#include "bench/compare/planning/dry_run.h"
 #include "bench/report/report.h"
-#include "bench/run/environment.h"
+#include "bench/run/launch/environment.h"
 #include "bench/support/message.h"
 #include "bench/support/options.h"
 

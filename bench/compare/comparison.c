@@ -1,7 +1,7 @@
 #include "bench/compare/comparison.h"
 
-#include "bench/compare/execute.h"
-#include "bench/compare/resume.h"
+#include "bench/compare/running/execute.h"
+#include "bench/compare/storage/resume.h"
 #include "bench/support/clock.h"
 #include "bench/support/message.h"
 

@@ -8,8 +8,8 @@
 #ifndef BENCH_COMPARE_COMPARISON_H
 #define BENCH_COMPARE_COMPARISON_H
 
-#include "bench/compare/folder.h"
-#include "bench/compare/plan_file.h"
+#include "bench/compare/storage/folder.h"
+#include "bench/compare/storage/plan_file.h"
 
 /* The caller sets what it needs of the first group, and zeroes the rest. It must not move once it is planned.
  */

@@ -1,5 +1,5 @@
 /* gclab advise */
-#include "bench/compare/folder.h"
+#include "bench/compare/storage/folder.h"
 #include "bench/decide/answer.h"
 #include "bench/decide/output.h"
 #include "bench/decide/search/folder.h"

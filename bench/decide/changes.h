@@ -2,7 +2,7 @@
 #ifndef BENCH_DECIDE_CHANGES_H
 #define BENCH_DECIDE_CHANGES_H
 
-#include "bench/analysis/rounds.h"
+#include "bench/analysis/cells/rounds.h"
 
 typedef struct metric {
     const char *name;

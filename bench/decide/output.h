@@ -2,7 +2,7 @@
 #ifndef BENCH_DECIDE_OUTPUT_H
 #define BENCH_DECIDE_OUTPUT_H
 
-#include "bench/analysis/statistics.h"
+#include "bench/analysis/math/statistics.h"
 #include "bench/support/text.h"
 
 #include <jansson.h>

@@ -6,7 +6,7 @@
 #include "bench/support/memory.h"
 #include "bench/support/places.h"
 #include "bench/support/text.h"
-#include "workloads/support/atomic_file.h"
+#include "workloads/io/atomic_file.h"
 
 #include <gclab/heap.h>
 

@@ -1,10 +1,10 @@
 #include "bench/record/timeline_codec.h"
 
 #include "bench/support/memory.h"
-#include "workloads/support/array.h"
-#include "workloads/support/atomic_file.h"
-#include "workloads/support/input_stream.h"
-#include "workloads/support/zstd_output.h"
+#include "workloads/containers/array.h"
+#include "workloads/io/atomic_file.h"
+#include "workloads/io/input_stream.h"
+#include "workloads/io/zstd_output.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #define BENCH_REPORT_EDITION_H
 
 #include "bench/report/chart/gallery.h"
-#include "workloads/support/atomic_file.h"
+#include "workloads/io/atomic_file.h"
 
 enum { EDITION_MAX_FILES = 3 };
 

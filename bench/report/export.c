@@ -2,7 +2,7 @@
 
 #include "bench/analysis/doubts.h"
 #include "bench/report/escape.h"
-#include "bench/report/notes.h"
+#include "bench/report/prose/notes.h"
 #include "bench/support/json.h"
 #include "bench/support/memory.h"
 #include "bench/sweep/swept.h"

@@ -1,6 +1,6 @@
 # The two styles are compiled in, so a report needs no file but its records.
 embedded = configuration_data()
-foreach name, path : {'EMBEDDED_PAGE_STYLE': 'page.css', 'EMBEDDED_PLOT_STYLE': '../../scripts/gnuplot/style.gp'}
+foreach name, path : {'EMBEDDED_PAGE_STYLE': 'html/page.css', 'EMBEDDED_PLOT_STYLE': '../../scripts/gnuplot/style.gp'}
   text = import('fs').read(path).replace('\\', '\\\\').replace('"', '\\"').replace('\n', '\\n')
   embedded.set(name, '"' + text + '"')
 endforeach
@@ -9,11 +9,13 @@ configure_file(output: 'embedded.h', configuration: embedded)
 report_dep = declare_dependency(
   link_with: static_library(
     'report',
-    'caveats.c', 'edition.c', 'escape.c', 'export.c', 'facts.c', 'findings.c', 'html.c', 'inline_svg.c',
-    'look.c', 'notes.c', 'page.c', 'report.c', 'show.c', 'table.c', 'tables.c', 'terminal.c',
+    'edition.c', 'escape.c', 'export.c', 'look.c', 'report.c', 'show.c',
     'chart/axis.c', 'chart/chart.c', 'chart/gallery.c', 'chart/layout.c', 'chart/lettering.c', 'chart/script.c',
-    'plots/across.c', 'plots/bars.c', 'plots/common.c', 'plots/heap_size.c', 'plots/over_time.c',
-    'plots/pauses.c', 'plots/sweeps.c', 'plots/trace.c',
+    'html/html.c', 'html/inline_svg.c', 'html/page.c',
+    'plots/across.c', 'plots/bars.c', 'plots/common.c', 'plots/heap_size.c', 'plots/over_time.c', 'plots/pauses.c',
+    'plots/sweeps.c', 'plots/trace.c',
+    'prose/caveats.c', 'prose/facts.c', 'prose/findings.c', 'prose/notes.c', 'prose/rankings.c',
+    'tables/table.c', 'tables/tables.c', 'tables/terminal.c',
     dependencies: sweep_dep,
   ),
   dependencies: sweep_dep,

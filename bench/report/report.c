@@ -2,7 +2,7 @@
 
 #include "bench/report/edition.h"
 #include "bench/report/export.h"
-#include "bench/report/html.h"
+#include "bench/report/html/html.h"
 #include "bench/support/message.h"
 
 #include <stdlib.h>

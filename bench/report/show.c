@@ -1,6 +1,6 @@
 #include "bench/report/show.h"
 
-#include "bench/run/heap_size.h"
+#include "bench/run/subject/heap_size.h"
 #include "bench/support/units.h"
 
 #include <math.h>

@@ -1,6 +1,6 @@
 /* gclab list: the collectors, workloads and shipped traces, with their settings. */
 #include "bench/record/abilities.h"
-#include "bench/run/catalog.h"
+#include "bench/run/subject/catalog.h"
 #include "bench/support/json.h"
 #include "bench/support/memory.h"
 #include "bench/support/message.h"

@@ -8,9 +8,11 @@ bench_run_needs = [bench_cache_dep, bench_record_dep, replay_dep, pfm_dep]
 bench_run_dep = declare_dependency(
   link_with: static_library(
     'bench-run',
-    'cache_plan.c', 'catalog.c', 'choice.c', 'cpu.c', 'environment.c', 'event_trial.c', 'events.c', 'families.c',
-    'full_pause.c', 'heap_size.c', 'launch.c', 'miss_loop.c', 'outcome.c',
-    'prepare.c', 'simulation.c', 'worker.c',
+    'launch/cpu.c', 'launch/environment.c', 'launch/full_pause.c', 'launch/launch.c', 'launch/outcome.c',
+    'launch/worker.c',
+    'misses/cache_plan.c', 'misses/event_trial.c', 'misses/events.c', 'misses/families.c', 'misses/miss_loop.c',
+    'misses/simulation.c',
+    'subject/catalog.c', 'subject/choice.c', 'subject/heap_size.c', 'subject/prepare.c',
     c_args: [callgrind_args, '-DSANITIZED=@0@'.format((get_option('b_sanitize') != 'none').to_int())],
     link_with: worker_shared,
     dependencies: bench_run_needs,
@@ -19,6 +21,6 @@ bench_run_dep = declare_dependency(
 )
 gclab_deps += bench_run_dep
 gclab_sources += files(
-  'chrome_trace.c', 'list_command.c', 'minheap_command.c', 'record_text.c', 'run_command.c', 'subject.c',
+  'chrome_trace.c', 'list_command.c', 'minheap_command.c', 'record_text.c', 'run_command.c', 'subject/subject.c',
 )
 gclab_commands += ['run', 'list', 'minheap']

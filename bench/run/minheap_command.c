@@ -1,8 +1,8 @@
 /* gclab minheap: the smallest heap in which a collector finishes a workload, by bisection. */
 #include "bench/record/machine.h"
-#include "bench/run/environment.h"
-#include "bench/run/launch.h"
-#include "bench/run/subject.h"
+#include "bench/run/launch/environment.h"
+#include "bench/run/launch/launch.h"
+#include "bench/run/subject/subject.h"
 #include "bench/support/clock.h"
 #include "bench/support/json.h"
 #include "bench/support/message.h"

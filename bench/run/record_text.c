@@ -1,6 +1,6 @@
 #include "bench/run/record_text.h"
 
-#include "bench/run/heap_size.h"
+#include "bench/run/subject/heap_size.h"
 #include "bench/support/text.h"
 #include "bench/support/units.h"
 

@@ -1,11 +1,11 @@
 /* gclab run: one collector on one workload, with what its passes measured joined in one record. */
 #include "bench/run/chrome_trace.h"
-#include "bench/run/environment.h"
-#include "bench/run/launch.h"
+#include "bench/run/launch/environment.h"
+#include "bench/run/launch/launch.h"
 #include "bench/run/record_text.h"
-#include "bench/run/subject.h"
+#include "bench/run/subject/subject.h"
 #include "bench/support/message.h"
-#include "workloads/support/atomic_file.h"
+#include "workloads/io/atomic_file.h"
 
 #include <stdlib.h>
 #include <string.h>

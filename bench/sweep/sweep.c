@@ -1,6 +1,6 @@
 #include "bench/sweep/sweep.h"
 
-#include "bench/run/choice.h"
+#include "bench/run/subject/choice.h"
 #include "bench/support/memory.h"
 #include "bench/support/units.h"
 #include "bench/sweep/range.h"

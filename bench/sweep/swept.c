@@ -1,6 +1,6 @@
 #include "bench/sweep/swept.h"
 
-#include "bench/run/choice.h"
+#include "bench/run/subject/choice.h"
 #include "bench/support/memory.h"
 
 #include <inttypes.h>

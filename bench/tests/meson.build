@@ -1,3 +1,8 @@
+# gclab's tests and benchmarks of itself as a whole. Those of one part stand beside that part.
+subdir('replay')
+subdir('scaling')
+subdir('targets')
+
 test('installed', find_program('installed.sh'), env: command_test_env, suite: 'install', timeout: 900, priority: 1)
 
 # The smallest heaps that the collectors are held to. A larger heap can fail where a smaller one does not.

@@ -1,12 +1,12 @@
 /* gclab trace: describes and converts traces. */
-#include "bench/run/catalog.h"
+#include "bench/run/subject/catalog.h"
 #include "bench/support/json.h"
 #include "bench/support/message.h"
 #include "bench/support/options.h"
 #include "bench/trace/convert.h"
 #include "bench/trace/info.h"
-#include "workloads/replay/compile.h"
-#include "workloads/replay/json.h"
+#include "workloads/replay/compiler/compile.h"
+#include "workloads/replay/description/json.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "bench/trace/convert.h"
 
 #include "bench/support/message.h"
-#include "workloads/replay/compile.h"
-#include "workloads/support/atomic_file.h"
+#include "workloads/io/atomic_file.h"
+#include "workloads/replay/compiler/compile.h"
 #include "workloads/trace/reader.h"
 
 #include <limits.h>

@@ -5,8 +5,8 @@
 #include "bench/worker/library.h"
 #include "bench/worker/meter.h"
 #include "bench/worker/probe.h"
+#include "workloads/replay/interpreter/replay.h"
 #include "workloads/replay/program.h"
-#include "workloads/replay/replay.h"
 
 #include <errno.h>
 #include <inttypes.h>

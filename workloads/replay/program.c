@@ -1,9 +1,9 @@
 /* A program's file is its header, and then its pieces from the last to the first. A piece is its code, its
  * frees and a footer. */
+#include "workloads/io/checksum.h"
 #include "workloads/replay/code.h"
 #include "workloads/replay/file.h"
 #include "workloads/replay/settings.h"
-#include "workloads/support/checksum.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #ifndef WORKLOADS_REPLAY_PROGRAM_H
 #define WORKLOADS_REPLAY_PROGRAM_H
 
-#include "workloads/replay/description.h"
+#include "workloads/replay/description/description.h"
 
 #include <gclab/error.h>
 

@@ -2,7 +2,7 @@
 #ifndef WORKLOADS_SYNTHETIC_CHECKSUM_H
 #define WORKLOADS_SYNTHETIC_CHECKSUM_H
 
-#include "workloads/support/random.h"
+#include "workloads/random.h"
 
 #include <stddef.h>
 

@@ -3,7 +3,7 @@
 #ifndef WORKLOADS_TRACE_FORMAT_H
 #define WORKLOADS_TRACE_FORMAT_H
 
-#include "workloads/support/int_map.h"
+#include "workloads/containers/int_map.h"
 #include "workloads/trace/ledger.h"
 #include "workloads/trace/window.h"
 

@@ -5,8 +5,8 @@ trace_sources = files(
   'formats/valgrind_process.c',
 )
 trace_dep = declare_dependency(
-  link_with: static_library('trace', trace_sources, c_args: cc.get_supported_arguments('-mpopcnt'), dependencies: support_dep),
-  dependencies: support_dep,
+  link_with: static_library('trace', trace_sources, c_args: cc.get_supported_arguments('-mpopcnt'), dependencies: [containers_dep, io_dep]),
+  dependencies: [containers_dep, io_dep],
 )
 
 if with_tests

@@ -6,8 +6,8 @@
 #ifndef WORKLOADS_TRACE_OBJECT_TABLE_H
 #define WORKLOADS_TRACE_OBJECT_TABLE_H
 
-#include "workloads/support/array.h"
-#include "workloads/support/int_map.h"
+#include "workloads/containers/array.h"
+#include "workloads/containers/int_map.h"
 #include "workloads/trace/event.h"
 
 enum { CHUNK_GROUPS = 64, GROUP_OBJECTS = 64, CHUNK_OBJECTS = CHUNK_GROUPS * GROUP_OBJECTS };

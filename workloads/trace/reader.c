@@ -1,7 +1,7 @@
 /* Drives a format's reader: feeds it lines, checks its events and hands them out. */
 #include "workloads/trace/reader.h"
 
-#include "workloads/support/progress.h"
+#include "workloads/io/progress.h"
 #include "workloads/trace/format.h"
 
 #include <errno.h>

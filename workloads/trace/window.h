@@ -3,8 +3,8 @@
 #ifndef WORKLOADS_TRACE_WINDOW_H
 #define WORKLOADS_TRACE_WINDOW_H
 
-#include "workloads/support/array.h"
-#include "workloads/support/input_stream.h"
+#include "workloads/containers/array.h"
+#include "workloads/io/input_stream.h"
 #include "workloads/trace/cursor.h"
 
 typedef struct trace_window {

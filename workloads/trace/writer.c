@@ -1,6 +1,6 @@
 #include "workloads/trace/writer.h"
 
-#include "workloads/support/zstd_output.h"
+#include "workloads/io/zstd_output.h"
 #include "workloads/trace/formats/binary.h"
 #include "workloads/trace/formats/text.h"
 #include "workloads/trace/ledger.h"

@@ -1,7 +1,7 @@
 /* How often intervals hold the truth, under noise like a real machine's. It prints what it finds. */
-#include "bench/analysis/stages.h"
+#include "bench/analysis/math/stages.h"
 #include "bench/analysis/tests/near.h"
-#include "workloads/support/random.h"
+#include "workloads/random.h"
 
 #include <string.h>
 

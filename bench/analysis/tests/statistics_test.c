@@ -1,8 +1,8 @@
-#include "bench/analysis/cost_model.h"
-#include "bench/analysis/distribution.h"
-#include "bench/analysis/statistics.h"
+#include "bench/analysis/math/cost_model.h"
+#include "bench/analysis/math/distribution.h"
+#include "bench/analysis/math/statistics.h"
 #include "bench/analysis/tests/near.h"
-#include "workloads/support/random.h"
+#include "workloads/random.h"
 
 #include <stdlib.h>
 

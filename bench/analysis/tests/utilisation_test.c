@@ -1,6 +1,6 @@
+#include "bench/analysis/math/utilisation.h"
 #include "bench/analysis/tests/near.h"
-#include "bench/analysis/utilisation.h"
-#include "workloads/support/random.h"
+#include "workloads/random.h"
 
 enum { LONGEST_RUN = 160, TRIALS = 1500 };
 

@@ -1,6 +1,6 @@
 /* A slip in a declaration would otherwise show only after minutes of runs. */
 #include "bench/claims/claim.h"
-#include "bench/run/choice.h"
+#include "bench/run/subject/choice.h"
 #include "bench/support/tests/harness.h"
 
 #include <string.h>

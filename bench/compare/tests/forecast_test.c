@@ -1,4 +1,4 @@
-#include "bench/compare/forecast.h"
+#include "bench/compare/running/forecast.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,4 +1,4 @@
-#include "bench/compare/large.h"
+#include "bench/compare/planning/large.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

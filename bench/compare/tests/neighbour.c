@@ -1,9 +1,9 @@
 /* A neighbour that comes and goes: it copies through four times the last-level cache for a while, rests for
  * a while, and so on until it is killed. Steady load would be easier on an interval. */
-#include "bench/compare/large.h"
+#include "bench/compare/planning/large.h"
 #include "bench/support/clock.h"
 #include "bench/support/memory.h"
-#include "workloads/support/random.h"
+#include "workloads/random.h"
 
 #include <signal.h>
 #include <string.h>

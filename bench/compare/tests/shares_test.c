@@ -1,4 +1,4 @@
-#include "bench/compare/shares.h"
+#include "bench/compare/running/shares.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -3,7 +3,7 @@
 #ifndef BENCH_DECIDE_SEARCH_EFFORT_H
 #define BENCH_DECIDE_SEARCH_EFFORT_H
 
-#include "workloads/replay/outline.h"
+#include "workloads/replay/description/outline.h"
 
 /* The allocations after the first `skipped`, up to and with number `last`. */
 typedef struct stretch {

@@ -1,6 +1,6 @@
 #include "bench/decide/search/field.h"
 
-#include "bench/run/heap_size.h"
+#include "bench/run/subject/heap_size.h"
 #include "bench/support/memory.h"
 #include "bench/support/text.h"
 

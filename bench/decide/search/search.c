@@ -5,7 +5,7 @@
 #include "bench/decide/search/selection.h"
 #include "bench/decide/search/terms.h"
 #include "bench/report/report.h"
-#include "bench/run/catalog.h"
+#include "bench/run/subject/catalog.h"
 #include "bench/support/clock.h"
 #include "bench/support/message.h"
 

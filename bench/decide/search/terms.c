@@ -2,8 +2,8 @@
 
 #include "bench/decide/search/field.h"
 #include "bench/record/machine.h"
-#include "bench/run/heap_size.h"
-#include "bench/run/prepare.h"
+#include "bench/run/subject/heap_size.h"
+#include "bench/run/subject/prepare.h"
 #include "bench/support/clock.h"
 
 #include <inttypes.h>

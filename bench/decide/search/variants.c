@@ -1,6 +1,6 @@
 #include "bench/decide/search/variants.h"
 
-#include "bench/run/choice.h"
+#include "bench/run/subject/choice.h"
 
 #include <stdlib.h>
 #include <string.h>

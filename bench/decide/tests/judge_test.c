@@ -1,5 +1,5 @@
 #include "bench/decide/judge.h"
-#include "workloads/support/random.h"
+#include "workloads/random.h"
 
 #include <math.h>
 #include <setjmp.h>

@@ -2,7 +2,7 @@
 #include "bench/decide/search/effort.h"
 #include "bench/decide/search/field.h"
 #include "bench/decide/search/variants.h"
-#include "bench/run/catalog.h"
+#include "bench/run/subject/catalog.h"
 #include "bench/support/tests/harness.h"
 
 #define MIB (UINT64_C(1) << 20)

@@ -4,7 +4,7 @@
 #include "bench/record/runs_file.h"
 #include "bench/record/timeline.h"
 #include "bench/support/tests/harness.h"
-#include "workloads/support/random.h"
+#include "workloads/random.h"
 
 #include <math.h>
 #include <signal.h>

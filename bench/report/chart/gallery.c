@@ -5,7 +5,7 @@
 #include "bench/support/memory.h"
 #include "bench/support/process.h"
 #include "bench/support/units.h"
-#include "workloads/support/progress.h"
+#include "workloads/io/progress.h"
 
 #include <ctype.h>
 #include <dirent.h>

@@ -1,6 +1,6 @@
 /* The plots that give each collector a bar. */
-#include "bench/report/notes.h"
 #include "bench/report/plots/common.h"
+#include "bench/report/prose/notes.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "bench/report/plots/common.h"
 
-#include "bench/report/notes.h"
+#include "bench/report/prose/notes.h"
 
 #include <math.h>
 #include <stdlib.h>

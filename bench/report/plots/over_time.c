@@ -1,5 +1,5 @@
 /* The plots of one run from start to end, with a strip for each collector. */
-#include "bench/analysis/picture.h"
+#include "bench/analysis/cells/picture.h"
 #include "bench/report/plots/common.h"
 
 #include <math.h>

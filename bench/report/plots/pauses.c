@@ -1,5 +1,5 @@
 /* The plots of how long pauses are, and what they do to the program. */
-#include "bench/analysis/picture.h"
+#include "bench/analysis/cells/picture.h"
 #include "bench/report/plots/common.h"
 
 #include <math.h>

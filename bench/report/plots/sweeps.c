@@ -1,6 +1,6 @@
 /* The plots of figures against a swept setting. */
 #include "bench/report/plots/common.h"
-#include "bench/run/heap_size.h"
+#include "bench/run/subject/heap_size.h"
 #include "bench/support/memory.h"
 #include "bench/support/units.h"
 

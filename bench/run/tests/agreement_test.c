@@ -1,8 +1,8 @@
 /* Every workload does the same work in every timed worker, at a size at which the heap fills many times. The
  * workloads' own tests do the like in the checked builds, under stress. */
 #include "bench/record/machine.h"
-#include "bench/run/catalog.h"
-#include "bench/run/launch.h"
+#include "bench/run/launch/launch.h"
+#include "bench/run/subject/catalog.h"
 #include "bench/support/tests/harness.h"
 
 enum { MOST_LIVE_BYTES = 400 << 10, SPARE_BYTES = 16 << 20, HARNESS_BYTES = 10 << 20 };

@@ -1,8 +1,8 @@
 /* The way from hardware counters to a record, with software events standing in for cache misses. */
-#include "bench/run/catalog.h"
-#include "bench/run/events.h"
-#include "bench/run/launch.h"
-#include "bench/run/miss_loop.h"
+#include "bench/run/launch/launch.h"
+#include "bench/run/misses/events.h"
+#include "bench/run/misses/miss_loop.h"
+#include "bench/run/subject/catalog.h"
 #include "bench/support/tests/harness.h"
 
 static gc_error error;

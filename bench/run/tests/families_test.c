@@ -1,5 +1,5 @@
 /* The events chosen for each family of processors, held against libpfm4's tables. */
-#include "bench/run/families.h"
+#include "bench/run/misses/families.h"
 #include "bench/support/tests/harness.h"
 
 #include <perfmon/pfmlib_perf_event.h>

@@ -1,7 +1,7 @@
 /* The search for where most is live, held against the peak that each workload declares. */
-#include "bench/run/catalog.h"
-#include "bench/run/prepare.h"
-#include "bench/run/worker.h"
+#include "bench/run/launch/worker.h"
+#include "bench/run/subject/catalog.h"
+#include "bench/run/subject/prepare.h"
 #include "bench/support/tests/harness.h"
 
 static gc_error error;

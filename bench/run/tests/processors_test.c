@@ -1,5 +1,5 @@
 /* The choice of a CPU and of its counters, on a made-up sysfs of a processor with two kinds of core. */
-#include "bench/run/event_trial.h"
+#include "bench/run/misses/event_trial.h"
 #include "bench/support/folders.h"
 #include "bench/support/tests/harness.h"
 

@@ -1,5 +1,5 @@
 /* Settings that reach every process on a machine are recorded, as no worker can be kept from them. */
-#include "bench/run/environment.h"
+#include "bench/run/launch/environment.h"
 #include "bench/support/tests/harness.h"
 
 #include <unistd.h>

@@ -1,5 +1,5 @@
-#include "bench/run/catalog.h"
-#include "bench/run/choice.h"
+#include "bench/run/subject/catalog.h"
+#include "bench/run/subject/choice.h"
 #include "bench/support/tests/harness.h"
 #include "bench/sweep/sweep.h"
 

@@ -1,8 +1,8 @@
 /* What it costs to read and compile the traces in the arguments. With none, how the cost grows with a trace's
  * length at the same live size. Those traces imitate a document server: trees with links to parents, siblings
  * and shared names, of which a tenth stay in a table until replaced at random. */
-#include "workloads/replay/compile.h"
-#include "workloads/support/random.h"
+#include "workloads/random.h"
+#include "workloads/replay/compiler/compile.h"
 #include "workloads/trace/reader.h"
 #include "workloads/trace/writer.h"
 

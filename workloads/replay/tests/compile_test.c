@@ -1,7 +1,7 @@
 /* Traces small or regular enough to know the answers for. */
 #include "workloads/replay/code.h"
-#include "workloads/replay/json.h"
-#include "workloads/replay/outline.h"
+#include "workloads/replay/description/json.h"
+#include "workloads/replay/description/outline.h"
 #include "workloads/replay/settings.h"
 #include "workloads/replay/tests/random_trace.h"
 

@@ -14,7 +14,7 @@ if gc_builds.length() == 0
   subdir_done()
 endif
 replay_checked = static_library(
-  'replay-checked', 'replay_test.c', '../audit.c', '../replay.c',
+  'replay-checked', 'replay_test.c', '../interpreter/audit.c', '../interpreter/replay.c',
   dependencies: [replay_test_dep, gc_checked_dep],
 )
 foreach build : gc_builds
@@ -35,7 +35,7 @@ endforeach
 foreach build : gc_builds
   if build['name'] in ['generational', 'marksweep']
     streaming_benchmarks += {build['name']: executable(
-      'streaming-' + build['name'], 'streaming_benchmark.c', '../replay.c',
+      'streaming-' + build['name'], 'streaming_benchmark.c', '../interpreter/replay.c',
       dependencies: [replay_dep, build['dep']],
     )}
   endif

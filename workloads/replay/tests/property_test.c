@@ -1,8 +1,8 @@
 /* Random traces are written, read, compiled, and run on a model of a heap. After every allocation, what the
  * registers reach must be the trace's live graph, object for object and edge for edge. */
+#include "workloads/containers/array.h"
 #include "workloads/replay/code.h"
 #include "workloads/replay/tests/random_trace.h"
-#include "workloads/support/array.h"
 
 #include <inttypes.h>
 #include <math.h>

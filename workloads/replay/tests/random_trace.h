@@ -2,8 +2,8 @@
 #ifndef WORKLOADS_REPLAY_TESTS_RANDOM_TRACE_H
 #define WORKLOADS_REPLAY_TESTS_RANDOM_TRACE_H
 
-#include "workloads/replay/compile.h"
-#include "workloads/support/random.h"
+#include "workloads/random.h"
+#include "workloads/replay/compiler/compile.h"
 #include "workloads/trace/event.h"
 
 typedef struct random_trace_shape {

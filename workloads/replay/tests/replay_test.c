@@ -1,6 +1,6 @@
 /* Replays random traces on a real collector, in its checked build. */
 #include "workloads/replay/code.h"
-#include "workloads/replay/replay.h"
+#include "workloads/replay/interpreter/replay.h"
 #include "workloads/replay/tests/random_trace.h"
 
 #include <setjmp.h>

@@ -2,8 +2,8 @@
  * compiled into a single piece, which is all in memory before the clock starts. The two take turns, each run
  * in a process of its own. */
 #include "workloads/replay/code.h"
-#include "workloads/replay/compile.h"
-#include "workloads/replay/replay.h"
+#include "workloads/replay/compiler/compile.h"
+#include "workloads/replay/interpreter/replay.h"
 
 #include <err.h>
 #include <stdlib.h>

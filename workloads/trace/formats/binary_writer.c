@@ -1,4 +1,4 @@
-#include "workloads/support/zstd_output.h"
+#include "workloads/io/zstd_output.h"
 #include "workloads/trace/formats/binary.h"
 
 #include <errno.h>

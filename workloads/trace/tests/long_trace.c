@@ -1,6 +1,6 @@
 #include "workloads/trace/tests/long_trace.h"
 
-#include "workloads/support/random.h"
+#include "workloads/random.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -19,10 +19,10 @@ benchmark(
 if get_option('fuzzers')
   sanitizers = ['-fsanitize=fuzzer,address,undefined', '-fno-sanitize-recover=all', '-g']
   fuzzed = static_library(
-    'fuzzed', trace_sources, support_sources, 'transcribe.c',
+    'fuzzed', trace_sources, containers_sources, io_sources, 'transcribe.c',
     c_args: sanitizers,
     include_directories: top_include,
-    dependencies: support_needs,
+    dependencies: io_needs,
   )
   # 'any' is for telling formats apart, and for archives.
   starts = {
@@ -43,7 +43,7 @@ if get_option('fuzzers')
       link_args: sanitizers,
       link_with: fuzzed,
       include_directories: top_include,
-      dependencies: support_needs,
+      dependencies: io_needs,
     )
   endforeach
   alias_target('fuzzers', fuzzers)

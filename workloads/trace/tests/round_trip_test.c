@@ -1,6 +1,6 @@
 /* Seeded random traces through the writer and the reader, whole and damaged. */
-#include "workloads/support/array.h"
-#include "workloads/support/random.h"
+#include "workloads/containers/array.h"
+#include "workloads/random.h"
 #include "workloads/trace/formats/binary.h"
 #include "workloads/trace/reader.h"
 #include "workloads/trace/tests/transcribe.h"

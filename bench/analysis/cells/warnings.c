@@ -1,0 +1,128 @@
+/* What a reader should know before trusting the figures. */
+#include "bench/analysis/cells/figures.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Collectors worth choosing between often differ by this much. */
+static const double NEEDED_RESOLUTION = 0.10;
+enum { MOST_NAMED = 8 };
+
+static bool is_noisy(const summary_workload *workload) {
+    return workload->resolution > NEEDED_RESOLUTION;
+}
+
+static bool any_cell(const summary_workload *workload, bool (*test)(const summary_cell *)) {
+    FOR_EACH_SERIES (series, workload)
+        FOR_EACH_CELL (cell, series)
+            if (test(cell)) return true;
+    return false;
+}
+
+static bool ran_once(const summary_cell *cell) {
+    return summary_cell_is_timed(cell) && cell->repeat_count == 1;
+}
+
+static bool ran_slowed(const summary_cell *cell) {
+    return summary_cell_is_timed(cell) && (!cell->first->optimized || cell->first->checked);
+}
+
+static bool went_wrong(const summary_cell *cell) {
+    return run_status_is_failure(cell->status);
+}
+
+static bool was_raised(const summary_cell *cell) {
+    return cell->heap_raised;
+}
+
+static bool checksums_differ(const summary_workload *workload) {
+    const char *seen = NULL;
+    FOR_EACH_SERIES (series, workload)
+        FOR_EACH_CELL (cell, series)
+            for (size_t i = 0; i < cell->repeat_count; i++) {
+                const run_record *run = cell->repeats[i].record;
+                if (run->status != RUN_OK || !run->checksum) continue;
+                if (seen && strcmp(seen, run->checksum) != 0) return true;
+                seen = run->checksum;
+            }
+    return false;
+}
+
+static bool libraries_differ(const summary_workload *workload) {
+    FOR_EACH_SERIES (series, workload) {
+        const char *seen = NULL;
+        FOR_EACH_CELL (cell, series)
+            FOR_EACH_IN (run, cell->repeats, cell->repeat_count) {
+                const char *library = run->record->allocator_library;
+                if (seen && library && strcmp(seen, library) != 0) return true;
+                if (library) seen = library;
+            }
+    }
+    return false;
+}
+
+static bool shared_a_core(const summary_cell *cell) {
+    FOR_EACH_IN (run, cell->repeats, cell->repeat_count)
+        if (run->record->status == RUN_OK && run->record->processor.shared_core) return true;
+    return false;
+}
+
+static bool events_differ(const summary_workload *workload) {
+    return workload->events_differ;
+}
+
+static bool was_split(const summary_workload *workload) {
+    return strcmp(workload->name, workload->label) != 0;
+}
+
+/* Give one of the two tests. */
+typedef struct concern {
+    bool (*of_workload)(const summary_workload *);
+    bool (*of_cell)(const summary_cell *);
+    const char *before_names, *after_names;
+} concern;
+
+static void warn_of(summary *results, concern subject) {
+    text_list names = {0};
+    size_t count = 0;
+    FOR_EACH_WORKLOAD (workload, results) {
+        const bool applies =
+            subject.of_workload ? subject.of_workload(workload) : any_cell(workload, subject.of_cell);
+        if (applies && ++count <= MOST_NAMED) text_list_add(&names, "%s", workload->label);
+    }
+    if (count == 0) return;
+    if (count > MOST_NAMED) text_list_add(&names, "and %zu more", count - MOST_NAMED);
+    char *joined = text_list_join(&names, ", ");
+    text_list_add(&results->warnings, "%s %s%s", subject.before_names, joined, subject.after_names);
+    free(joined);
+    text_list_free(&names);
+}
+
+void figures_add_warnings(summary *results) {
+    double worst = 0;
+    FOR_EACH_WORKLOAD (workload, results) worst = fmax(worst, workload->resolution);
+    char *noise = text_format(
+        ": differences of up to %.0f%% are within noise. gclab compare --precision, or a quieter machine, "
+        "would narrow that.",
+        100 * worst);
+    const concern concerns[] = {
+        {NULL, went_wrong, "Runs crashed, timed out or gave a wrong result on", "."},
+        {checksums_differ, NULL, "Checksums differ between runs of", ", so they did not do the same work."},
+        {libraries_differ, NULL, "An allocator's library changed between runs of",
+         ", so its times mix two versions."},
+        {NULL, ran_slowed, "Workers with checks, sanitizers or no optimisation ran",
+         ", so those times mislead."},
+        {is_noisy, NULL, "The machine was too noisy to tell close collectors apart on", noise},
+        {NULL, shared_a_core, "Runs shared a core with another run of gclab on",
+         ", so their times are too high. Run no more shards at once than there are cores."},
+        {events_differ, NULL, "Runs counted different cache events on",
+         ", so only the misses of one set of events are shown."},
+        {NULL, ran_once, "With a single repeat there are no intervals and no filtered pauses for", "."},
+        {was_split, NULL, "Records that may not be compared were kept apart, as", "."},
+        {NULL, was_raised, "Heaps of less than 1 MiB were raised to 1 MiB on",
+         ", so they are roomier than was asked."},
+    };
+    for (size_t i = 0; i < sizeof concerns / sizeof *concerns; i++) warn_of(results, concerns[i]);
+    free(noise);
+}

@@ -1,0 +1,98 @@
+#include "bench/run/launch/worker.h"
+
+#include "bench/run/launch/environment.h"
+#include "bench/support/clock.h"
+#include "bench/support/places.h"
+#include "bench/support/units.h"
+#include "bench/worker/exchange.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+char *worker_path(const char *build, bool checked) {
+    char *name = text_format("%s-%s", checked ? "checked" : "worker", build);
+    char *path = places_private_file("bench/worker", name);
+    free(name);
+    return path;
+}
+
+uint64_t worker_time_until(uint64_t deadline_ns) {
+    const uint64_t now_ns = clock_now_ns();
+    return deadline_ns > now_ns ? deadline_ns - now_ns : 1;
+}
+
+bool worker_start(worker *started, const worker_job *job, const text_list *command, uint64_t timeout_ns,
+                  gc_error *error) {
+    return worker_start_with(started, job, command, NULL, timeout_ns, error);
+}
+
+bool worker_start_with(worker *started, const worker_job *job, const text_list *command, json_t *environment,
+                       uint64_t timeout_ns, gc_error *error) {
+    *started = (worker){.timeout_ns = timeout_ns};
+    if (!scratch_open_in_memory(&started->exchange, error)) return false;
+    worker_job marked = *job;
+    marked.layout = JOB_LAYOUT;
+    if (exchange_write(started->exchange.descriptor, &marked, sizeof marked, 0, error)) {
+        text_list changes = environment_changes(environment);
+        const process_spec spec = {.argv = (const char *const *)command->items,
+                                   .environment = (const char *const *)changes.items,
+                                   .input = started->exchange.descriptor,
+                                   .timeout_ns = timeout_ns};
+        started->process = process_start(&spec, error);
+        text_list_free(&changes);
+    }
+    if (!started->process) scratch_close(&started->exchange);
+    return started->process != NULL;
+}
+
+static worker_result explain_end(const process_result *end, uint64_t timeout_ns) {
+    worker_result result = {.status = end->timed_out ? RUN_TIMEOUT : RUN_CRASHED};
+    gc_error *reason = &result.reason;
+    if (end->timed_out)
+        gc_error_set(reason, GC_ERROR_SYSTEM, "the worker was stopped after %s",
+                     units_duration(timeout_ns).text);
+    else if (end->signal)
+        gc_error_set(reason, GC_ERROR_SYSTEM, "the worker died of signal %d (%s)", end->signal,
+                     strsignal(end->signal));
+    else
+        gc_error_set(reason, GC_ERROR_SYSTEM, "the worker ended with exit status %d", end->exit_code);
+    /* A sanitizer's report opens with a rule. */
+    const char *said = end->errors + strspn(end->errors, "=\n");
+    while (said > end->errors && said[-1] == '=') said--;
+    if (*said)
+        gc_error_set(reason, GC_ERROR_SYSTEM, "%s: %.*s", reason->message, (int)strcspn(said, "\n"), said);
+    return result;
+}
+
+static worker_result explain_obstacle(const process_result *end) {
+    worker_result result = {.status = RUN_CRASHED};
+    const char *said =
+        end->signal ? "a worker's output passed the limit on a file's size (ulimit -f)" : end->errors;
+    gc_error_set(&result.reason, GC_ERROR_SYSTEM, "%.*s", (int)strcspn(said, "\n"), said);
+    return result;
+}
+
+worker_answer worker_finish(worker *started) {
+    process_result end;
+    process_finish(started->process, &end);
+    size_t bytes = 0;
+    worker_answer answer = {.exchange = scratch_read(&started->exchange, &bytes)};
+    scratch_close(&started->exchange);
+    if (end.exit_code == 0 && bytes >= JOB_LOG_OFFSET) {
+        memcpy(&answer.result, answer.exchange + JOB_RESULT_OFFSET, sizeof answer.result);
+        answer.log = (const uint8_t *)answer.exchange + JOB_LOG_OFFSET;
+        answer.log_bytes = bytes - JOB_LOG_OFFSET;
+    }
+    answer.cannot_measure = end.exit_code == JOB_EXIT_CANNOT_MEASURE || end.signal == SIGXFSZ;
+    if (answer.cannot_measure) {
+        answer.result = explain_obstacle(&end);
+    } else {
+        if (!answer.result.complete) answer.result = explain_end(&end, started->timeout_ns);
+        /* Whoever is writing a collector wants to see all that it printed. */
+        fputs(end.output, stderr);
+        fputs(end.errors, stderr);
+    }
+    process_result_free(&end);
+    return answer;
+}

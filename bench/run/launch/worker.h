@@ -1,0 +1,38 @@
+/* Starting a worker on a job, and taking its answer. Private to this folder. */
+#ifndef BENCH_RUN_LAUNCH_WORKER_H
+#define BENCH_RUN_LAUNCH_WORKER_H
+
+#include "bench/support/process.h"
+#include "bench/support/scratch.h"
+#include "bench/support/text.h"
+#include "bench/worker/job.h"
+
+typedef struct worker {
+    process *process;
+    scratch_file exchange;
+    uint64_t timeout_ns;
+} worker;
+
+typedef struct worker_answer {
+    worker_result result; /* of a worker that crashed or timed out, only the status and the reason */
+    char *exchange;       /* the caller frees it; `log` points into it */
+    const uint8_t *log;
+    size_t log_bytes;
+    bool cannot_measure; /* it failed for a reason that is the machine's, such as a limit on a file's size */
+} worker_answer;
+
+/* The caller frees it. */
+char *worker_path(const char *build, bool checked);
+
+/* A timeout that ends at that time of clock_now_ns. It is never 0, which would mean none. */
+uint64_t worker_time_until(uint64_t deadline_ns);
+
+/* `command` ends with the worker's path. */
+bool worker_start(worker *started, const worker_job *job, const text_list *command, uint64_t timeout_ns,
+                  gc_error *error);
+/* The same, with the variables that environment_parse gave. */
+bool worker_start_with(worker *started, const worker_job *job, const text_list *command, json_t *environment,
+                       uint64_t timeout_ns, gc_error *error);
+worker_answer worker_finish(worker *started);
+
+#endif

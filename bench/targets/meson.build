@@ -1,1 +1,0 @@
-# The collectors' own targets for speed, pauses and space. Nothing here goes into the command.
