@@ -102,8 +102,7 @@ static size_t mark_some(incremental *self, ptrdiff_t units) {
     const uint64_t worked_before = marker->worked_units;
     ptrdiff_t left = units;
     const bool has_ended = gc_phases_advance(&self->marking, &left);
-    /* The pacer is to count the work on weak objects too. */
-    if (self->base.heap.weak.is_resolving) marker->worked_units = worked_before + (uint64_t)(units - left);
+    self->pacer.weak_units += (uint64_t)(units - left) - (marker->worked_units - worked_before);
     if (!has_ended) return gc_pacer_marking_credit(&self->pacer);
     gc_pacer_end_marking(&self->pacer);
     return gc_pacer_sweeping_credit(&self->pacer, 1);

@@ -35,9 +35,14 @@ static bool fit_table(gc_mutator *mutator, gc_root *root) {
     const gc_weak_objects *weak = &gc_heap_of(mutator)->weak;
     const size_t buckets = gc_weak_wanted_buckets(weak);
     if (GC_LIKELY(!buckets)) return true;
+#ifdef GC_MARKS_IN_STEPS
+    /* Late in a cycle, so large an allocation would take many steps in one pause. */
+    if (mutator->marking && weak->count / 2 <= weak->next_table.mask) return true;
+#endif
     const gc_value table = gc_new(mutator, root, gc_blob(buckets * sizeof(gc_weak *)));
-    if (!gc_is_null(table)) adopt_table(mutator, table, buckets);
-    return gc_weak_wanted_buckets(weak) <= weak->next_table.mask;
+    if (gc_is_null(table)) return gc_weak_wanted_buckets(weak) <= weak->next_table.mask;
+    adopt_table(mutator, table, buckets);
+    return true;
 }
 
 /* What the program puts into a weak object, or takes from the queue, is hidden from a cycle under way. */

@@ -64,6 +64,7 @@ static inline void gc_cascade_from(gc_cascade *state, gc_object *object) {
     while (state->waiting) {
         gc_object *dead = state->waiting;
         const uint64_t header = dead->header;
+        GC_ASSERT_HOT(header >> GC_HEADER_OWN_SHIFT == 0);
         gc_value *link = gc_first_slot(dead, header);
         state->waiting = gc_object_of(*link);
         if (GC_UNLIKELY(header & GC_HEADER_MAPPED)) {

@@ -122,6 +122,7 @@ static void keep_evacuating(void *marker, gc_value reference) {
 
 static void sweep(void *marker) {
     gc_line_heap *self = (gc_line_heap *)gc_marker_heap(marker);
+    GC_ASSERT(!gc_marker_has_grey(marker) && gc_buffers_unused_bytes(&self->heap) == 0);
     self->evacuated = (gc_bump){0};
     gc_line_space_sweep(&self->lines);
     gc_large_space_sweep(&self->heap.large);

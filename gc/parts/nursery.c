@@ -227,6 +227,8 @@ static const gc_tracer tracer = {
 };
 
 void gc_nursery_evacuate(gc_generations *generations, gc_remset *remset, gc_tenure tenure) {
+    GC_ASSERT(generations->region->start + reserve_end(generations, gc_packed_bytes(&generations->eden)) <=
+              generations->eden.start);
     char *young = generations->boundaries.young;
     const size_t half = generations->survivor_bytes;
     char *survivors =

@@ -4,10 +4,13 @@
  * W is first the last cycle's work, and spends only R less a margin. It is in units, as steps are: in bytes,
  * a step among slots whose targets are marked already would earn almost nothing. If there turns out to be
  * more, W becomes all the bytes allocated at the start, which cannot be exceeded, and spends the margin.
+ * Weak objects take work after the last byte is marked, so each unit of that counts as a word more.
  *
  * A longer runway spreads the steps out. It also starts cycles sooner, and what is allocated during one
  * survives it, so they come more often. */
 #include "gc/parts/pacer.h"
+
+#include "gc/parts/phases.h"
 
 #include <float.h>
 
@@ -67,11 +70,14 @@ size_t gc_pacer_idle_credit(const gc_pacer *pacer) {
 
 static gc_marked marked_since(const gc_pacer *pacer, gc_marked before) {
     const gc_marker *marker = &pacer->heap->marker;
-    return (gc_marked){marker->traced_bytes - before.bytes, marker->worked_units - before.units};
+    return (gc_marked){marker->traced_bytes - before.bytes,
+                       marker->worked_units + pacer->weak_units - before.units,
+                       pacer->weak_units - before.weak_units};
 }
 
 void gc_pacer_begin_marking(gc_pacer *pacer) {
     const gc_budget *budget = &pacer->heap->heap.budget;
+    GC_ASSERT(budget->side_bytes <= budget->used_bytes && !gc_marker_has_grey(&pacer->heap->marker));
     pacer->worst_bytes = budget->used_bytes - budget->side_bytes;
     pacer->margin_bytes = (size_t)((double)gc_pacer_room(pacer) * MARGIN);
     pacer->before_cycle = pacer->before_step = marked_since(pacer, (gc_marked){0});
@@ -81,13 +87,21 @@ static double share_of(double room, size_t done, size_t left) {
     return room * (double)done / (double)(done + left + 1);
 }
 
+static size_t worst_weak_units(const gc_pacer *pacer) {
+    const gc_weak_objects *weak = &pacer->heap->heap.weak;
+    return (weak->is_resolving ? weak->count_at_collection : weak->count) * GC_WEAK_OBJECT_MOST_VISITS *
+           GC_WEAK_OBJECT_UNITS;
+}
+
 size_t gc_pacer_marking_credit(gc_pacer *pacer) {
     const gc_marked cycle = marked_since(pacer, pacer->before_cycle);
     const gc_marked step = marked_since(pacer, pacer->before_step);
     pacer->before_step = marked_since(pacer, (gc_marked){0});
     const size_t room = gc_pacer_room(pacer);
+    const size_t left_bytes = gc_excess(pacer->worst_bytes, cycle.bytes) +
+                              gc_excess(worst_weak_units(pacer), cycle.weak_units) * GC_WORD_BYTES;
     const double at_worst =
-        share_of((double)room * WORST_CASE_SHARE, step.bytes, gc_excess(pacer->worst_bytes, cycle.bytes));
+        share_of((double)room * WORST_CASE_SHARE, step.bytes + step.weak_units * GC_WORD_BYTES, left_bytes);
     const uint64_t expected_units = pacer->expected.units + pacer->expected.units / WOBBLE_SHARE;
     if (cycle.units >= expected_units) return (size_t)at_worst;
     const double as_expected =

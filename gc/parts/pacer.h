@@ -7,6 +7,7 @@
 
 typedef struct gc_marked {
     uint64_t bytes, units;
+    uint64_t weak_units; /* those of the units that went on weak objects */
 } gc_marked;
 
 typedef struct gc_pacer {
@@ -14,6 +15,7 @@ typedef struct gc_pacer {
     gc_marked expected; /* what the last cycle marked */
     size_t worst_bytes; /* all that was allocated when this cycle began */
     size_t margin_bytes;
+    uint64_t weak_units;  /* the collector adds what the phases spend beside the marker */
     size_t largest_bytes; /* the largest recent allocation, for which room is always kept */
     size_t demand_bytes[GC_CELL_CLASSES], large_demand_bytes; /* allocated in the last cycle */
     size_t large_served_bytes;                                /* and in this one */

@@ -2,8 +2,7 @@
  * not they have been copied since. */
 #include "gc/parts/phases.h"
 
-/* In a marker's units. A weak object, its key and its bucket are each a likely cache miss. */
-enum { WEAK_OBJECT_UNITS = 12, LISTS = GC_WEAK_KINDS * GC_AGES };
+enum { LISTS = GC_WEAK_KINDS * GC_AGES };
 
 static bool survived(const gc_phases *phases, gc_value value) {
     return !gc_is_reference(value) || phases->tracer->survived(phases->context, value);
@@ -114,7 +113,7 @@ typedef void treatment(gc_phases *phases, gc_weak_kind kind, gc_weak *fields);
 /* True once every one that was taken has been treated. */
 static bool walk(gc_phases *phases, ptrdiff_t *units, treatment *treat) {
     gc_weak_objects *weak = &phases->heap->weak;
-    for (; *units > 0; *units -= WEAK_OBJECT_UNITS) {
+    for (; *units > 0; *units -= GC_WEAK_OBJECT_UNITS) {
         while (!weak->cursor && phases->lists_begun < LISTS)
             weak->cursor = weak->taken[phases->lists_begun++];
         gc_weak *fields = weak->cursor;
@@ -132,12 +131,11 @@ static bool trace_to_fixed_point(gc_phases *phases, ptrdiff_t *units) {
     gc_weak_objects *weak = &phases->heap->weak;
     const gc_tracer *tracer = phases->tracer;
     do {
-        for (; weak->woken && *units > 0; *units -= WEAK_OBJECT_UNITS)
+        for (; weak->woken && *units > 0; *units -= GC_WEAK_OBJECT_UNITS)
             examine(phases, gc_weak_take_woken(weak));
         if (*units <= 0 || !tracer->trace(phases->context, units, weak->waiting > 0)) return false;
     } while (weak->woken);
     if (!tracer->keep_new_roots || !tracer->keep_new_roots(phases->context)) return true;
-    *units = 0;
     return false;
 }
 
@@ -200,6 +198,7 @@ bool gc_phases_advance(gc_phases *phases, ptrdiff_t *units) {
     }
     gc_weak_objects *weak = &phases->heap->weak;
     GC_ASSERT(!weak->waiting && !weak->woken);
+    GC_ASSERT(!phases->heap->options.check || gc_weak_is_sound(weak));
     weak->is_resolving = false;
     phases->tracer->reclaim(phases->context);
     return true;

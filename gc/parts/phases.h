@@ -14,6 +14,14 @@
 
 #include "gc/core/plan.h"
 
+enum {
+    /* In a marker's units, for one visit. The object, its key, its value and a bucket are each a likely miss.
+     */
+    GC_WEAK_OBJECT_UNITS = 24,
+    /* Four phases walk them, and each is woken for itself, for its key, and about twice in vain. */
+    GC_WEAK_OBJECT_MOST_VISITS = 8,
+};
+
 /* References are given as they were when the collection began. */
 typedef struct gc_tracer {
     void (*keep_roots)(void *context);

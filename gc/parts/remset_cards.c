@@ -36,6 +36,7 @@ void gc_remset_retire(gc_remset *remset, gc_mutator *mutator) {
 }
 
 static void note_crossings(gc_remset *remset) {
+    GC_ASSERT(remset->crossed_end <= remset->generations->top);
     const char *old = remset->generations->region->start;
     size_t offset = (size_t)(remset->crossed_end - old);
     for (size_t card = gc_divide_up(offset, GC_CARD_BYTES); old + offset < remset->generations->top;) {

@@ -53,6 +53,7 @@ void gc_remset_drain_young(gc_remset *remset, gc_slot_visitor *visit, void *cont
 bool gc_remset_settle_middle(gc_remset *remset) {
     enum { KEPT = 4 };
     gc_buffer *list = &remset->into_middle;
+    GC_ASSERT(gc_buffer_entries(&remset->into_young) == 0);
     if (list->overflowed) return false;
     const size_t slots = gc_buffer_take(list);
     for (size_t i = 0; i < slots; i++) {

@@ -30,6 +30,7 @@ GC_INLINE gc_schedule gc_schedule_start(size_t nursery_bytes, size_t room) {
 
 /* Call it after each collection. */
 GC_INLINE void gc_schedule_note_collection(gc_schedule *schedule, gc_heap *heap, size_t room) {
+    GC_ASSERT(heap->is_paused && !heap->large.young);
     if (heap->last_collected == GC_OLD) schedule->room_after_full = room;
     schedule->room_is_short =
         room < gc_min(schedule->nursery_bytes, schedule->room_after_full / GC_SHORT_OF_ROOM_SHARE);

@@ -60,6 +60,19 @@ gc_census gc_weak_leave_out_tables(const gc_weak_objects *weak, gc_census census
     return census;
 }
 
+bool gc_weak_is_sound(const gc_weak_objects *weak) {
+    size_t listed = 0;
+    for (size_t kind = 0; kind < GC_WEAK_KINDS; kind++) {
+        for (size_t age = 0; age < GC_AGES; age++) {
+            for (const gc_weak *fields = weak->lists[kind][age]; fields; fields = fields->next, listed++)
+                if (!gc_is_reference(fields->key) || fields->waiting) return false;
+        }
+    }
+    for (size_t bucket = 0; bucket <= weak->table.mask; bucket++)
+        if (weak->table.buckets[bucket]) return false;
+    return listed == weak->count;
+}
+
 void gc_weak_wait(gc_weak_objects *weak, gc_weak *fields, gc_value awaited) {
     GC_ASSERT(!fields->waiting);
     fields->waiting = fields;

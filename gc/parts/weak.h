@@ -79,6 +79,9 @@ size_t gc_weak_wanted_buckets(const gc_weak_objects *weak);
 void gc_weak_drop_needless_tables(gc_weak_objects *weak);
 gc_census gc_weak_leave_out_tables(const gc_weak_objects *weak, gc_census census);
 
+/* Whether all that are counted are listed, and none is cleared or waits. It is for when they have settled. */
+bool gc_weak_is_sound(const gc_weak_objects *weak);
+
 /* During a collection, each bucket is a ring of those that wait for some object to be reached. */
 void gc_weak_wait(gc_weak_objects *weak, gc_weak *fields, gc_value awaited);
 /* Takes one that has been woken, or returns null. */

@@ -245,6 +245,28 @@ SUITE_CASE(the_queue_can_be_emptied_in_every_phase_of_a_cycle, DEFAULT_SETTINGS)
     EXPECT(!finalize_next() && objects_left() == 1);
 }
 
+/* The table has to grow while a long cycle marks. */
+SUITE_CASE(weak_objects_may_be_made_all_through_a_cycle, EVERY_SETTING) {
+    suite_only_if(suite_abilities().incremental);
+    enum { MADE = 5000 };
+    open_exact();
+    client_new(OTHER, gc_array(50 * MADE));
+    client_new(TABLE, gc_array(MADE));
+    client_new_numbered(KEY, 0);
+    gc_collect(client.mutator);
+    gc_collect_step(client.mutator);
+    for (size_t i = 0; i < MADE; i++) {
+        client_new_numbered(VALUE, i);
+        client_new_ephemeron(WEAK, client_get(KEY), client_get(VALUE));
+        gc_store(client.mutator, client_get(TABLE), i, client_get(WEAK));
+    }
+    gc_collect(client.mutator);
+    for (size_t i = 0; i < MADE; i++)
+        EXPECT_NUMBERS(
+            client_number_of(gc_weak_value(client.mutator, gc_load(client.mutator, client_get(TABLE), i))),
+            ==, i);
+}
+
 SUITE_CASE(running_out_of_memory_leaves_weak_objects_sound, DEFAULT_SETTINGS) {
     suite_only_if(client_finds_all_garbage());
     client_open((gc_options){.heap_bytes = MIB});
