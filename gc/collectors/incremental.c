@@ -43,17 +43,26 @@ typedef struct incremental {
 } incremental;
 
 /* Whatever makes an object grey outside a step comes here, since an ephemeron may be waiting for it. */
-static void shade(void *context, gc_value *slot) {
-    incremental *self = context;
-    if (GC_UNLIKELY(self->base.heap.weak.waiting)) gc_marker_watch(&self->base.marker, *slot);
-    gc_marking_visit(&self->base.marker.hot, slot);
+static void shade(incremental *self, gc_value value) {
+    if (GC_UNLIKELY(self->base.heap.weak.waiting))
+        gc_phases_keep(&self->marking, value);
+    else
+        gc_marker_shade(&self->base.marker, value);
+}
+
+static void shade_slot(void *context, gc_value *slot) {
+    shade(context, *slot);
 }
 
 void gc_barrier_shade(gc_mutator *mutator, gc_value reference) {
     incremental *self = (incremental *)mutator->base.heap;
     GC_ASSERT_HOT(self->phase == MARKING);
     self->base.heap.work.barrier_slow_paths++;
-    shade(self, &reference);
+    /* Most are black already, and this way those need no stack frame. */
+    const gc_marking *state = &self->base.marker.hot;
+    const size_t offset = reference.bits - (uintptr_t)state->start;
+    if (offset < state->bytes && gc_bitmap_test(state->bits, offset / GC_WORD_BYTES)) return;
+    shade(self, reference);
 }
 
 /* The program could store what it reads where the marker has been, so reading keeps it. */
@@ -75,7 +84,7 @@ static void enter(incremental *self, phase next) {
 }
 
 static bool keep_new_roots(void *marker) {
-    if (GC_SHADES_NEW_VALUE) gc_scan_roots(gc_marker_heap(marker), shade, gc_marker_heap(marker));
+    if (GC_SHADES_NEW_VALUE) gc_scan_roots(gc_marker_heap(marker), shade_slot, gc_marker_heap(marker));
     return gc_marker_has_grey(marker);
 }
 
