@@ -115,4 +115,14 @@ GC_INLINE __attribute__((warn_unused_result)) gc_value workload_new(workload_run
     return object;
 }
 
+/* gc_new_ephemeron, counted. */
+GC_INLINE __attribute__((warn_unused_result)) gc_value
+workload_new_ephemeron(workload_run *run, gc_root *root, gc_value key, gc_value value) {
+    const gc_value ephemeron = gc_new_ephemeron(run->mutator, root, 0, key, value);
+    if (gc_is_null(ephemeron)) return ephemeron;
+    run->allocated_objects++;
+    run->allocated_bytes += GC_WEAK_BYTES;
+    return ephemeron;
+}
+
 #endif

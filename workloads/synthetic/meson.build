@@ -12,6 +12,7 @@ synthetic_workloads = [
   'fragger',
   'dial',
   'vm',
+  'weak',
 ]
 
 synthetic_sources = files('registry.c')

@@ -14,9 +14,19 @@ static const char *const quick_sizes[] = {
     "binary-trees:depth=16", "ring:slots=20000,messages=400000", "lru:live=16M", "cycles:live=16M", NULL,
 };
 static const char *const full_sizes[] = {
-    "gcbench:depth=15", "binary-trees:depth=15", "ring:slots=8000,messages=120000", "lru:live=4M",
-    "cycles:live=4M",   "splay:live=4M",         "list:length=300000,rounds=10",    "graph:live=4M",
-    "fragger:live=8M",  "dial:live=4M",          "vm:entries=50000,rounds=1500",    NULL,
+    "gcbench:depth=15",
+    "binary-trees:depth=15",
+    "ring:slots=8000,messages=120000",
+    "lru:live=4M",
+    "cycles:live=4M",
+    "splay:live=4M",
+    "list:length=300000,rounds=10",
+    "graph:live=4M",
+    "fragger:live=8M",
+    "dial:live=4M",
+    "vm:entries=50000,rounds=1500",
+    "weak:live=4M",
+    NULL,
 };
 
 typedef struct profile {

@@ -32,11 +32,13 @@ static const struct {
     {"dial", "live=12K,turnover=2,young=1,halflife=1,stores=2.5"},
     {"dial", "live=64K,turnover=2,smallest=17,largest=9K"},
     {"vm", "entries=1,rounds=1"},
+    {"weak", "live=16K,turnover=2,bytes=9"},
 };
 
 static const workload *subject_of(void **state) {
     const workload *subject = *state;
     if (gc_needs_frees() && !subject->gives_free_hints) skip();
+    if (subject->needs_weak_objects && !gc_this_collector()->abilities.weak_objects) skip();
     return subject;
 }
 

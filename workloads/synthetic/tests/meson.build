@@ -2,7 +2,7 @@
 trial_deps = [gc_checked_dep, synthetic_dep, cmocka_dep]
 trial_dep = declare_dependency(
   link_with: static_library('trial', 'trial.c', synthetic_sources, dependencies: trial_deps),
-  link_args: ['-Wl,--wrap=gc_new', '-Wl,--wrap=gc_store', '-Wl,--wrap=gc_free'],
+  link_args: ['-Wl,--wrap=gc_new', '-Wl,--wrap=gc_new_ephemeron', '-Wl,--wrap=gc_store', '-Wl,--wrap=gc_free'],
   dependencies: trial_deps,
 )
 trial_programs = {}

@@ -24,17 +24,23 @@ static void look_for_peak(void) {
     current.bytes_since_walk = 0;
 }
 
-/* The linker sends the workloads' calls of gc_new, gc_store and gc_free through these. */
+/* The linker sends the workloads' calls through these. */
 gc_value __real_gc_new(gc_mutator *mutator, gc_root *root, gc_layout layout);
 gc_value __wrap_gc_new(gc_mutator *mutator, gc_root *root, gc_layout layout);
+gc_value __real_gc_new_ephemeron(gc_mutator *mutator, gc_root *root, unsigned tag, gc_value key,
+                                 gc_value value);
+gc_value __wrap_gc_new_ephemeron(gc_mutator *mutator, gc_root *root, unsigned tag, gc_value key,
+                                 gc_value value);
 void __real_gc_store(gc_mutator *mutator, gc_value object, size_t slot, gc_value value);
 void __wrap_gc_store(gc_mutator *mutator, gc_value object, size_t slot, gc_value value);
 void __real_gc_free(gc_mutator *mutator, gc_value object);
 void __wrap_gc_free(gc_mutator *mutator, gc_value object);
 
-gc_value __wrap_gc_new(gc_mutator *mutator, gc_root *root, gc_layout layout) {
-    if (++current.result.allocation_attempts == current.plan->failing_allocation) return gc_null();
-    const gc_value object = __real_gc_new(mutator, root, layout);
+static bool next_allocation_fails(void) {
+    return ++current.result.allocation_attempts == current.plan->failing_allocation;
+}
+
+static gc_value counted(gc_value object, gc_layout layout) {
     if (gc_is_null(object)) return object;
     current.result.allocated.objects++;
     current.result.allocated.bytes += gc_layout_bytes(layout);
@@ -42,6 +48,24 @@ gc_value __wrap_gc_new(gc_mutator *mutator, gc_root *root, gc_layout layout) {
     const uint64_t interval = current.plan->walk_interval_bytes;
     if (interval && current.bytes_since_walk >= interval) look_for_peak();
     return object;
+}
+
+gc_value __wrap_gc_new(gc_mutator *mutator, gc_root *root, gc_layout layout) {
+    /* A walk counts dead objects whose finalizers no collection has queued yet. One may follow this
+     * object, or an ephemeron after it. */
+    const uint64_t interval = current.plan->walk_interval_bytes;
+    if (current.plan->workload->needs_weak_objects && interval &&
+        current.bytes_since_walk + gc_layout_standard_bytes(layout) +
+                gc_layout_standard_bytes(gc_blob(GC_WEAK_BYTES)) >=
+            interval)
+        gc_collect(mutator);
+    return next_allocation_fails() ? gc_null() : counted(__real_gc_new(mutator, root, layout), layout);
+}
+
+gc_value __wrap_gc_new_ephemeron(gc_mutator *mutator, gc_root *root, unsigned tag, gc_value key,
+                                 gc_value value) {
+    if (next_allocation_fails()) return gc_null();
+    return counted(__real_gc_new_ephemeron(mutator, root, tag, key, value), gc_blob(GC_WEAK_BYTES));
 }
 
 void __wrap_gc_store(gc_mutator *mutator, gc_value object, size_t slot, gc_value value) {
@@ -85,6 +109,15 @@ workload_input trial_input(const trial *plan) {
     return input;
 }
 
+static void discard_finalizers(gc_mutator *mutator) {
+    gc_frame frame;
+    gc_root object = {0};
+    gc_frame_push(mutator, &frame, &object, 1);
+    gc_collect(mutator);
+    while (gc_finalizer_next(mutator, &object, NULL)) continue;
+    gc_frame_pop(mutator, &frame);
+}
+
 static trial_result run_here(const trial *plan, const workload_input *input) {
     const gc_options options = {
         .heap_bytes = plan->heap_bytes ? plan->heap_bytes : TRIAL_HEAP_BYTES,
@@ -107,6 +140,7 @@ static trial_result run_here(const trial *plan, const workload_input *input) {
     current.result.outcome = plan->workload->run(&run);
     current.result.checksum = run.checksum;
     current.result.counted = (gc_census){run.allocated_objects, run.allocated_bytes};
+    if (plan->heap && plan->workload->needs_weak_objects) discard_finalizers(run.mutator);
     gc_mutator_detach(run.mutator);
     if (!plan->heap) gc_heap_destroy(current.heap);
     return current.result;
