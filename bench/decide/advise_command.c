@@ -125,8 +125,10 @@ static exit_status advise(const request *asked, answer *reply) {
     if (rest->count == 0)
         return message_usage("advise needs a folder of results from 'gclab compare', a trace, or -- and a "
                              "program to run");
-    const bool of_folders = is_folder(rest->words[0]);
-    const bool of_program = !of_folders && rest->has_dashes && rest->before_dashes == 0;
+    /* Results may come after -- too, but a folder such as git/ does not hide the program git. */
+    const bool of_program =
+        rest->has_dashes && rest->before_dashes == 0 && !folder_has(rest->words[0], RUNS_FILE_NAME);
+    const bool of_folders = !of_program && is_folder(rest->words[0]);
     if (asked->ignored_words && !of_program)
         return message_usage("--ignore-words is for a program, which comes after --");
     if (of_folders && (asked->out || asked->time_limit_ns))

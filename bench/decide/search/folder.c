@@ -1,6 +1,7 @@
 #include "bench/decide/search/folder.h"
 
 #include "bench/analysis/doubts.h"
+#include "bench/compare/storage/folder.h"
 #include "bench/decide/search/variants.h"
 #include "bench/support/units.h"
 
@@ -20,13 +21,33 @@ char *search_stage_folder(const char *search_folder, search_stage which) {
                                  : text_format("%s/%s", search_folder, search_stage_name(which));
 }
 
+bool search_stage_evidence(const char *search_folder, search_stage which, summary *known, gc_error *error) {
+    text_list paths = {0};
+    text_list_add(&paths, "%s/%s", search_folder, search_stage_name(which));
+    bool loaded = summary_load((const char *const *)paths.items, paths.count, known, error);
+    /* Each folder that lacks runs has one sentence, so this stops at the first stage that is whole. */
+    while (loaded && known->missing.count == paths.count && which-- > SEARCH_SCREENING) {
+        if (!folder_has(search_folder, search_stage_name(which))) continue;
+        text_list_add(&paths, "%s/%s", search_folder, search_stage_name(which));
+        summary_free(known);
+        loaded = summary_load((const char *const *)paths.items, paths.count, known, error);
+    }
+    text_list_free(&paths);
+    return loaded;
+}
+
 static char *explain_loss(const advice *earlier, const summary_cell *cell, search_stage which) {
     const point *reclaiming = advice_best_reclaiming(earlier);
     const summary_cell *leader =
         (reclaiming && reclaiming->cell != cell ? reclaiming : earlier->fitting)->cell;
+    const double ratio = summary_cpu_ratio(cell, leader).value;
+    if (!(ratio > 1))
+        return text_format("it met these limits in the %s, in a heap of %s, and may be the better choice; it "
+                           "was no finalist, as the search had other limits or too little time",
+                           search_stage_name(which), units_bytes(cell->heap_bytes).text);
     return text_format("dropped after %s: its replay took %s times as long as that of %s, in a heap of %s",
-                       search_stage_name(which), units_digits(summary_cpu_ratio(cell, leader).value, 3).text,
-                       leader->collector->name, units_bytes(cell->heap_bytes).text);
+                       search_stage_name(which), units_digits(ratio, 3).text, leader->collector->name,
+                       units_bytes(cell->heap_bytes).text);
 }
 
 /* Of a collector's settings that all fail, the one that comes nearest speaks for it. */
@@ -56,21 +77,18 @@ static bool rule_out(advice *given, const advice *earlier, const char *name, sea
 }
 
 static void add_dropped_after(const char *folder, search_stage which, advice *given) {
-    char *path = search_stage_folder(folder, which);
     summary results;
     gc_error absent;
-    if (summary_load((const char *const[]){path}, 1, &results, &absent)) {
-        advice earlier = advice_for(results.workloads, given->wanted);
-        text_list untried = {0};
-        for (size_t i = 0; i < given->untried.count; i++)
-            if (!rule_out(given, &earlier, given->untried.items[i], which))
-                text_list_add(&untried, "%s", given->untried.items[i]);
-        text_list_free(&given->untried);
-        given->untried = untried;
-        advice_free(&earlier);
-        summary_free(&results);
-    }
-    free(path);
+    if (!search_stage_evidence(folder, which, &results, &absent)) return;
+    advice earlier = advice_for(results.workloads, given->wanted);
+    text_list untried = {0};
+    for (size_t i = 0; i < given->untried.count; i++)
+        if (!rule_out(given, &earlier, given->untried.items[i], which))
+            text_list_add(&untried, "%s", given->untried.items[i]);
+    text_list_free(&given->untried);
+    given->untried = untried;
+    advice_free(&earlier);
+    summary_free(&results);
 }
 
 void search_add_dropped(const char *folder, advice *given) {

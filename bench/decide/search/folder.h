@@ -12,6 +12,10 @@ const char *search_stage_name(search_stage which);
 /* The caller frees it. */
 char *search_stage_folder(const char *search_folder, search_stage which);
 
+/* What was known after the stage: its own runs and, if it was cut short and so may lack any point, those of
+ * the stages before it too. */
+bool search_stage_evidence(const char *search_folder, search_stage which, summary *known, gc_error *error);
+
 /* If a search left `folder`, rules out each collector that it dropped, for the reason that the last stage to
  * have it gives. */
 void search_add_dropped(const char *folder, advice *given);

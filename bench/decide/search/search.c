@@ -26,7 +26,7 @@ typedef struct searching {
     const search *job;
     terms settled;
     ladder heaps;
-    summary latest;  /* of the last stage that was run */
+    summary latest;  /* what was known after the last stage that was run */
     double slowness; /* what that stage took, over what was expected of it */
     text_list *notes;
 } searching;
@@ -46,8 +46,17 @@ static uint64_t repeats_within(double time_ns, double one_round_ns, uint64_t mos
     return (uint64_t)fmax(0, fmin((double)most, floor(time_ns / one_round_ns)));
 }
 
+static void learn_from(searching *work, const comparison *stage, const field *points) {
+    const double made = 1 - (double)plan_runs_left(&stage->made) / (double)stage->made.run_count;
+    work->slowness *= (double)(clock_now_ns() - stage->start_ns) /
+                      (made * (double)stage->design.repeats * round_ns(work, points));
+    if (made < 1)
+        text_list_add(work->notes, "The time limit cut the %s short, so a better point may have been missed.",
+                      stage->label);
+}
+
 /* The last stage adds rounds until each ratio to its first entrant is precise. */
-static bool measure(const searching *work, search_stage which, const field *points, uint64_t repeats,
+static bool measure(searching *work, search_stage which, const field *points, uint64_t repeats,
                     gc_error *error) {
     text_list named = {0};
     for (size_t i = 0; i < points->count; i++)
@@ -67,9 +76,10 @@ static bool measure(const searching *work, search_stage which, const field *poin
         .out = folder,
         .label = search_stage_name(which),
     };
-    message_note("%s: %zu combinations of collector, settings and heap", search_stage_name(which),
-                 points->count);
+    message_note("%s: %zu combination%s of collector, settings and heap", search_stage_name(which),
+                 points->count, points->count == 1 ? "" : "s");
     const bool done = comparison_plan(&stage, error) && comparison_run(&stage, error);
+    if (done && which != SEARCH_FINAL) learn_from(work, &stage, points);
     comparison_free(&stage);
     free(folder);
     text_list_free(&named);
@@ -78,21 +88,11 @@ static bool measure(const searching *work, search_stage which, const field *poin
 
 static bool run_stage(searching *work, search_stage which, const field *points, uint64_t repeats,
                       gc_error *error) {
-    const uint64_t start_ns = clock_now_ns();
     if (!measure(work, which, points, repeats, error)) return false;
-    char *folder = search_stage_folder(work->job->folder, which);
     summary_free(&work->latest);
-    bool done = summary_load((const char *const[]){folder}, 1, &work->latest, error);
+    if (!search_stage_evidence(work->job->folder, which, &work->latest, error)) return false;
     /* Only the screening has every collector, and a report takes time that the stages need. */
-    if (done && which == SEARCH_SCREENING) done = report_write(&work->latest, folder, error);
-    free(folder);
-    if (done && work->latest.missing.count > 0)
-        text_list_add(work->notes, "The time limit cut the %s short, so a better point may have been missed.",
-                      search_stage_name(which));
-    else
-        work->slowness *= (double)(clock_now_ns() - start_ns) /
-                          (fmax(FEWEST_REPEATS, (double)repeats) * round_ns(work, points));
-    return done;
+    return which != SEARCH_SCREENING || report_write(&work->latest, work->latest.directories.items[0], error);
 }
 
 /* A manual allocator's time does not depend on the heap. One of them runs even where none may be advised,
@@ -139,7 +139,8 @@ static bool tune(searching *work, search_stage which, gc_error *error) {
         selection_for_tuning(work->latest.workloads, work->job->wanted, &work->heaps,
                              which == SEARCH_TUNING ? STRIDE_COARSE : STRIDE_FINE, &points);
     const uint64_t repeats = repeats_within(time_for(work, which), round_ns(work, &points), TUNING_REPEATS);
-    const bool has_time = repeats >= FEWEST_REPEATS;
+    /* One round can show a setting to be worth the final's time, and a stage that is cut loses nothing. */
+    const bool has_time = repeats >= (time_for(work, which) > 2 * LEAST_STAGE_NS ? 1 : FEWEST_REPEATS);
     if (has_choices && !has_time && which == SEARCH_TUNING)
         text_list_add(work->notes, "The time limit left no time to tune the collectors' settings.");
     const bool done = !has_choices || !has_time || run_stage(work, which, &points, repeats, error);

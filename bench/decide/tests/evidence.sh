@@ -114,3 +114,24 @@ expect_json '.workloads | map(.best) | all(.full_pause_ns > 0 and .collections >
 sed -i '$d' real/runs.jsonl
 expect_status 0 gclab advise real
 expect_text '--resume' "$out"
+
+# A stage of a search that was cut short does not hide what the one before it found.
+echo 'app incremental 40 ok 100 20 20' | results cut
+results cut/screening <<END
+app incremental 40 ok 100 20 20
+app marksweep 30 ok 2000 15 15
+app marksweep 40 ok 3000 14 14
+END
+results cut/tuning <<END
+app incremental 40 ok 100 21
+app marksweep 40 ok 9000 15
+END
+expect_status 0 gclab advise cut --max-pause 1ms
+expect_text 'marksweep: pauses for 9.00 ms at best' "$out"
+echo '{"format_version": 2, "repeats": 2, "cache": "off", "cells": {"app": {"marksweep": [41943040]}}}' \
+    >cut/tuning/plan.json
+expect_status 0 gclab advise cut --max-pause 1ms
+expect_text 'marksweep: pauses for 2.00 ms at best' "$out"
+# Under other limits, one that the search dropped may be the faster.
+expect_status 0 gclab advise cut --max-pause 1s
+expect_text 'marksweep: it met these limits in the tuning' "$out"

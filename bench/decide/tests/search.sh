@@ -38,6 +38,12 @@ expect_status 2 gclab advise -- ./absent
 expect_text absent "$err"
 [ -z "$(ls results)" ] || fail "a search that never began left $(ls results)"
 
+# A folder does not hide the program of its name, and results may still come after the dashes.
+mkdir true
+expect_status 2 gclab advise --out idle -- true
+expect_text 'no allocations' "$err"
+expect_status 0 gclab advise -- found
+
 # A trace that is too long for the time is measured around its peak, which here comes late.
 awk 'BEGIN {
     print "gclab-trace 1"
