@@ -66,6 +66,7 @@ GC_INLINE void scan_copies(copying *shared, gc_slot_visitor *visit) {
     *shared = state;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): a tracer that works in steps writes it. */
 GC_FLATTEN static bool trace(void *context, ptrdiff_t *units, bool watching) {
     (void)units;
     if (watching)

@@ -37,10 +37,17 @@ void gc_counted_weak_enter(gc_counting_heap *self, gc_weak *fields) {
     if (kind_of(fields) == GC_WEAK_EPHEMERON) object_of(fields)->header |= GC_HEADER_WATCHED;
 }
 
+/* Returns the first of those that it held. */
+static gc_weak *empty_bucket(const gc_weak_table *table, size_t bucket) {
+    gc_weak *first = table->buckets[bucket];
+    table->buckets[bucket] = NULL;
+    return first;
+}
+
 void gc_counted_weak_rehash(gc_weak_objects *weak) {
     for (size_t bucket = 0; bucket <= weak->table.mask; bucket++) {
-        for (gc_weak *fields; (fields = weak->table.buckets[bucket]);) {
-            take_out(fields);
+        for (gc_weak *fields = empty_bucket(&weak->table, bucket), *next; fields; fields = next) {
+            next = fields->next;
             link_into(&weak->next_table, fields);
         }
     }
@@ -88,8 +95,9 @@ void gc_counted_weak_before_trace(gc_counting_heap *self) {
     GC_ASSERT(!self->cleared);
     for_each_queued_reference(self, uncount);
     for (size_t bucket = 0; bucket <= weak->table.mask; bucket++) {
-        for (gc_weak *fields; (fields = weak->table.buckets[bucket]);) {
-            take_out(fields);
+        for (gc_weak *fields = empty_bucket(&weak->table, bucket), *next; fields; fields = next) {
+            next = fields->next;
+            fields->waiting = NULL;
             uncount(self, fields->value);
             gc_weak_list(weak, fields, kind_of(fields), GC_OLD);
         }

@@ -48,6 +48,7 @@ static void keep(void *context, gc_value reference) {
     consider(context, reference.bits);
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): a tracer that works in steps writes it. */
 static bool trace(void *context, ptrdiff_t *units, bool watching) {
     (void)units, (void)watching;
     marking *state = context;

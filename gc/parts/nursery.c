@@ -178,6 +178,7 @@ static void keep(void *context, gc_value reference) {
     evacuate(context, &reference);
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): a tracer that works in steps writes it. */
 static bool trace(void *context, ptrdiff_t *units, bool watching) {
     (void)units;
     for (;;) {

@@ -75,6 +75,7 @@ void gc_reversal_keep(void *marker, gc_value reference) {
     mark_from(marker, reference, true);
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): a tracer that works in steps writes it. */
 bool gc_reversal_trace(void *marker, ptrdiff_t *units, bool watching) {
     (void)marker, (void)units, (void)watching;
     return true;
