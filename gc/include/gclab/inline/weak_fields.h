@@ -7,7 +7,7 @@
 typedef struct gc_weak {
     gc_value key, value;
     struct gc_weak *next;
-    union {
+    __extension__ union {
         struct gc_weak *waiting; /* in a collection: the next of its ring, or null */
         struct gc_weak **link;   /* under immediate counting: what points to it */
     };
