@@ -21,6 +21,7 @@ gc_parts = static_library(
   'gclab-parts',
   'checked/address_table.c', 'checked/checker.c', 'checked/root_walk.c', 'checked/verifier.c',
   'core/heap.c', 'core/mutators.c', 'core/pause.c', 'core/roots.c',
+  'parts/ledger.c', 'parts/seals.c', 'parts/stacks.c',
   'parts/budget.c', 'parts/cell_heap.c', 'parts/cell_space.c', 'parts/compactor.c',
   'parts/large_space.c', 'parts/line_space.c', 'parts/marker.c', 'parts/overflow.c',
   'parts/os.c', 'parts/pacer.c', 'parts/page_mover.c', 'parts/residency.c', 'parts/reversal.c',

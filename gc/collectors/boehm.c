@@ -5,7 +5,10 @@
 #include "gc/parts/libgc_pages.h"
 #include "gc/parts/libgc_tracer.h"
 #include "gc/parts/os.h"
+#include "gc/parts/stacks.h"
 
+#define GC_THREADS
+#define GC_NO_THREAD_REDIRECTS
 #include <gc/gc.h>
 #include <gc/gc_inline.h>
 #include <gc/gc_mark.h>
@@ -17,18 +20,53 @@ enum { BLOCK_BYTES = 4096, BLOCK_METADATA_BYTES = 352, FIXED_METADATA_BYTES = 38
 
 typedef struct boehm {
     gc_heap heap;
+    gc_stacks stacks;
 } boehm;
 
 /* libgc has one heap to a process, and its callbacks take no argument. */
 static boehm *the_heap;
-static GC_push_other_roots_proc push_stacks;
 
 gc_touched_pool *gc_libgc_pool;
 
+static void push_all(gc_heap *heap, const void *start, const void *end) {
+    (void)heap;
+    GC_push_all_eager((void *)(uintptr_t)start, (void *)(uintptr_t)end);
+}
+
+static void push_sets(const gc_globals *set) {
+    for (; set; set = set->next) GC_push_all_eager(set->roots, set->roots + set->count);
+}
+
+static bool owns(const gc_heap *heap, const void *page) {
+    (void)heap;
+    return GC_is_heap_ptr(page);
+}
+
+/* It stands in for libgc's scan of its threads' stacks, which knows of no coroutines. */
 static void push_roots(void) {
-    if (push_stacks) push_stacks();
-    for (const gc_globals *each = the_heap ? the_heap->heap.roots.globals : NULL; each; each = each->next)
-        GC_push_all_eager(each->roots, each->roots + each->count);
+    if (!the_heap) return;
+    gc_stacks_scan(&the_heap->stacks, &the_heap->heap, push_all, owns);
+    push_sets(the_heap->heap.roots.globals);
+    push_sets(the_heap->heap.roots.ranges);
+}
+
+/* libgc knows the attached thread alone, so it never signals another, or one that has ended. */
+static bool attach(gc_mutator *mutator) {
+    gc_stacks *stacks = &((boehm *)mutator->base.heap)->stacks;
+    if (!gc_stacks_attach(stacks)) return false;
+    GC_register_my_thread(&(struct GC_stack_base){.mem_base = (void *)stacks->thread_end});
+    return true;
+}
+
+static void detach(gc_mutator *mutator) {
+    (void)mutator;
+    if (GC_thread_is_registered()) GC_unregister_my_thread();
+}
+
+static void collect(gc_heap *heap) {
+    (void)heap;
+    gc_stacks_wipe_dead();
+    GC_gcollect();
 }
 
 /* The lists are no roots, so the next collection takes back what is left in them. */
@@ -57,9 +95,10 @@ static void *try_allocate_many(size_t bytes) {
 /* GC_set_max_retries will not do: libgc resets its count of failures only when a small object is allocated
  * singly, so a program that makes only other kinds would get one collection in all. */
 static void *allocate_or_collect(void *(*try_allocate)(size_t), size_t bytes) {
+    gc_stacks_note(&the_heap->stacks, the_heap->heap.mutators);
     void *memory = try_allocate(bytes);
     if (memory) return memory;
-    GC_gcollect();
+    collect(&the_heap->heap);
     return try_allocate(bytes);
 }
 
@@ -73,11 +112,6 @@ void *gc_libgc_allocate(gc_mutator *mutator, size_t bytes, bool has_slots) {
     void *words = allocate_or_collect(GC_malloc_atomic, bytes);
     if (words) gc_zero_words(words, bytes);
     return words;
-}
-
-static void collect(gc_heap *heap) {
-    (void)heap;
-    GC_gcollect();
 }
 
 /* By taking every block as an object and freeing it again. */
@@ -98,6 +132,7 @@ static bool start(gc_heap *heap) {
     GC_set_warn_proc(GC_ignore_warn_proc);
     /* Freed pages stay resident, as every other heap's do. libgc has no call for this. */
     setenv("GC_UNMAP_THRESHOLD", "0", false);
+    GC_set_markers_count(1);
     GC_init();
     /* A tagged object starts after its label. */
     GC_register_displacement(GC_WORD_BYTES);
@@ -111,14 +146,15 @@ static bool start(gc_heap *heap) {
     if (heap->pages.keeps && gc_touched_pool_open(&pool, heap->pages.spare_bytes)) gc_libgc_pool = &pool;
 
     the_heap = (boehm *)heap;
-    push_stacks = GC_get_push_other_roots();
     GC_set_push_other_roots(push_roots);
     GC_set_on_collection_event(on_event);
+    GC_allow_register_threads();
+    GC_unregister_my_thread();
     return true;
 }
 
 static void stop(gc_heap *heap) {
-    (void)heap;
+    GC_EACH_MUTATOR (mutator, heap) detach((gc_mutator *)mutator);
     GC_set_on_collection_event(NULL);
     the_heap = NULL;
 }
@@ -166,6 +202,8 @@ const gc_plan gc_linked_plan = {
     .outside_allocator = true,
     .start = start,
     .stop = stop,
+    .attach = attach,
+    .detach = detach,
     .retire = retire,
     .collect = collect,
     .count = count,

@@ -1,11 +1,11 @@
 /* Mark and sweep with no maps of roots or slots.
  *
- * Invariant: an object is kept if any word of the registers, the C stack, the globals or a kept object is an
+ * Invariant: an object is kept if any word of the registers, the C stacks, the globals or a kept object is an
  * address inside it. All that the collector learns from a header is the size, and whether the object is free
  * of pointers, as a C program tells libgc by asking for atomic memory. */
 #include "gc/parts/cell_heap.h"
 #include "gc/parts/marker_tracer.h"
-#include "gc/parts/os.h"
+#include "gc/parts/stacks.h"
 
 enum { MARK_STACK };
 
@@ -13,7 +13,7 @@ static const gc_setting settings[] = {[MARK_STACK] = GC_MARK_STACK_SETTING, {0}}
 
 typedef struct conservative {
     gc_cell_heap base;
-    const gc_value *stack_end;
+    gc_stacks stacks;
 } conservative;
 
 GC_OUT_OF_LINE static void consider_large(gc_large_space *space, uintptr_t word) {
@@ -34,23 +34,22 @@ static inline void consider(void *context, gc_value *slot) {
     }
 }
 
-/* The stack is full of AddressSanitizer's red zones. */
-GC_OUT_OF_LINE __attribute__((no_sanitize_address)) static void scan_callers(conservative *self) {
-    for (const volatile gc_value *place = __builtin_frame_address(0); place < self->stack_end; place++)
-        consider(&self->base.marker.hot, &(gc_value){place->bits});
+/* A stack is full of AddressSanitizer's red zones. */
+__attribute__((no_sanitize_address)) static void consider_all(gc_heap *heap, const void *start,
+                                                              const void *end) {
+    for (const volatile gc_value *place = start; place < (const gc_value *)end; place++)
+        consider(&((gc_cell_heap *)heap)->marker.hot, &(gc_value){place->bits});
 }
 
-GC_OUT_OF_LINE static void scan_registers_and_stack(conservative *self) {
-    /* Saves every register that a caller may keep a value in to this frame. */
-    __builtin_unwind_init();
-    scan_callers(self);
-    /* A tail call would take them off the stack again. */
-    __asm__ volatile("" : : : "memory");
+static bool owns(const gc_heap *heap, const void *page) {
+    return (uintptr_t)page - (uintptr_t)heap->budget.mapping < heap->budget.mapping_bytes ||
+           (uintptr_t)page - (uintptr_t)heap < sizeof(conservative);
 }
 
 static void keep_roots(void *marker) {
-    gc_scan_globals(gc_marker_heap(marker), consider, &((gc_marker *)marker)->hot);
-    scan_registers_and_stack((conservative *)gc_marker_heap(marker));
+    gc_heap *heap = gc_marker_heap(marker);
+    gc_scan_globals(heap, consider, &((gc_marker *)marker)->hot);
+    gc_stacks_scan(&((conservative *)heap)->stacks, heap, consider_all, owns);
 }
 
 static inline void watch_and_consider(void *context, gc_value *slot) {
@@ -89,7 +88,7 @@ static const gc_tracer tracer = {
     .reclaim = sweep,
 };
 
-static void collect(gc_heap *heap) {
+GC_OUT_OF_LINE static void mark_and_sweep(gc_heap *heap) {
     gc_cell_heap *self = (gc_cell_heap *)heap;
     gc_pause_begin(heap, GC_CAUSE_FULL);
     gc_cell_space_sweep(&self->cells, SIZE_MAX);
@@ -99,8 +98,25 @@ static void collect(gc_heap *heap) {
     gc_pause_end(heap);
 }
 
+static void collect(gc_heap *heap) {
+    gc_stacks_wipe_dead();
+    mark_and_sweep(heap);
+}
+
+/* The frames of the calls that collect are then laid on wiped memory. */
+static gc_object *allocate(gc_mutator *mutator, gc_layout layout) {
+    gc_stacks_note(&((conservative *)mutator->base.heap)->stacks, &mutator->base);
+    gc_object *object = mutator->base.work_is_due ? NULL : gc_cell_heap_try_allocate(mutator, layout);
+    if (GC_LIKELY(object)) return object;
+    gc_stacks_wipe_dead();
+    return gc_cell_heap_allocate(mutator, layout);
+}
+
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
-    return gc_cell_heap_allocate_small(mutator, bytes);
+    conservative *self = (conservative *)mutator->base.heap;
+    gc_stacks_note(&self->stacks, &mutator->base);
+    gc_object *object = gc_cell_heap_allocate_if_ready(mutator, bytes);
+    return GC_LIKELY(object) ? object : allocate(mutator, gc_blob(bytes - GC_WORD_BYTES));
 }
 
 static bool start(gc_heap *heap) {
@@ -112,8 +128,7 @@ static bool start(gc_heap *heap) {
 
 static bool attach(gc_mutator *mutator) {
     conservative *self = (conservative *)mutator->base.heap;
-    self->stack_end = gc_os_stack_end();
-    return self->stack_end && gc_cell_heap_attach(mutator);
+    return gc_stacks_attach(&self->stacks) && gc_cell_heap_attach(mutator);
 }
 
 const gc_plan gc_linked_plan = {
@@ -134,7 +149,7 @@ const gc_plan gc_linked_plan = {
     .start = start,
     .retire = gc_cell_heap_retire,
     .attach = attach,
-    .allocate_large = gc_cell_heap_allocate,
+    .allocate_large = allocate,
     .collect = collect,
     .holds = gc_cell_heap_holds,
     .count = gc_cell_heap_count,

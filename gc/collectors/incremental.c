@@ -6,9 +6,13 @@
  *   snapshot   the old value    all that was reachable at the start        once, at the start
  *                               gets marked
  *   update     the new value    no black object points to a white one      until a scan finds nothing white
+ *
+ * A deep stack takes several steps to scan. Until that is done no object is black, new ones included, so only
+ * writes to the roots already scanned need a barrier. Marking, and the snapshot, start when it is.
  */
 #include "gc/parts/marker_tracer.h"
 #include "gc/parts/pacer.h"
+#include "gc/parts/seals.h"
 
 enum { BARRIER, STEP, MARK_STACK };
 
@@ -32,7 +36,7 @@ static const gc_setting settings[] = {
 
 enum { BLOCK_UNITS = 32, POLL_BYTES = 256 };
 
-typedef enum phase { IDLE, MARKING, SWEEPING } phase;
+typedef enum phase { IDLE, ROOTS, MARKING, SWEEPING } phase;
 
 typedef struct incremental {
     gc_cell_heap base;
@@ -56,7 +60,7 @@ static void shade_slot(void *context, gc_value *slot) {
 
 void gc_barrier_shade(gc_mutator *mutator, gc_value reference) {
     incremental *self = (incremental *)mutator->base.heap;
-    GC_ASSERT_HOT(self->phase == MARKING);
+    GC_ASSERT_HOT(self->phase == ROOTS || self->phase == MARKING);
     self->base.heap.work.barrier_slow_paths++;
     /* Most are black already, and this way those need no stack frame. */
     const gc_marking *state = &self->base.marker.hot;
@@ -83,24 +87,59 @@ static void enter(incremental *self, phase next) {
     gc_heap_set_work_due(&self->base.heap, next != IDLE);
 }
 
+/* In a heap far larger than any cache, nearly every object is a miss, and a unit takes about twice as long.
+ */
+static ptrdiff_t step_units(const incremental *self) {
+    enum { USUAL_UNITS = 2048, BEYOND_CACHES_BYTES = 256 << 20 };
+    const gc_heap *heap = &self->base.heap;
+    if (gc_heap_setting(heap, STEP)) return (ptrdiff_t)gc_heap_setting(heap, STEP);
+    return heap->budget.limit_bytes > BEYOND_CACHES_BYTES ? USUAL_UNITS / 2 : USUAL_UNITS;
+}
+
+/* The steps of the phase ROOTS have done it. */
+static void keep_roots(void *marker) {
+    GC_ASSERT(((incremental *)gc_marker_heap(marker))->phase == ROOTS);
+}
+
 static bool keep_new_roots(void *marker) {
-    if (GC_SHADES_NEW_VALUE) gc_scan_roots(gc_marker_heap(marker), shade_slot, gc_marker_heap(marker));
+    incremental *self = (incremental *)gc_marker_heap(marker);
+    if (GC_SHADES_NEW_VALUE && !gc_seals_scan_some(&self->base.heap, shade_slot, self, step_units(self)))
+        return true;
     return gc_marker_has_grey(marker);
 }
 
 static void begin_sweep(void *marker) {
     incremental *self = (incremental *)gc_marker_heap(marker);
     GC_ASSERT(!gc_marker_has_grey(marker));
+    gc_seals_break(&self->base.heap);
     gc_cell_space_end_marking(&self->base.cells);
     enter(self, SWEEPING);
 }
 
-static const gc_tracer tracer = {GC_MARKER_TRACES, .keep_new_roots = keep_new_roots, .reclaim = begin_sweep};
+static const gc_tracer tracer = {
+    .keep_roots = keep_roots,
+    .keep = gc_marker_keep,
+    .trace = gc_marker_trace,
+    .survived = gc_marker_survived,
+    .keep_new_roots = keep_new_roots,
+    .reclaim = begin_sweep,
+};
 
 static void begin_cycle(incremental *self) {
     GC_ASSERT(gc_cell_space_is_swept(&self->base.cells));
+    gc_weak_drop_needless_tables(&self->base.heap.weak);
     gc_pacer_begin_marking(&self->pacer);
     gc_cell_space_begin_marking(&self->base.cells, &self->base.marker);
+    enter(self, ROOTS);
+}
+
+static void scan_some_roots(incremental *self, ptrdiff_t units) {
+    if (!gc_seals_scan_some(&self->base.heap, shade_slot, self, units)) {
+        self->base.marker.worked_units += (uint64_t)units;
+        return;
+    }
+    if (!GC_SHADES_NEW_VALUE) gc_seals_break(&self->base.heap);
+    gc_cell_space_retire(&self->base.cells);
     self->marking = gc_marker_phases(&self->base.marker, &tracer, GC_OLD);
     gc_phases_begin(&self->marking);
     enter(self, MARKING);
@@ -132,20 +171,13 @@ static size_t sweep_some(incremental *self, ptrdiff_t units) {
 /* One step of whichever phase it is. Returns the credit that it earned. */
 static size_t advance(incremental *self, ptrdiff_t units) {
     if (self->phase == IDLE) begin_cycle(self);
+    if (self->phase == ROOTS) scan_some_roots(self, units);
+    if (self->phase == ROOTS) return gc_pacer_marking_credit(&self->pacer);
     return self->phase == MARKING ? mark_some(self, units) : sweep_some(self, units);
 }
 
 static void begin_step(incremental *self) {
     gc_pause_begin(&self->base.heap, self->phase == SWEEPING ? GC_CAUSE_SWEEP : GC_CAUSE_MARK_STEP);
-}
-
-/* In a heap far larger than any cache, nearly every object is a miss, and a unit takes about twice as long.
- */
-static ptrdiff_t step_units(const incremental *self) {
-    enum { USUAL_UNITS = 2048, BEYOND_CACHES_BYTES = 256 << 20 };
-    const gc_heap *heap = &self->base.heap;
-    if (gc_heap_setting(heap, STEP)) return (ptrdiff_t)gc_heap_setting(heap, STEP);
-    return heap->budget.limit_bytes > BEYOND_CACHES_BYTES ? USUAL_UNITS / 2 : USUAL_UNITS;
 }
 
 static void step(gc_heap *heap) {
@@ -196,8 +228,11 @@ static void collect(gc_heap *heap) {
 
 static gc_object *try_allocate(gc_mutator *mutator, gc_layout layout) {
     incremental *self = (incremental *)mutator->base.heap;
-    if (!gc_layout_is_small(layout)) return gc_large_space_allocate(&self->base.heap.large, layout);
-    return gc_cell_space_allocate(&self->base.cells, &mutator->cells, gc_layout_standard_bytes(layout));
+    if (gc_layout_is_small(layout))
+        return gc_cell_space_allocate(&self->base.cells, &mutator->cells, gc_layout_standard_bytes(layout));
+    gc_object *object = gc_large_space_allocate(&self->base.heap.large, layout);
+    if (object && self->phase == ROOTS) gc_large_of(object)->epoch--; /* white */
+    return object;
 }
 
 /* The steps have fallen behind. */

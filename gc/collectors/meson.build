@@ -21,7 +21,7 @@ int main(void) { return !gc_linked_plan.start; }
 gc_folder = meson.project_source_root() / 'gc'
 probe_args = ['-D_GNU_SOURCE', '-Werror=implicit-function-declaration', gc_folder / 'core/assert.c', gc_folder / 'core/pause.c', gc_folder / 'parts/os.c']
 manual_args = ['-DGCLAB_FAST_PATHS=manual', gc_folder / 'parts/manual.c']
-libgc_parts = [gc_folder / 'parts/libgc_tracer.c', gc_folder / 'parts/phases.c', gc_folder / 'parts/weak.c']
+libgc_parts = [gc_folder / 'parts/stacks.c', gc_folder / 'parts/libgc_tracer.c', gc_folder / 'parts/phases.c', gc_folder / 'parts/weak.c']
 foreach name, outside : {
   'jemalloc': {'variable': 'jemalloc_dep', 'args': manual_args},
   'boehm': {'variable': 'libgc_dep', 'args': ['-DGCLAB_FAST_PATHS=libgc', libgc_parts]},

@@ -6,6 +6,7 @@ gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
     gc_counting_heap *self = (gc_counting_heap *)mutator->base.heap;
     gc_object *object = gc_cell_space_allocate(&self->base.cells, &mutator->cells, bytes);
     if (GC_LIKELY(object)) return object;
+    gc_hold_returned(mutator, gc_null());
     gc_counting_gather_free_cells(self);
     return gc_cell_space_allocate(&self->base.cells, &mutator->cells, bytes);
 }
@@ -14,6 +15,7 @@ static gc_object *allocate_large(gc_mutator *mutator, gc_layout layout) {
     gc_heap *heap = mutator->base.heap;
     gc_object *object = gc_large_space_allocate(&heap->large, layout);
     if (object) return object;
+    gc_hold_returned(mutator, gc_null());
     gc_counting_gather_free_cells((gc_counting_heap *)heap);
     return gc_large_space_allocate(&heap->large, layout);
 }

@@ -46,6 +46,7 @@ static const gc_tracer tracer = {GC_MARKER_TRACES, .reclaim = sweep};
 
 static void collect(gc_heap *heap) {
     gc_cell_heap *self = (gc_cell_heap *)heap;
+    GC_EACH_MUTATOR (mutator, heap) gc_hold_returned((gc_mutator *)mutator, gc_null());
     gc_pause_begin(heap, GC_CAUSE_FULL);
     gc_counted_weak_before_trace((gc_counting_heap *)heap);
     gc_cell_space_begin_marking(&self->cells, &self->marker);

@@ -8,6 +8,7 @@
  *
  * A collection first counts up what the roots and the logged objects refer to now. An object counted for the
  * first time is marked, and its own slots are counted. Then come the decrements, which unmark the dead.
+ * The roots of a deep stack are counted when they are sealed, and only the backup trace takes that back.
  *
  * The backup trace counts everything afresh. It reclaims cycles, frees counts that have stuck at their
  * maximum, and stands in when a list has overflowed. It alone clears a weak object that has survived a
@@ -17,6 +18,7 @@
 #include "gc/parts/cell_heap.h"
 #include "gc/parts/marker_tracer.h"
 #include "gc/parts/schedule.h"
+#include "gc/parts/seals.h"
 
 enum { MARK_STACK };
 
@@ -175,6 +177,7 @@ GC_FLATTEN static void count_down(deferred *self) {
 }
 
 static void forget_all_counts(deferred *self) {
+    gc_seals_break(&self->base.heap);
     gc_cell_space_begin_marking(&self->base.cells, &self->base.marker);
     gc_buffer_take(&self->log);
     gc_buffer_take(&self->decrements);
@@ -189,7 +192,7 @@ static size_t room(const deferred *self) {
 }
 
 static void count_up_roots_and_log(void *marker) {
-    gc_scan_roots(gc_marker_heap(marker), count_up, &((gc_marker *)marker)->hot);
+    gc_seals_scan(gc_marker_heap(marker), count_up, &((gc_marker *)marker)->hot);
     count_up_from_log((deferred *)gc_marker_heap(marker));
 }
 
@@ -220,7 +223,7 @@ static void apply_decrements(void *marker) {
         heap->work.promoted_bytes += newly_counted;
     }
     count_down(self);
-    gc_scan_roots(heap, decrement_later, self);
+    gc_seals_scan(heap, decrement_later, self);
     gc_buffer_give_up_if_crowded(&self->decrements);
     gc_cell_space_end_marking(&self->base.cells);
 }

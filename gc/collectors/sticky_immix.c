@@ -6,6 +6,7 @@
 #include "gc/parts/buffer.h"
 #include "gc/parts/line_heap.h"
 #include "gc/parts/schedule.h"
+#include "gc/parts/seals.h"
 
 enum { NURSERY, MARK_STACK };
 
@@ -40,7 +41,7 @@ void gc_barrier_remember(gc_mutator *mutator, gc_value *slot, gc_value value) {
 
 static void keep_roots_and_remembered(void *marker) {
     sticky_immix *self = (sticky_immix *)gc_marker_heap(marker);
-    gc_marker_keep_roots(marker);
+    gc_seals_scan(&self->base.heap, gc_marking_visit, &self->base.marker.hot);
     const size_t slots = gc_buffer_take(&self->remembered);
     for (size_t i = 0; i < slots; i++) {
         gc_marker_shade(marker, *(gc_value *)gc_buffer_at(&self->remembered, i, slots));

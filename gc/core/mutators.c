@@ -1,5 +1,5 @@
 /* A heap's mutators. Each has allocation buffers, windows on the remembered sets and frames of its own. */
-#include "gc/core/plan.h"
+#include "gc/core/roots.h"
 #include "gc/parts/os.h"
 
 static const gc_plan *const plan = &gc_linked_plan;
@@ -13,6 +13,7 @@ bool gc_mutators_open(gc_heap *heap) {
 static void release_all(gc_mutator_base *mutator) {
     for (gc_mutator_base *next; mutator; mutator = next) {
         next = mutator->next;
+        gc_ledger_close(&mutator->roots);
         gc_os_release(mutator, plan->mutator_bytes);
     }
 }
@@ -33,6 +34,7 @@ gc_mutator *gc_heap_attach(gc_heap *heap) {
     gc_mutator_base *mutator = heap->detached;
     if (heap->mutators || (plan->attach && !plan->attach((gc_mutator *)mutator))) return NULL;
     mutator->work_is_due = heap->work_is_due;
+    gc_roots_attach(mutator);
     move_between(mutator, &heap->detached, &heap->mutators);
     return (gc_mutator *)mutator;
 }
@@ -40,6 +42,8 @@ gc_mutator *gc_heap_attach(gc_heap *heap) {
 void gc_heap_detach(gc_mutator *mutator) {
     gc_heap *heap = gc_heap_of(mutator);
     if (plan->retire) plan->retire(mutator);
+    if (plan->detach) plan->detach(mutator);
+    gc_ledger_close(&gc_base_of(mutator)->roots);
     move_between(gc_base_of(mutator), &heap->mutators, &heap->detached);
 }
 

@@ -22,6 +22,7 @@ typedef struct gc_plan {
     void (*stop)(gc_heap *heap); /* may be null */
     /* Makes a mutator ready, whose buffers are empty. May be null. */
     bool (*attach)(gc_mutator *mutator);
+    void (*detach)(gc_mutator *mutator); /* may be null */
     /* Takes back what a mutator has not used of its buffers. May be null. */
     void (*retire)(gc_mutator *mutator);
 

@@ -5,16 +5,30 @@
 #include "gc/core/plan.h"
 #include "gc/parts/scan.h"
 
+/* Makes a mutator's roots ready, with no frames. */
+void gc_roots_attach(gc_mutator_base *mutator);
+
+GC_INLINE void gc_scan_sets(const gc_globals *set, gc_slot_visitor *visit, void *context) {
+    for (; set; set = set->next) gc_scan_slots((gc_value *)set->roots, set->count, visit, context);
+}
+
+/* And the ranges. */
 GC_INLINE void gc_scan_globals(const gc_heap *heap, gc_slot_visitor *visit, void *context) {
-    for (const gc_globals *globals = heap->roots.globals; globals; globals = globals->next)
-        gc_scan_slots((gc_value *)globals->roots, globals->count, visit, context);
+    gc_scan_sets(heap->roots.globals, visit, context);
+    gc_scan_sets(heap->roots.ranges, visit, context);
+}
+
+GC_INLINE void gc_scan_frames(const gc_frame *frame, gc_slot_visitor *visit, void *context) {
+    for (; frame; frame = frame->caller)
+        gc_scan_mapped((gc_value *)gc_frame_roots(frame), frame->map, visit, context);
 }
 
 GC_INLINE void gc_scan_roots(const gc_heap *heap, gc_slot_visitor *visit, void *context) {
     gc_scan_globals(heap, visit, context);
-    GC_EACH_MUTATOR(mutator, heap) {
-        for (const gc_frame *frame = mutator->roots.frames; frame; frame = frame->caller)
-            gc_scan_mapped((gc_value *)frame->roots, frame->map, visit, context);
+    GC_EACH_MUTATOR (mutator, heap) {
+        GC_ASSERT(!mutator->roots.returned.word);
+        gc_scan_frames(mutator->roots.frames, visit, context);
+        GC_EACH_SUSPENDED (each, &mutator->roots) gc_scan_frames(each->frames, visit, context);
     }
 }
 

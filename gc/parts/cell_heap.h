@@ -15,12 +15,17 @@ gc_object *gc_cell_heap_try_allocate(gc_mutator *mutator, gc_layout layout);
 /* The same, and collects if that fails. */
 gc_object *gc_cell_heap_allocate(gc_mutator *mutator, gc_layout layout);
 
-/* All of a gc_allocate_slow. Most calls need only the next cells of a block. */
-GC_INLINE gc_object *gc_cell_heap_allocate_small(gc_mutator *mutator, size_t bytes) {
+/* Most calls of a gc_allocate_slow need only the next cells of a block. */
+GC_INLINE gc_object *gc_cell_heap_allocate_if_ready(gc_mutator *mutator, size_t bytes) {
     gc_heap *heap = gc_heap_of(mutator);
     gc_cell_space *cells = &((gc_cell_heap *)heap)->cells;
-    gc_object *object =
-        heap->work_is_due ? NULL : gc_cell_space_allocate(cells, gc_cursors_of(gc_base_of(mutator)), bytes);
+    return heap->work_is_due ? NULL
+                             : gc_cell_space_allocate(cells, gc_cursors_of(gc_base_of(mutator)), bytes);
+}
+
+/* All of a gc_allocate_slow. */
+GC_INLINE gc_object *gc_cell_heap_allocate_small(gc_mutator *mutator, size_t bytes) {
+    gc_object *object = gc_cell_heap_allocate_if_ready(mutator, bytes);
     return GC_LIKELY(object) ? object : gc_cell_heap_allocate(mutator, gc_blob(bytes - GC_WORD_BYTES));
 }
 

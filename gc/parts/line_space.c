@@ -43,7 +43,7 @@ static void serve(gc_line_space *space, gc_bump *bump, char *start, size_t bytes
     gc_line_block *block = gc_line_block_of(space, start);
     block->occupied_bytes = (uint16_t)(block->occupied_bytes + bytes);
     space->served_bytes += bytes;
-    *bump = (gc_bump){start, start + bytes};
+    *bump = (gc_bump){.cursor = start, .limit = start + bytes};
 }
 
 void gc_line_space_retire(gc_line_space *space) {

@@ -8,6 +8,8 @@ void gc_manual_start(gc_heap *heap) {
 
 bool gc_manual_attach(gc_mutator *mutator) {
     mutator->walk.untimed = LLONG_MAX;
+    const gc_options *options = &mutator->base.heap->options;
+    mutator->most_bytes = gc_max(options->heap_bytes, options->max_heap_bytes);
     return true;
 }
 

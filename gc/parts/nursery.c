@@ -2,6 +2,7 @@
 
 #include "gc/parts/copier.h"
 #include "gc/parts/phases.h"
+#include "gc/parts/seals.h"
 
 bool gc_nursery_open(gc_generations *generations, gc_heap *heap, size_t survivor_bytes) {
     /* The page is for the copier's overrun. */
@@ -168,10 +169,16 @@ GC_FLATTEN static void scan_copies_watching(evacuation *state) {
     scan_copies_by(state, watch_and_evacuate, watch_and_evacuate_from_promoted);
 }
 
+static void evacuate_from_root(void *context, gc_value *slot) {
+    evacuation *state = context;
+    evacuate(state, slot);
+    if (gc_value_is_within(*slot, state->young, state->young_bytes)) gc_seals_revisit(heap_of(state), slot);
+}
+
 static void keep_roots(void *context) {
     evacuation *state = context;
     gc_remset_drain_young(state->remset, evacuate_from_older, state);
-    gc_scan_roots(heap_of(state), evacuate, state);
+    gc_seals_scan(heap_of(state), evacuate_from_root, state);
 }
 
 static void keep(void *context, gc_value reference) {

@@ -2,7 +2,10 @@
 
 #include "gc/parts/bitmap.h"
 
+#include <link.h>
 #include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -85,12 +88,54 @@ size_t gc_os_memory_bytes(void) {
     return (size_t)sysconf(_SC_PHYS_PAGES) * page_bytes();
 }
 
-void *gc_os_stack_end(void) {
+bool gc_os_stack_bounds(uintptr_t *start, uintptr_t *end) {
     pthread_attr_t attributes;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return NULL;
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0) return false;
     void *lowest = NULL;
     size_t bytes = 0;
     const int failure = pthread_attr_getstack(&attributes, &lowest, &bytes);
     pthread_attr_destroy(&attributes);
-    return failure ? NULL : (char *)lowest + bytes;
+    *start = (uintptr_t)lowest;
+    *end = *start + bytes;
+    return !failure;
+}
+
+typedef struct data_visitor {
+    void (*visit)(void *context, uintptr_t start, uintptr_t end);
+    void *context;
+} data_visitor;
+
+static int visit_segments(struct dl_phdr_info *module, size_t info_bytes, void *context) {
+    (void)info_bytes;
+    const data_visitor *visitor = context;
+    for (size_t i = 0; i < module->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+        const uintptr_t start = module->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_W)
+            visitor->visit(visitor->context, start, start + segment->p_memsz);
+    }
+    return 0;
+}
+
+void gc_os_each_static_data(void (*visit)(void *context, uintptr_t start, uintptr_t end), void *context) {
+    dl_iterate_phdr(visit_segments, &(data_visitor){visit, context});
+}
+
+void gc_os_each_writable_mapping(void (*visit)(void *context, uintptr_t start, uintptr_t end,
+                                               bool is_malloc_heap),
+                                 void *context) {
+    FILE *maps = fopen("/proc/self/maps", "re");
+    if (!maps) {
+        perror("gclab: /proc/self/maps");
+        abort();
+    }
+    char *line = NULL;
+    for (size_t capacity = 0; getline(&line, &capacity, maps) > 0;) {
+        char *rest = NULL;
+        const uintptr_t start = strtoull(line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
+        if (strncmp(rest, " rw", 3) == 0 && rest[4] == 'p')
+            visit(context, start, end, strstr(rest, " [heap]") != NULL);
+    }
+    free(line);
+    fclose(maps);
 }

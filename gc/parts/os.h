@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum { GC_HUGE_PAGE_BYTES = 2 * 1024 * 1024 };
 
@@ -27,7 +28,13 @@ void gc_os_discard(void *start, size_t bytes);
 bool gc_os_move(void *from, void *to, size_t bytes);
 
 size_t gc_os_memory_bytes(void);
-/* The address just past the calling thread's stack, or null. */
-void *gc_os_stack_end(void);
+/* Of the calling thread's stack. False if the system does not say. */
+bool gc_os_stack_bounds(uintptr_t *start, uintptr_t *end);
+/* The writable variables of the program and of each library. */
+void gc_os_each_static_data(void (*visit)(void *context, uintptr_t start, uintptr_t end), void *context);
+/* The private ones. It stops the program if the system does not list them. */
+void gc_os_each_writable_mapping(void (*visit)(void *context, uintptr_t start, uintptr_t end,
+                                               bool is_malloc_heap),
+                                 void *context);
 
 #endif

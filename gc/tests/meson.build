@@ -13,6 +13,7 @@ suite_checked = static_library(
   'cases/limits.c', 'cases/middle.c', 'cases/misuse.c', 'cases/objects.c', 'cases/pages.c',
   'cases/pacing.c', 'cases/phases.c', 'cases/roots.c',
   'cases/settings.c',
+  'cases/deep.c', 'cases/stacks.c', 'cases/unwinding.c',
   'cases/waste.c',
   'cases/identity.c', 'cases/misuse_of_additions.c', 'cases/pins.c', 'cases/weak.c', 'support/client.c',
   include_directories: top_include,
@@ -21,6 +22,7 @@ suite_checked = static_library(
 inlined_sources = files(
   'support/mirror.c',
   'cases/chain.c', 'cases/residency.c',
+  'cases/deep.c', 'cases/stacks.c', 'cases/unwinding.c',
   'cases/weak_at_scale.c', 'support/client.c',
 )
 

@@ -123,6 +123,8 @@ typedef struct gc_work {
     uint64_t peak_footprint_bytes; /* the most of the budget in use, copy reserve included */
     uint64_t heap_bytes;           /* the budget now */
     uint64_t peak_heap_bytes;      /* and the largest that it has been */
+    uint64_t
+        root_visits; /* by minor collections, deferred counts and incremental steps; a frame counts too */
 } gc_work;
 
 gc_work gc_heap_work(const gc_heap *heap);

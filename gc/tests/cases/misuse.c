@@ -174,6 +174,56 @@ MISUSE_CASE(frame_left_pushed_at_detach, true, "frame") {
     gc_mutator_detach(mutator);
 }
 
+MISUSE_CASE(unwinding_to_a_popped_frame, true, "has been popped") {
+    const gc_frame_mark mark = gc_frames_save(mutator);
+    gc_frame_pop(mutator, &self->frame);
+    gc_frame_push(mutator, &self->frame, self->roots, ROOTS);
+    gc_frames_unwind(mutator, mark);
+}
+
+MISUSE_CASE(unwinding_to_another_coroutine, true, "did not save") {
+    const gc_frame_mark mark = gc_frames_save(mutator);
+    gc_coroutine other;
+    gc_coroutine_add(mutator, &other, NULL, 0);
+    gc_coroutine_switch(mutator, &other);
+    gc_frames_unwind(mutator, mark);
+}
+
+MISUSE_CASE(running_coroutine_removed, true, "running coroutine") {
+    gc_coroutine other;
+    gc_coroutine_add(mutator, &other, NULL, 0);
+    gc_coroutine_switch(mutator, &other);
+    gc_coroutine_remove(mutator, &other);
+}
+
+MISUSE_CASE(switch_to_a_removed_coroutine, true, "not added") {
+    gc_coroutine other;
+    gc_coroutine_add(mutator, &other, NULL, 0);
+    gc_coroutine_remove(mutator, &other);
+    gc_coroutine_switch(mutator, &other);
+}
+
+MISUSE_CASE(range_longer_than_its_array, true, "capacity") {
+    gc_range range;
+    gc_root roots[2];
+    gc_range_add(mutator, &range, roots, 2);
+    gc_range_resize(mutator, &range, 3);
+}
+
+MISUSE_CASE(root_past_the_length_of_its_range, true, "range's length") {
+    gc_range range;
+    gc_root roots[2];
+    gc_range_add(mutator, &range, roots, 2);
+    gc_range_resize(mutator, &range, 1);
+    gc_root_set(mutator, &roots[1], object);
+}
+
+MISUSE_CASE(range_added_twice, true, "added twice") {
+    gc_range range;
+    gc_range_add(mutator, &range, NULL, 0);
+    gc_range_add(mutator, &range, NULL, 0);
+}
+
 MISUSE_CASE(frame_too_wide, true, "frame") {
     gc_frame frame;
     gc_root roots[GC_FRAME_MAX_ROOTS + 1];

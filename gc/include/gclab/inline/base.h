@@ -9,6 +9,9 @@
  *                    gc_label_of
  *   GC_MOVES                                an address is no identity
  *   GC_NO_FRAMES                            frames need not be chained
+ *   GC_SCANS_STACKS                         roots are found on the C stacks and in the registers
+ *   GC_STAMPS_ROOTS                         collections skip sealed roots, unless their card is stamped
+ *   GC_SHADES_ROOTS  gc_barrier_shade       they skip all sealed roots, so what is written there is shaded
  *   GC_BIRTH_BITS                           header bits that a new object starts with
  *   GC_BARRIER       gc_barrier_store, gc_barrier_init, gc_barrier_is_idle
  *   GC_MARKS_IN_STEPS  gc_shade_if_marking, gc_barrier_read_weak, and `marking` in the mutator

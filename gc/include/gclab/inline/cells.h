@@ -27,13 +27,19 @@ GC_INLINE size_t gc_cell_class(const gc_cell_cursors *cursors, size_t bytes) {
     return __builtin_constant_p(words) && words <= GC_EXACT_CLASSES ? words : cursors->class_of_words[words];
 }
 
-GC_INLINE bool gc_cell_take(gc_cell_cursors *cursors, size_t bytes, gc_object **object) {
+/* `floor` is zero, or all ones to make it fail. */
+GC_INLINE bool gc_cell_take_above(gc_cell_cursors *cursors, unsigned long long floor, size_t bytes,
+                                  gc_object **object) {
     gc_cell_cursor *cursor = &cursors->of_class[gc_cell_class(cursors, bytes)];
     const unsigned long long cells = cursor->free;
-    if (GC_UNLIKELY(!cells)) return false;
+    if (GC_UNLIKELY(cells <= floor)) return false;
     cursor->free = cells & (cells - 1);
     *object = (gc_object *)(cursor->stretch + (size_t)(unsigned)__builtin_ctzll(cells) * GC_WORD_BYTES);
     return true;
+}
+
+GC_INLINE bool gc_cell_take(gc_cell_cursors *cursors, size_t bytes, gc_object **object) {
+    return gc_cell_take_above(cursors, 0, bytes, object);
 }
 
 #endif

@@ -30,8 +30,8 @@ GC_INLINE void gc_count_up(gc_mutator *mutator, gc_value value) {
     if (!gc_is_reference(value)) return;
     gc_object *object = gc_object_of(value);
     mutator->count_updates++;
-    object->header += GC_COUNT_ONE;
-    if (GC_UNLIKELY(object->header < GC_COUNT_ONE)) gc_count_wrapped(mutator, object);
+    if (GC_UNLIKELY(__builtin_add_overflow(object->header, GC_COUNT_ONE, &object->header)))
+        gc_count_wrapped(mutator, object);
 }
 
 GC_INLINE void gc_count_down(gc_mutator *mutator, gc_value value) {

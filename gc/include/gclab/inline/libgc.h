@@ -7,6 +7,7 @@
 
 #define GC_HEADERLESS
 #define GC_NO_FRAMES
+#define GC_SCANS_STACKS
 
 enum { GC_LIBGC_GRANULE_BYTES = 16, GC_LIBGC_LISTS = 25 };
 

@@ -1,11 +1,12 @@
 /* Fast paths: size-class allocation, and a barrier that logs an old object at its first store after a
- * collection. Stores into young objects, and all writes to roots, cost nothing. */
+ * collection. Stores into young objects cost nothing, and writes to roots count nothing. */
 #ifndef GCLAB_INLINE_LOGGING_H
 #define GCLAB_INLINE_LOGGING_H
 
 #include <gclab/inline/plain_cells.h>
 
 #define GC_BARRIER
+#define GC_STAMPS_ROOTS
 #define GC_HEADER_UNLOGGED GC_HEADER_SPARE
 
 void gc_barrier_log(gc_mutator *mutator, gc_object *owner, gc_value *slot);

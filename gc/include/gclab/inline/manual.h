@@ -36,14 +36,15 @@ typedef struct gc_walk {
 struct gc_mutator {
     gc_mutator_base base;
     gc_walk walk;
+    size_t most_bytes; /* the budget, which no one object may pass */
 };
 
 void gc_walk_grew_long(gc_mutator_base *mutator);
 void gc_long_walk_ended(gc_mutator_base *mutator);
 
 GC_INLINE void *gc_allocate_plain(gc_mutator *mutator, gc_layout layout) {
-    (void)mutator;
     const size_t bytes = gc_layout_standard_bytes(layout) - GC_WORD_BYTES;
+    if (GC_UNLIKELY(!gc_layout_is_small(layout)) && bytes > mutator->most_bytes) return NULL;
     void *words = GC_MALLOC_PLAIN(bytes);
     /* Keeps the compiler from deleting this, or turning it into calloc, which has no fast path and zeroes
      * large blocks by giving their pages back, to be faulted in again. */

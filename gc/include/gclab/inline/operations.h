@@ -46,11 +46,12 @@ GC_INLINE gc_mutator *GC_OPERATION(mutator_attach)(gc_heap *heap) {
     return gc_heap_attach(heap);
 }
 
+#include <gclab/inline/roots.h>
+
 GC_INLINE void GC_OPERATION(mutator_detach)(gc_mutator *mutator) {
+    gc_hold_returned(mutator, gc_null());
     gc_heap_detach(mutator);
 }
-
-#include <gclab/inline/roots.h>
 
 GC_INLINE gc_value GC_OPERATION(new)(gc_mutator *mutator, gc_root *root, gc_layout layout) {
 #ifdef GC_HEADERLESS
@@ -61,19 +62,17 @@ GC_INLINE gc_value GC_OPERATION(new)(gc_mutator *mutator, gc_root *root, gc_layo
     gc_object *object;
     if (GC_LIKELY(gc_layout_is_small(layout))) {
         const size_t bytes = gc_layout_standard_bytes(layout);
-        if (!gc_allocate_small(mutator, bytes, &object)) {
-            object = gc_allocate_slow(mutator, bytes);
-            if (!object) return gc_null();
-        }
+        if (!gc_allocate_small_for(mutator, root, bytes, &object)) return gc_null();
         object->header = gc_header_for_small(layout) | GC_BIRTH_BITS;
         gc_zero_words(object->words, bytes - GC_WORD_BYTES);
     } else {
         object = gc_heap_allocate_large(mutator, layout.values, layout.bytes);
         if (!object) return gc_null();
         object->header |= GC_BIRTH_BITS | layout.tag << GC_HEADER_CLIENT_TAG_SHIFT;
+        gc_root_notice(mutator, root, gc_reference_to(object));
     }
 #endif
-    gc_root_replace(mutator, root, gc_reference_to(object));
+    gc_root_overwrite(mutator, root, gc_reference_to(object));
     /* Lets the caller's test for null fold into the slow path's. */
     if (!object) __builtin_unreachable();
     return gc_reference_to(object);
@@ -172,10 +171,12 @@ GC_INLINE void GC_OPERATION(poll)(gc_mutator *mutator) {
 }
 
 GC_INLINE void GC_OPERATION(collect_step)(gc_mutator *mutator) {
+    gc_hold_returned(mutator, gc_null());
     gc_heap_step(gc_base_of(mutator)->heap);
 }
 
 GC_INLINE void GC_OPERATION(collect)(gc_mutator *mutator) {
+    gc_hold_returned(mutator, gc_null());
     gc_heap_collect(gc_base_of(mutator)->heap);
 }
 

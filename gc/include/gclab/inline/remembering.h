@@ -6,6 +6,7 @@
 #include <gclab/inline/bump.h>
 
 #define GC_BARRIER
+#define GC_STAMPS_ROOTS
 
 enum { GC_CARD_SHIFT = 9, GC_CARD_DIRTY = 1 };
 

@@ -5,6 +5,7 @@
 #include <gclab/inline/cells.h>
 
 #define GC_BARRIER
+#define GC_SHADES_ROOTS
 #define GC_MARKS_IN_STEPS
 
 #ifdef GCLAB_UPDATE_BARRIER

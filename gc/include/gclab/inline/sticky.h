@@ -6,6 +6,7 @@
 #include <gclab/inline/plain_bump.h>
 
 #define GC_BARRIER
+#define GC_STAMPS_ROOTS
 #define GC_HEADER_OLD GC_HEADER_SPARE
 
 void gc_barrier_remember(gc_mutator *mutator, gc_value *slot, gc_value value);

@@ -5,5 +5,6 @@
 #include <gclab/inline/plain_cells.h>
 
 #define GC_NO_FRAMES
+#define GC_SCANS_STACKS
 
 #endif
