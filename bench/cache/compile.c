@@ -14,7 +14,7 @@
 #include "bench/support/message.h"
 #include "bench/support/units.h"
 #include "workloads/io/checksum.h"
-#include "workloads/replay/compiler/spool.h"
+#include "workloads/replay/compiler/extents.h"
 #include "workloads/replay/settings.h"
 
 #include <errno.h>
@@ -233,7 +233,7 @@ static bool keep_program(const lookup *job, scratch_file *program, const replay_
  */
 static bool open_temporary(scratch_file *program, gc_error *error) {
     const scratch_file file = {.descriptor =
-                                   open(spool_folder(), O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR)};
+                                   open(extents_folder(), O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR)};
     if (file.descriptor < 0) return scratch_open(program, error);
     const bool shared = scratch_share(&file, program, error);
     close(file.descriptor);

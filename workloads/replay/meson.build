@@ -14,7 +14,7 @@ replay_needs = [replay_program_dep, trace_dep, jansson_dep]
 replay_dep = declare_dependency(
   link_with: static_library(
     'replay',
-    'compiler/compilation.c', 'compiler/compile.c', 'compiler/deaths.c', 'compiler/graph.c', 'compiler/history.c',
+    'compiler/compilation.c', 'compiler/compile.c', 'compiler/deaths.c', 'compiler/extents.c', 'compiler/graph.c', 'compiler/history.c',
     'compiler/keepers.c', 'compiler/planner.c', 'compiler/registers.c', 'compiler/spool.c',
     'description/json.c', 'description/outline.c', 'description/survey.c',
     c_args: cc.get_supported_arguments('-mpopcnt'),

@@ -5,6 +5,7 @@
 
 #include "workloads/containers/array.h"
 #include "workloads/io/progress.h"
+#include "workloads/replay/compiler/extents.h"
 #include "workloads/trace/event.h"
 
 #include <gclab/error.h>
@@ -16,7 +17,8 @@ typedef ARRAY(trace_cell) cell_list;
 typedef struct compilation {
     bool failed;
     gc_error error; /* the first */
-    progress line;  /* its total is 1 */
+    extent_file scratch;
+    progress line; /* its total is 1 */
 } compilation;
 
 __attribute__((cold)) void compilation_lacks_memory(compilation *job);

@@ -157,6 +157,7 @@ bool replay_compile_in_pieces(const char *path, const gc_settings *settings, int
         progress_end(&job.line);
     }
     history_close(&past);
+    extents_close(&job.scratch);
     if (done) *facts = header.facts;
     if (!done && error) *error = job.error;
     return done;

@@ -1,21 +1,15 @@
-/* A block in the file is its length, its steps in runs, and the length again. A run is the widths that its
- * steps need, and then the steps at those widths. That halves them, for a fraction of the time that zstd
- * takes. */
+/* An extent holds whole blocks. A block is a mark, its steps in runs, and the mark again. A run is the widths
+ * that its steps need, and then the steps at those widths. That halves them, for a fraction of the time that
+ * zstd takes. */
 #include "workloads/replay/compiler/spool.h"
 
-#include "workloads/replay/file.h"
-
 #include <endian.h>
-#include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
-#include <linux/magic.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/vfs.h>
-#include <unistd.h>
 
-typedef uint32_t block_length;
+typedef struct block_mark {
+    uint16_t bytes, steps;
+} block_mark;
 
 typedef struct run_widths {
     uint8_t head_bytes, pair_bytes; /* a pair is `object`, and above it `other` */
@@ -25,54 +19,21 @@ typedef struct run_widths {
 enum {
     RUN_STEPS = 32,
     PACKED_BYTES = SPOOL_BLOCK_STEPS * sizeof(step) + SPOOL_BLOCK_STEPS / RUN_STEPS * sizeof(run_widths) +
-                   2 * sizeof(block_length) + sizeof(uint64_t),
-    GIVE_BACK_BYTES = 16 << 20,
+                   2 * sizeof(block_mark) + sizeof(uint64_t),
 };
-
-const char *spool_folder(void) {
-    const char *chosen = getenv("TMPDIR");
-    if (chosen && *chosen) return chosen;
-    static const char *const usual[] = {"/tmp", "/var/tmp"};
-    for (size_t i = 0; i < sizeof usual / sizeof *usual; i++) {
-        struct statfs disk;
-        if (statfs(usual[i], &disk) == 0 && disk.f_type != TMPFS_MAGIC && access(usual[i], W_OK) == 0)
-            return usual[i];
-    }
-    return usual[0];
-}
-
-static bool fail(spool *list, const char *action, int cause) {
-    if (!list->job->failed)
-        gc_error_set(&list->job->error, GC_ERROR_SYSTEM,
-                     "cannot %s a temporary file in %s to compile the trace: %s; TMPDIR names another folder",
-                     action, spool_folder(), strerror(cause));
-    list->job->failed = true;
-    return false;
-}
+_Static_assert(PACKED_BYTES <= UINT16_MAX, "a mark holds any block's length");
 
 bool spool_open(spool *list, compilation *job) {
-    *list = (spool){.job = job, .file = -1};
-    list->steps = malloc(SPOOL_BLOCK_STEPS * sizeof(step));
-    list->tail = malloc(SPOOL_BLOCK_STEPS * sizeof(step));
-    list->packed = calloc(PACKED_BYTES, 1);
-    return compilation_has_memory(job, list->steps && list->tail && list->packed);
+    *list = (spool){
+        .job = job, .steps = calloc(SPOOL_BLOCK_STEPS, sizeof(step)), .packed = calloc(EXTENT_BYTES, 1)};
+    return compilation_has_memory(job, list->steps && list->packed);
 }
 
 void spool_close(spool *list) {
-    if (list->job && list->file >= 0) close(list->file);
     free(list->steps);
-    free(list->tail);
     free(list->packed);
+    array_free(&list->extents);
     *list = (spool){0};
-}
-
-static bool make_file(spool *list) {
-    char name[PATH_MAX];
-    snprintf(name, sizeof name, "%s/gclab-XXXXXX", spool_folder());
-    list->file = mkostemp(name, O_CLOEXEC);
-    if (list->file < 0) return fail(list, "make", errno);
-    unlink(name);
-    return true;
 }
 
 static unsigned bits_of(uint64_t value) {
@@ -95,9 +56,9 @@ GC_INLINE uint8_t *put_number(uint8_t *at, uint64_t value, size_t bytes) {
     return at + bytes;
 }
 
-static size_t pack(const step *steps, uint8_t *packed) {
-    uint8_t *at = packed + sizeof(block_length);
-    for (const step *run = steps; run < steps + SPOOL_BLOCK_STEPS; run += RUN_STEPS) {
+static size_t pack(const step *steps, size_t count, uint8_t *packed) {
+    uint8_t *at = packed + sizeof(block_mark);
+    for (const step *run = steps; run < steps + count; run += RUN_STEPS) {
         const run_widths widths = widths_for(run);
         at = mempcpy(at, &widths, sizeof widths);
 #pragma GCC unroll 8
@@ -107,10 +68,10 @@ static size_t pack(const step *steps, uint8_t *packed) {
                             (uint64_t)s.other << widths.object_bits | s.object, widths.pair_bytes);
         }
     }
-    const block_length length = (block_length)((size_t)(at - packed) + sizeof length);
-    memcpy(packed, &length, sizeof length);
-    memcpy(at, &length, sizeof length);
-    return length;
+    const block_mark mark = {(uint16_t)((size_t)(at - packed) + sizeof mark), (uint16_t)count};
+    memcpy(packed, &mark, sizeof mark);
+    memcpy(at, &mark, sizeof mark);
+    return mark.bytes;
 }
 
 GC_INLINE uint64_t number_at(const uint8_t *at, uint64_t mask) {
@@ -119,9 +80,9 @@ GC_INLINE uint64_t number_at(const uint8_t *at, uint64_t mask) {
     return le64toh(value) & mask;
 }
 
-static void unpack(const uint8_t *packed, step *steps) {
-    const uint8_t *at = packed + sizeof(block_length);
-    for (step *run = steps; run < steps + SPOOL_BLOCK_STEPS; run += RUN_STEPS) {
+static void unpack(const uint8_t *packed, size_t count, step *steps) {
+    const uint8_t *at = packed + sizeof(block_mark);
+    for (step *run = steps; run < steps + count; run += RUN_STEPS) {
         run_widths widths;
         memcpy(&widths, at, sizeof widths);
         at += sizeof widths;
@@ -137,12 +98,18 @@ static void unpack(const uint8_t *packed, step *steps) {
     }
 }
 
+static void write_extent(spool *list) {
+    compilation *job = list->job;
+    spool_extent extent = {.used_bytes = (uint32_t)list->end};
+    list->end = 0;
+    if (!job->failed) job->failed = !extents_put(&job->scratch, list->packed, &extent.number, &job->error);
+    COMPILATION_PUSH(job, &list->extents, extent);
+}
+
 void spool_write_block(spool *list) {
+    if (list->end + PACKED_BYTES > EXTENT_BYTES) write_extent(list);
+    list->end += pack(list->steps, list->count, list->packed + list->end);
     list->count = 0;
-    if (list->job->failed || (list->file < 0 && !make_file(list))) return;
-    const size_t bytes = pack(list->steps, list->packed);
-    if (!file_write_at(list->file, list->packed, bytes, list->end)) fail(list, "write", errno);
-    list->whole_bytes = list->end += (off_t)bytes;
 }
 
 void spool_show_progress(spool *list, double from, double to) {
@@ -150,62 +117,42 @@ void spool_show_progress(spool *list, double from, double to) {
     list->done_to = to;
 }
 
-static void swap_with_tail(spool *list) {
-    step *const steps = list->steps;
-    list->steps = list->tail;
-    list->tail = steps;
-    const size_t count = list->count;
-    list->count = list->tail_count;
-    list->tail_count = count;
+static bool take_extent(spool *list, bool last) {
+    compilation *job = list->job;
+    if (list->taken_extents == list->extents.count) return false;
+    const size_t taken = list->taken_extents++;
+    const spool_extent extent = list->extents.items[last ? list->extents.count - 1 - taken : taken];
+    job->failed = !extents_take(&job->scratch, extent.number, list->packed, &job->error);
+    list->start = 0;
+    list->end = extent.used_bytes;
+    const double share = (double)taken / (double)list->extents.count;
+    if (list->done_to > 0)
+        progress_update(&job->line, list->done_from + share * (list->done_to - list->done_from));
+    return !job->failed;
 }
 
-static void begin_taking(spool *list) {
-    if (!list->reading) swap_with_tail(list);
+static bool take_block(spool *list, bool last) {
+    if (!list->reading && list->count > 0) spool_write_block(list);
+    if (!list->reading && !last && list->extents.count > 0 && list->end > 0) write_extent(list);
     list->reading = true;
     list->count = 0;
-}
+    if (list->job->failed || (list->start == list->end && !take_extent(list, last))) return false;
 
-static bool take_tail(spool *list) {
-    swap_with_tail(list);
-    return list->count > 0;
-}
-
-static bool read_at(spool *list, void *into, size_t bytes, off_t offset) {
-    return file_read_at(list->file, into, bytes, offset) || fail(list, "read", errno);
-}
-
-static bool take_from_file(spool *list, bool last) {
-    block_length length;
-    if (!read_at(list, &length, sizeof length, last ? list->end - (off_t)sizeof length : list->start))
-        return false;
-    if (length > PACKED_BYTES) return fail(list, "read", EIO);
-    if (!read_at(list, list->packed, length, last ? list->end - length : list->start)) return false;
-    unpack(list->packed, list->steps);
-    list->count = SPOOL_BLOCK_STEPS;
+    block_mark mark;
+    memcpy(&mark, list->packed + (last ? list->end - sizeof mark : list->start), sizeof mark);
+    unpack(list->packed + (last ? list->end - mark.bytes : list->start), mark.steps, list->steps);
+    list->count = mark.steps;
     if (last)
-        list->end -= length;
+        list->end -= mark.bytes;
     else
-        list->start += length;
-
-    list->spent_bytes += length;
-    if (list->spent_bytes >= GIVE_BACK_BYTES) {
-        /* A file system that cannot do this keeps the space until the file is closed. */
-        fallocate(list->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE,
-                  last ? list->end : list->start - list->spent_bytes, list->spent_bytes);
-        list->spent_bytes = 0;
-    }
-    const double left = (double)(list->end - list->start) / (double)list->whole_bytes;
-    if (list->done_to > 0)
-        progress_update(&list->job->line, list->done_to - left * (list->done_to - list->done_from));
+        list->start += mark.bytes;
     return true;
 }
 
 bool spool_take_first(spool *list) {
-    begin_taking(list);
-    return !list->job->failed && (list->start < list->end ? take_from_file(list, false) : take_tail(list));
+    return take_block(list, false);
 }
 
 bool spool_take_last(spool *list) {
-    begin_taking(list);
-    return !list->job->failed && (take_tail(list) || (list->start < list->end && take_from_file(list, true)));
+    return take_block(list, true);
 }

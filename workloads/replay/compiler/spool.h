@@ -1,34 +1,32 @@
-/* A list of steps that is written once, and then read once from either end. All but its last block is packed
- * into a file with no name, whose space is given back as it is read. A failure goes to the compilation, and
- * the spool then reads as empty. */
+/* A list of steps that is written once, and then read once from one end or the other. It is packed into
+ * extents of the compilation's file, unless it fits in one. A failure goes to the compilation, and the spool
+ * then reads as empty. */
 #ifndef WORKLOADS_REPLAY_COMPILER_SPOOL_H
 #define WORKLOADS_REPLAY_COMPILER_SPOOL_H
 
 #include "workloads/replay/compiler/compilation.h"
 #include "workloads/replay/compiler/step.h"
 
-#include <sys/types.h>
+/* Few enough to be packed and unpacked within the processor's nearest cache. */
+enum { SPOOL_BLOCK_STEPS = 1024 };
 
-enum { SPOOL_BLOCK_STEPS = 16384 };
+typedef struct spool_extent {
+    extent_number number;
+    uint32_t used_bytes;
+} spool_extent;
 
 typedef struct spool {
     step *steps; /* the block being written, or the one last taken */
     size_t count;
 
     compilation *job;
-    step *tail; /* the block that never went to the file */
-    size_t tail_count;
     bool reading;
-    uint8_t *packed;
-    int file;          /* -1 until a block is full */
-    off_t start, end;  /* of what is unread */
-    off_t spent_bytes; /* read, and not yet given back */
-    off_t whole_bytes;
+    uint8_t *packed;   /* the extent being written, or the one last taken */
+    size_t start, end; /* of its unread blocks */
+    ARRAY(spool_extent) extents;
+    size_t taken_extents;
     double done_from, done_to;
 } spool;
-
-/* Where temporary files go: $TMPDIR, or else a usual place that is a disk and not memory, if there is one. */
-const char *spool_folder(void);
 
 /* It needs closing even after a failure. */
 bool spool_open(spool *list, compilation *job);
