@@ -7,6 +7,7 @@
 #include "bench/support/units.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -185,7 +186,8 @@ static void count_series(census *all, const char *workload, const char *collecto
     bool always_fits = true;
     for (size_t i = 0; i < json_array_size(heaps); i++) {
         const json_t *heap = json_array_get(heaps, i);
-        const heap_key fixed = heap_key_of_size((heap_size){.bytes = (uint64_t)json_integer_value(heap)}, 0);
+        const double bytes = fmin(fmax(0, json_number_value(heap)), 0x1p63);
+        const heap_key fixed = heap_key_of_size((heap_size){.bytes = (uint64_t)bytes}, 0);
         const tally *cell =
             find_tally(all, workload, collector, json_is_string(heap) ? json_string_value(heap) : fixed.text);
         always_fits &= !cell->exceeds_budget;

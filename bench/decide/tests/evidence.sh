@@ -135,3 +135,8 @@ expect_text 'marksweep: pauses for 2.00 ms at best' "$out"
 # Under other limits, one that the search dropped may be the faster.
 expect_status 0 gclab advise cut --max-pause 1s
 expect_text 'marksweep: it met these limits in the tuning' "$out"
+
+# A plan that some tool has saved again, with a point in each number, misses no run.
+echo '{"format_version": 2.0, "repeats": 2.0, "cache": "off", "cells": {"app": {"incremental": [41943040.0]}}}' >cut/plan.json
+expect_status 0 gclab advise cut
+expect_no_text 'is unfinished' "$out"
