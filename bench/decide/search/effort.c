@@ -10,6 +10,7 @@ static const double RUNS_NEEDED = 200;
 static const double FEWEST_ALLOCATIONS = 2e5;
 /* To save less than this is not worth leaving anything out. */
 static const double WORTHWHILE_SHARE = 0.6;
+static const double MOST_CHEAP_BYTES = 1 << 30;
 
 static double whole_ns(const replay_outline *trace) {
     return NS_PER_EVENT * (double)trace->events + NS_PER_BYTE_ALLOCATED * (double)trace->allocated_bytes;
@@ -25,6 +26,10 @@ stretch effort_choose_stretch(const replay_outline *trace, double time_ns) {
     const uint64_t skipped =
         before_peak + affordable < all ? (uint64_t)before_peak : trace->allocations - length;
     return (stretch){skipped, skipped + length};
+}
+
+double effort_cheap_heap_bytes(double time_ns) {
+    return fmin(MOST_CHEAP_BYTES, fmax(0, time_ns) / RUNS_NEEDED / NS_PER_BYTE_OF_HEAP);
 }
 
 double effort_run_ns(const replay_outline *trace, stretch part, uint64_t heap_bytes) {

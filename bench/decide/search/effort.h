@@ -13,6 +13,9 @@ typedef struct stretch {
 /* The whole trace if there is time for it, and otherwise as much as there is time for around its peak. */
 stretch effort_choose_stretch(const replay_outline *trace, double time_ns);
 
+/* The largest heap that each run has the time to touch before it begins. */
+double effort_cheap_heap_bytes(double time_ns);
+
 /* Of one run, from the start of its process. */
 double effort_run_ns(const replay_outline *trace, stretch part, uint64_t heap_bytes);
 

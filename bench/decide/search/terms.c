@@ -16,8 +16,6 @@
 static const double ROOMY_MULTIPLE = 6;
 /* Beyond this many times what a trace allocates, not even a copying collector ever collects. */
 static const double NEVER_FULL_MULTIPLE = 4;
-/* Touching a heap up to this size costs too little to depart from the budget that was asked for. */
-static const uint64_t CHEAP_HEAP_BYTES = UINT64_C(1) << 30;
 /* The built-in workloads are sized to take about this long. */
 static const double BUILT_IN_RUN_NS = 4e8;
 
@@ -66,13 +64,16 @@ static bool find_live_size(terms *settled, gc_error *error) {
     return ready;
 }
 
-static uint64_t largest_heap(const terms *settled, uint64_t budget_bytes, text_list *notes) {
+static uint64_t largest_heap(const terms *settled, const search *job, text_list *notes) {
+    const uint64_t budget_bytes = job->wanted.memory_bytes;
     const uint64_t roomy =
         ladder_round(fmax(ROOMY_MULTIPLE * (double)settled->live_bytes, HEAP_SIZE_SMALLEST));
     const uint64_t wanted = budget_bytes ? budget_bytes : roomy, possible = machine_memory_bytes() / 2;
     const double filled =
         settled->is_trace ? NEVER_FULL_MULTIPLE * (double)settled->trace.allocated_bytes : 0;
-    const uint64_t useful = ladder_round(fmax(fmax(filled, (double)roomy), (double)CHEAP_HEAP_BYTES));
+    /* A heap that costs this little is no reason to depart from the budget that was asked for. */
+    const double cheap = effort_cheap_heap_bytes((double)job->deadline_ns - (double)clock_now_ns());
+    const uint64_t useful = ladder_round(fmax(fmax(filled, (double)roomy), cheap));
     if (wanted <= useful && wanted <= possible) return wanted;
     const uint64_t largest = useful < possible ? useful : possible;
     text_list_add(notes, "No heap above %s was tried: %s.", units_bytes(largest).text,
@@ -89,7 +90,7 @@ bool terms_settle(const search *job, terms *settled, text_list *notes, gc_error 
     const bool chosen = !settled->is_trace || choose_stretch(job, &choice, settled, notes, error);
     workload_choice_free(&choice);
     if (!chosen || !find_live_size(settled, error)) return false;
-    settled->largest_heap_bytes = largest_heap(settled, job->wanted.memory_bytes, notes);
+    settled->largest_heap_bytes = largest_heap(settled, job, notes);
     return true;
 }
 
