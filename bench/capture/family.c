@@ -55,7 +55,7 @@ static bool start_reader(family *all, lobby_seat *seat, pid_t member, gc_error *
     channel->program = member;
     member_report *report =
         mmap(NULL, sizeof *report, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (report == MAP_FAILED || !array_reserve(&all->readers, all->readers.count + 1)) memory_require(NULL);
+    memory_require(report == MAP_FAILED ? NULL : report);
     gc_error_set(&report->error, GC_ERROR_SYSTEM, "the reader of process %d died", member);
     const pid_t pid = fork();
     if (pid == 0) {
@@ -67,8 +67,8 @@ static bool start_reader(family *all, lobby_seat *seat, pid_t member, gc_error *
         gc_error_set(error, GC_ERROR_SYSTEM, "cannot start a reader for process %d: %s", member,
                      strerror(errno));
         munmap(report, sizeof *report);
-    } else {
-        all->readers.items[all->readers.count++] = (reader){pid, member, channel->head.id, report};
+    } else if (!array_push(&all->readers, (reader){pid, member, channel->head.id, report})) {
+        memory_require(NULL);
     }
     segment_detach(&channel->head);
     return pid > 0;

@@ -77,13 +77,18 @@ static void visit_written(arena_span *span, size_t bytes, pages_visitor *visit, 
         visit_pages(span, bytes, true, visit, context);
 }
 
-static void copy_run(char *start, size_t bytes, void *distance) {
-    memcpy(start + *(const ptrdiff_t *)distance, start, bytes);
+typedef struct page_copy {
+    const char *source;
+    char *destination;
+} page_copy;
+
+static void copy_run(char *start, size_t bytes, void *context) {
+    const page_copy *copy = context;
+    memcpy(copy->destination + (start - copy->source), start, bytes);
 }
 
 void pages_copy(arena_span *span, size_t bytes, char *destination) {
-    ptrdiff_t distance = destination - span->start;
-    visit_written(span, bytes, copy_run, &distance);
+    visit_written(span, bytes, copy_run, &(page_copy){span->start, destination});
 }
 
 static void zero_run(char *start, size_t bytes, void *context) {

@@ -43,11 +43,12 @@ static segment_head *attach_named(void) {
 }
 
 static lobby_seat *take_seat(void) {
+    static _Atomic uint32_t never_changed;
     const pid_t self = getpid();
     while (is_attended(&lobby->head)) {
         for (lobby_seat *seat = lobby->seats; seat < lobby->seats + LOBBY_SEATS; seat++)
             if (atomic_compare_exchange_strong(&seat->asker, &(pid_t){0}, self)) return seat;
-        kernel_wait(&(_Atomic uint32_t){0}, 0, SEAT_PATIENCE_NS);
+        kernel_wait(&never_changed, 0, SEAT_PATIENCE_NS);
     }
     return NULL;
 }

@@ -36,6 +36,10 @@ expect_history +1000 "1000[0]=$((4 * $(getconf PAGESIZE)))"
 capture 0 graphs dangling-buffer
 expect_equal "$(grep -c '^store' app.txt)" 0 "the number of stores"
 
+# The writer refuses any store into a dead block or of one.
+expect_status 0 gclab capture -o app.trace -- "$PROGRAMS/graphs" jumble
+expect_no_text "double free" "$err"
+
 # The program's data leaves no mark.
 echo "one secret" | capture 0 graphs read-input
 grep -v '^note program-cpu-ns' app.txt >first.txt

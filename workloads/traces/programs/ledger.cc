@@ -1,9 +1,13 @@
 // What clang compiles for its trace: a small ledger that leans on the standard library's templates.
 #include <algorithm>
+#include <filesystem>
 #include <functional>
+#include <future>
 #include <map>
 #include <memory>
 #include <numeric>
+#include <random>
+#include <regex>
 #include <set>
 #include <sstream>
 #include <string>
@@ -38,4 +42,3 @@ template <typename Key, typename Amount> class ledger {
 };
 
 template class ledger<std::string, double>;
-template class ledger<int, long>;

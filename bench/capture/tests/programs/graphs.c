@@ -1,6 +1,7 @@
 /* Programs whose graphs are known. */
 #include "bench/capture/tests/programs/scenario.h"
 
+#include <pthread.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -75,6 +76,39 @@ static void dangling_buffer(void) {
     void **buffer = block_of(100000);
     buffer[0] = (void *)dangling;
     free(buffer);
+}
+
+/* Threads that allocate, resize and free blocks of all kinds, full of pointers that may dangle. */
+static void *jumble_blocks(void *seed) {
+    enum { BLOCKS = 64, STEPS = 20000 };
+    static _Atomic uintptr_t shared[BLOCKS];
+    unsigned bits = (unsigned)(uintptr_t)seed;
+    struct {
+        uintptr_t *words;
+        size_t count;
+    } own[BLOCKS] = {{0}};
+    for (int step = 0; step < STEPS; step++) {
+        const int index = rand_r(&bits) % BLOCKS, choice = rand_r(&bits) % 16;
+        if (choice < 6) {
+            free(own[index].words);
+            own[index].words = NULL;
+        }
+        own[index].count =
+            choice > 12 ? own[index].count + 1 : 1 + (size_t)rand_r(&bits) % (choice % 6 ? 40 : 40000);
+        own[index].words = realloc(own[index].words, own[index].count * sizeof(uintptr_t));
+        REQUIRE(own[index].words);
+        shared[index] = (uintptr_t)own[index].words;
+        own[index].words[(size_t)rand_r(&bits) % own[index].count] = shared[rand_r(&bits) % BLOCKS];
+    }
+    for (int index = 0; index < BLOCKS; index++) free(own[index].words);
+    return NULL;
+}
+
+static void jumble(void) {
+    pthread_t other;
+    REQUIRE(pthread_create(&other, NULL, jumble_blocks, (void *)1) == 0);
+    jumble_blocks((void *)2);
+    pthread_join(other, NULL);
 }
 
 static void read_input(void) {
@@ -167,6 +201,7 @@ int main(int argc, char **argv) {
         {"grow", grow},
         {"guard-page", guard_page},
         {"dangling-buffer", dangling_buffer},
+        {"jumble", jumble},
         {"read-input", read_input},
         {"random", random_graph},
         {"gigabyte", gigabyte},
