@@ -1,6 +1,6 @@
 #!/bin/sh
 # usage: pkg-config.sh BUILD:COLLECTOR...
-# The example builds against an installed gclab, for each collector, by changing one name.
+# The examples build against an installed gclab, for each collector, by changing one name.
 # shellcheck source=gc/examples/tests/lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -16,4 +16,7 @@ for pair; do
         $GCLAB_CC -Wall -Wextra -Werror "$mode" -o sum sum.c $flags
         expect_sum ./sum "${pair#*:}"
     done
+    # shellcheck disable=SC2086 # lists of words
+    $GCLAB_CC -Wall -Wextra -Werror -O2 -o runtime runtime.c $flags
+    expect_runtime ./runtime "${pair#*:}"
 done
