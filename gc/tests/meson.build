@@ -3,12 +3,13 @@
 suite_core = static_library(
   'suite-core',
   'support/main.c', 'support/model.c', 'support/process.c', 'support/random_mutator.c', 'support/variants.c',
-  'cases/random.c',
+  'support/forecast.c', 'support/random_roots.c', 'support/random_weak.c', 'cases/random.c',
   dependencies: gc_checked_dep,
 )
+mirror_sources = files('support/mirror.c', 'support/mirror_roots.c', 'support/mirror_weak.c')
 suite_checked = static_library(
   'suite-checked',
-  'support/mirror.c', 'support/shapes.c',
+  mirror_sources, 'support/shapes.c',
   'cases/barriers.c', 'cases/counts.c', 'cases/evacuation.c', 'cases/figures.c', 'cases/generations.c',
   'cases/limits.c', 'cases/middle.c', 'cases/misuse.c', 'cases/objects.c', 'cases/pages.c',
   'cases/pacing.c', 'cases/phases.c', 'cases/roots.c',
@@ -19,8 +20,7 @@ suite_checked = static_library(
   include_directories: top_include,
   dependencies: gc_checked_dep,
 )
-inlined_sources = files(
-  'support/mirror.c',
+inlined_sources = mirror_sources + files(
   'cases/chain.c', 'cases/residency.c',
   'cases/deep.c', 'cases/stacks.c', 'cases/unwinding.c',
   'cases/weak_at_scale.c', 'support/client.c',
@@ -72,3 +72,6 @@ foreach build : gc_builds
     test(build['name'] + '-cplusplus', program, suite: 'collectors')
   endif
 endforeach
+
+# It builds the library anew for each fault, which is too slow for every run of the tests.
+benchmark('planted-faults', find_program('planted/run.sh'), suite: 'targets', timeout: 3600, verbose: true)

@@ -1,5 +1,6 @@
 #include "suite.h"
 
+#include <fnmatch.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -9,6 +10,7 @@
 #include <sys/wait.h>
 
 static const char USAGE[] = "usage: %s [OPTION...] [CASE...]\n"
+                            "  CASE             a name, or a pattern such as 'random_*'\n"
                             "  --seed N         the first seed; 1\n"
                             "  --seeds N        how many seeds to try; 1\n"
                             "  --settings TEXT  only these settings; '' is the defaults\n"
@@ -43,7 +45,7 @@ void suite_register(suite_case *test) {
 
 const suite_case *suite_find(const char *name) {
     const suite_case *test = cases;
-    while (test && strcmp(test->name, name) != 0) test = test->next;
+    while (test && fnmatch(name, test->name, 0) != 0) test = test->next;
     return test;
 }
 
@@ -97,7 +99,7 @@ static void run_case(const request *asked, const suite_case *test, tally *counts
 
 static bool is_named(const request *asked, const suite_case *test) {
     for (char *const *name = asked->names; *name; name++)
-        if (strcmp(*name, test->name) == 0) return true;
+        if (fnmatch(*name, test->name, 0) == 0) return true;
     return !*asked->names;
 }
 

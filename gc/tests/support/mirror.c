@@ -1,4 +1,5 @@
-#include "mirror.h"
+#include "forecast.h"
+#include "mirror_parts.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -51,7 +52,7 @@ void mirror_open_with(mirror *self, gc_options options) {
     /* A check would find a missing barrier before the model could. */
     options.check &= !barriers_bypassed;
     *self = (mirror){
-        .heap_bytes = options.heap_bytes,
+        .heap_bytes = options.max_heap_bytes ? options.max_heap_bytes : options.heap_bytes,
         .held_to_budget = !suite_abilities().outside_budget && !suite_abilities().needs_frees,
     };
     gc_error error;
@@ -74,13 +75,46 @@ void mirror_open_with(mirror *self, gc_options options) {
     mirror_set(self, 0, twin_null());
 }
 
+/* A count that is too high would hide behind such a trace, unless the counts alone must free the graph. */
+static bool has_trace_behind_counts(void) {
+    const gc_abilities abilities = suite_abilities();
+    return abilities.counts_references && abilities.reclaims_cycles && !abilities.generational;
+}
+
+/* Leaves one way to each object that slots lead to. It takes addresses from the last walk. */
+static void cut_to_a_forest(mirror *self) {
+    model *graph = &self->graph;
+    model_begin_walk(graph);
+    for (size_t root = 0; root < self->root_count; root++) model_reach(graph, self->roots[root].model);
+    while (graph->to_visit) {
+        const model_object *object = graph->to_visit;
+        graph->to_visit = object->next_to_visit;
+        for (size_t word = 0; word < model_slot_limit(object); word++) {
+            if (!model_is_slot(object, word)) continue;
+            if (model_is_reached(graph, object->words[word]))
+                mirror_store(self, (twin){object->address, {(uintptr_t)object}}, word, twin_null());
+            else
+                model_reach(graph, object->words[word]);
+        }
+    }
+}
+
+static void expect_counts_to_have_freed_all_but_cycles(mirror *self) {
+    model_begin_walk(&self->graph);
+    model_sweep(&self->graph, true, NULL, NULL);
+    EXPECT_NUMBERS(gc_heap_census(self->heap).objects, <=, self->graph.held.objects);
+}
+
 void mirror_close(mirror *self) {
     mirror_collect(self);
+    if (has_trace_behind_counts()) cut_to_a_forest(self);
+    for (size_t pin = 0; pin < MIRROR_PINS; pin++) mirror_unpin(self, pin);
     gc_root *globals = self->roots[0].real;
     gc_frame_pop(self->mutator, &self->frame);
     gc_globals_remove(self->mutator, &self->globals);
     free(globals);
     self->root_count = 0;
+    if (has_trace_behind_counts()) expect_counts_to_have_freed_all_but_cycles(self);
     mirror_collect(self);
 
     const gc_work work = gc_heap_work(self->heap);
@@ -92,41 +126,9 @@ void mirror_close(mirror *self) {
     model_destroy(&self->graph);
 }
 
-void mirror_push(mirror *self, gc_frame *frame, gc_root *roots, uint64_t map) {
-    if ((map & (map + 1)) == 0)
-        gc_frame_push(self->mutator, frame, roots, (size_t)__builtin_popcountll(map));
-    else
-        gc_frame_push_mapped(self->mutator, frame, roots, map);
-    for (; map; map &= map - 1) {
-        EXPECT_NUMBERS(self->root_count, <, MIRROR_MAX_ROOTS);
-        self->roots[self->root_count++] = (mirror_root){.real = &roots[__builtin_ctzll(map)]};
-        mirror_get(self, self->root_count - 1);
-    }
-}
-
-void mirror_pop(mirror *self, gc_frame *frame, uint64_t map) {
-    gc_frame_pop(self->mutator, frame);
-    self->root_count -= (size_t)__builtin_popcountll(map);
-}
-
-static bool look_alike(twin value) {
-    return twin_object(value) ? gc_is_reference(value.real) : value.real.bits == value.model.bits;
-}
-
-twin mirror_get(mirror *self, size_t root) {
-    const twin value = {gc_root_get(self->mutator, self->roots[root].real), self->roots[root].model};
-    EXPECT_THAT(look_alike(value), "root %zu has changed, to %#" PRIxPTR, root, value.real.bits);
-    return value;
-}
-
-void mirror_set(mirror *self, size_t root, twin value) {
-    gc_root_set(self->mutator, self->roots[root].real, value.real);
-    self->roots[root].model = value.model;
-}
-
 twin mirror_load(mirror *self, twin object, size_t slot) {
     const twin value = {gc_load(self->mutator, object.real, slot), twin_object(object)->words[slot]};
-    EXPECT_THAT(look_alike(value), "slot %zu of object %" PRIu64 " has changed, to %#" PRIxPTR, slot,
+    EXPECT_THAT(twin_is_alike(value), "slot %zu of object %" PRIu64 " has changed, to %#" PRIxPTR, slot,
                 twin_object(object)->number, value.real.bits);
     return value;
 }
@@ -159,19 +161,67 @@ static void expect_zero_and_fill(mirror *self, twin value) {
     }
 }
 
-twin mirror_try_new(mirror *self, size_t root, gc_layout layout) {
-    const gc_value real = gc_new(self->mutator, self->roots[root].real, layout);
+static void expect_same_description(mirror *self, twin value) {
+    const model_object *object = twin_object(value);
+    const gc_layout layout = object->layout;
+    if (object->has_hash) EXPECT_NUMBERS(gc_hash(self->mutator, value.real), ==, object->hash);
+    if (!layout.tag && !suite_abilities().headers) return;
+    EXPECT_NUMBERS(gc_tag_of(self->mutator, value.real), ==, layout.tag);
+    EXPECT_NUMBERS(gc_size_of(self->mutator, value.real), ==, model_word_count(object) * GC_WORD_BYTES);
+    EXPECT_NUMBERS(gc_slots_of(self->mutator, value.real), ==,
+                   layout.values + (size_t)__builtin_popcountll(layout.map));
+}
+
+void mirror_hash(mirror *self, twin object) {
+    expect_same_description(self, object);
+    twin_object(object)->hash = gc_hash(self->mutator, object.real);
+    twin_object(object)->has_hash = true;
+}
+
+twin mirror_adopt(mirror *self, size_t root, gc_layout layout, gc_value real) {
     EXPECT_THAT(!self->in_pause, "a pause has not ended");
     if (gc_is_null(real)) {
         mirror_get(self, root);
         return twin_null();
     }
-    self->roots[root].model.bits = (uintptr_t)model_add(&self->graph, layout, real);
+    mirror_root_numbered(self, root)->model.bits = (uintptr_t)model_add(&self->graph, layout, real);
     self->allocated.objects++;
     self->allocated.bytes += gc_layout_bytes(layout);
     const twin value = mirror_get(self, root);
     EXPECT(gc_same(self->mutator, real, value.real));
+    expect_same_description(self, value);
+    return value;
+}
+
+twin mirror_try_new(mirror *self, size_t root, gc_layout layout) {
+    const twin value = mirror_adopt(self, root, layout,
+                                    gc_new(self->mutator, mirror_root_numbered(self, root)->real, layout));
+    if (twin_object(value)) expect_zero_and_fill(self, value);
+    return value;
+}
+
+void mirror_unpin(mirror *self, size_t pin) {
+    if (twin_object(self->pins[pin].object)) gc_pin_remove(self->mutator, &self->pins[pin].real);
+    self->pins[pin].object = twin_null();
+}
+
+static bool try_pin(mirror *self, size_t pin, twin object) {
+    EXPECT(!twin_object(self->pins[pin].object));
+    if (!gc_pin_add(self->mutator, &self->pins[pin].real, object.real)) return false;
+    self->pins[pin].object = object;
+    return true;
+}
+
+void mirror_pin_if_possible(mirror *self, size_t pin, twin object) {
+    EXPECT(try_pin(self, pin, object) || !suite_abilities().pins_any_object);
+}
+
+twin mirror_try_new_pinned(mirror *self, size_t root, gc_layout layout, size_t pin) {
+    const twin value = mirror_adopt(
+        self, root, layout, gc_new_pinnable(self->mutator, mirror_root_numbered(self, root)->real, layout));
+    if (!twin_object(value)) return value;
     expect_zero_and_fill(self, value);
+    EXPECT(try_pin(self, pin, value));
     return value;
 }
 
@@ -223,36 +273,50 @@ void mirror_step(mirror *self) {
     EXPECT_THAT(!self->in_pause, "a pause has not ended");
 }
 
-static void reach(mirror *self, twin value, model_object **to_visit) {
+static void reach(mirror *self, twin value) {
     model_object *object = twin_object(value);
     if (!object) return;
-    if (object->last_walk == self->graph.walks || !suite_abilities().moves_objects)
+    const bool is_reached = model_is_reached(&self->graph, value.model);
+    if (is_reached || !suite_abilities().moves_objects)
         EXPECT_THAT(gc_same(self->mutator, object->address, value.real),
                     "object %" PRIu64 " has two addresses", object->number);
-    if (object->last_walk == self->graph.walks) return;
-    object->last_walk = self->graph.walks;
+    if (is_reached) return;
+    model_reach(&self->graph, value.model);
     object->address = value.real;
-    object->next_to_visit = *to_visit;
-    *to_visit = object;
     self->reachable.objects++;
     self->reachable.bytes += gc_layout_standard_bytes(object->layout);
 }
 
+static void visit(mirror *self, twin owner) {
+    const model_object *object = twin_object(owner);
+    expect_same_description(self, owner);
+    if (object->is_ephemeron) {
+        twin key, value;
+        mirror_observe(self, owner, &key, &value);
+        reach(self, key);
+        reach(self, value);
+        return;
+    }
+    for (size_t word = 0; word <= model_slot_limit(object) && word < model_word_count(object); word++) {
+        if (model_is_slot(object, word))
+            reach(self, mirror_load(self, owner, word));
+        else
+            expect_same_data(self, owner, word);
+    }
+}
+
 static void walk_both_graphs(mirror *self) {
-    self->graph.walks++;
+    model *graph = &self->graph;
+    model_begin_walk(graph);
     self->reachable = (gc_census){0};
-    model_object *to_visit = NULL;
-    for (size_t root = 0; root < self->root_count; root++) reach(self, mirror_get(self, root), &to_visit);
-    while (to_visit) {
-        const model_object *object = to_visit;
-        to_visit = object->next_to_visit;
-        const twin owner = {object->address, {(uintptr_t)object}};
-        for (size_t word = 0; word <= model_slot_limit(object) && word < model_word_count(object); word++) {
-            if (model_is_slot(object, word))
-                reach(self, mirror_load(self, owner, word), &to_visit);
-            else
-                expect_same_data(self, owner, word);
-        }
+    /* By the address that it had when it was pinned, which every other way to it must then give. */
+    for (size_t pin = 0; pin < MIRROR_PINS; pin++) reach(self, self->pins[pin].object);
+    for (size_t root = 0, count = mirror_all_roots(self); root < count; root++)
+        reach(self, mirror_get(self, root));
+    while (graph->to_visit) {
+        const model_object *object = graph->to_visit;
+        graph->to_visit = object->next_to_visit;
+        visit(self, (twin){object->address, {(uintptr_t)object}});
     }
 }
 
@@ -261,19 +325,33 @@ static void free_by_hand(void *mutator, gc_value address) {
 }
 
 void mirror_verify(mirror *self) {
+    if (mirror_leaks_cycles()) mirror_note_what_must_die(self, false);
+    mirror_note_what_may_die(self);
     walk_both_graphs(self);
-    const gc_abilities abilities = suite_abilities();
+    model_reach(&self->graph, self->returned);
     gc_free_walk_begin(self->mutator);
-    model_sweep(&self->graph, abilities.counts_references && !abilities.reclaims_cycles,
-                gc_needs_frees() ? free_by_hand : NULL, self->mutator);
+    model_sweep(&self->graph, mirror_leaks_cycles(), gc_needs_frees() ? free_by_hand : NULL, self->mutator);
     gc_free_walk_end(self->mutator);
 }
 
-void mirror_collect(mirror *self) {
+void mirror_collect_knowing(mirror *self, bool queue_is_empty) {
     gc_collect(self->mutator);
     EXPECT_THAT(!self->in_pause, "a pause has not ended");
+    /* Giving up the count on a returned value may have queued a finalizer first. */
+    queue_is_empty &= !model_object_of(self->returned);
+    self->returned = (model_value){0};
+    self->pauses_at_last_collect = self->pauses;
+    mirror_note_what_must_die(self, queue_is_empty);
     mirror_verify(self);
-    expect_census(self->heap, self->graph.held);
+    if (!forecast_is_in_doubt(&self->graph) || (mirror_leaks_cycles() && queue_is_empty)) {
+        expect_census(self->heap, self->graph.held);
+    } else if (!suite_abilities().conservative) {
+        EXPECT_NUMBERS(gc_heap_census(self->heap).objects, <=, self->graph.held.objects);
+    }
+}
+
+void mirror_collect(mirror *self) {
+    mirror_collect_knowing(self, false);
 }
 
 void expect_census(gc_heap *heap, gc_census expected) {

@@ -8,7 +8,10 @@ typedef struct random_plan {
     size_t operations;
     size_t live_bytes;   /* edges are cut whenever more than this is reachable */
     bool never_collects; /* leaves all pacing to the collector */
-    bool may_run_out;    /* allocates large objects often, and goes on when one is refused */
+    bool may_run_out;    /* goes on when an allocation is refused */
+    bool often_large;
+    bool deep_stacks;     /* ranges and coroutines grow long enough for collections to skip parts of them */
+    bool uses_everything; /* also weak objects, hashes, pins, unwinding, ranges and coroutines */
 } random_plan;
 
 /* Returns how many allocations were refused. */

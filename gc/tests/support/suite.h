@@ -25,7 +25,7 @@ typedef struct suite_case {
 } suite_case;
 
 void suite_register(suite_case *test);
-/* Null if there is none of that name. */
+/* The first that matches the name or pattern, or null. */
 const suite_case *suite_find(const char *name);
 
 #define SUITE_CASE(function, variants)                                                                       \

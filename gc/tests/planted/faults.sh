@@ -1,0 +1,60 @@
+# shellcheck shell=sh
+# plant NAME PROGRAM FILE OLD NEW: with OLD, which gc/FILE has once, replaced by NEW, the test PROGRAM must fail.
+
+plant 'barrier: a slot is not remembered' suite-generational parts/remset_slots.c \
+    'if (!gc_is_young(generations, *slot))' 'if (gc_is_null(*slot))'
+plant 'barrier: large owners are skipped' suite-sticky-immix include/gclab/inline/sticky.h \
+    '&& gc_is_reference(value))' '&& gc_is_reference(value) && !(owner->header & GC_HEADER_LARGE))'
+plant 'barrier: the wrong value is shaded' suite-incremental include/gclab/inline/shading.h \
+    'GC_SHADES_NEW_VALUE ? value : *slot' 'value'
+plant 'barrier: gc_init does not shade' suite-incremental-update include/gclab/inline/shading.h \
+    'if (GC_SHADES_NEW_VALUE) gc_shade_if_marking(mutator, value);' ''
+plant 'barrier: a weak read does not shade' suite-incremental collectors/incremental.c \
+    'gc_shade_if_marking(mutator, value);' ''
+
+plant 'root: suspended coroutines are not scanned' suite-marksweep core/roots.h \
+    'gc_scan_frames(each->frames, visit, context);' 'continue;'
+plant 'root: ranges are not scanned' suite-markcompact core/roots.h \
+    'gc_scan_sets(heap->roots.ranges, visit, context);' ''
+plant 'root: a write to a sealed root is not noted' suite-generational include/gclab/inline/roots.h \
+    'gc_root_cards_stamp(own->cards, root);' ''
+plant 'root: unwinding keeps its counts' suite-refcount include/gclab/inline/roots.h \
+    'gc_count_down(mutator, gc_ledger_take(' '(void)(mutator, gc_ledger_take('
+plant 'root: a returned value is not held' suite-refcount include/gclab/inline/roots.h \
+    'gc_hold_returned(mutator, value);' ''
+
+plant 'mark: new objects are white during a cycle' suite-incremental collectors/incremental.c \
+    'allocates_black = next == MARKING' 'allocates_black = false'
+plant 'mark: large objects keep their old marks' suite-semispace collectors/semispace.c \
+    'gc_large_space_unmark(&heap->large);' ''
+plant 'move: slots of large objects are not updated' suite-markcompact parts/compactor.c \
+    'update_large(compactor);' ''
+plant 'move: a copy loses its hash' suite-semispace parts/copier.h \
+    'object->header = (uintptr_t)copy;' \
+    '((gc_object *)copy)->header = header << 16 >> 16; object->header = (uintptr_t)copy;'
+plant 'move: a pinned object is evacuated' suite-immix parts/line_heap.c \
+    'gc_marker_shade(marker, (gc_value){pin->root.word});' '(void)pin;'
+
+plant 'count: gc_init misses an increment' suite-refcount include/gclab/inline/counted.h \
+    'gc_barrier_init(gc_mutator *mutator, gc_value value) {' 'gc_barrier_init(gc_mutator *mutator, gc_value value) { return;'
+plant 'count: a store misses a decrement' suite-refcount include/gclab/inline/counted.h \
+    'gc_count_down(mutator, old);' ''
+plant 'count: dead cycles keep their counts on survivors' suite-refcount-backup collectors/refcount_backup.c \
+    'gc_counting_forget_reference(self, gc_object_of(*slot));' '(void)self;'
+plant 'count: a logged object is not logged again' suite-refcount-deferred collectors/refcount_deferred.c \
+    'header = (header & ~STUCK) | GC_HEADER_UNLOGGED;' 'header &= ~STUCK;'
+
+plant 'weak: a dead key is not cleared' suite-marksweep parts/phases.c \
+    'fields->key = fields->value = gc_null();' ''
+plant 'weak: every value is kept, as if strong' suite-marksweep parts/phases.c \
+    'else if (!survived(phases, fields->key))' 'else if (false)'
+plant 'weak: a waiting ephemeron is not woken' suite-semispace collectors/semispace.c \
+    'if (watching)' 'if (false)'
+plant 'weak: an old ephemeron forgets its young key' suite-generational parts/phases.c \
+    'if (age < *youngest) *youngest = age;' '*youngest = age;'
+plant 'weak: a dying key is not noticed' suite-refcount parts/counted_weak.c \
+    'gc_object_of(fields->key)->header |= GC_HEADER_WATCHED;' ''
+plant 'weak: a doomed finalizer is not queued' suite-markcompact parts/phases.c \
+    'if (is_doomed(kind, fields)) kind = GC_WEAK_QUEUED;' ''
+plant 'weak: a live object is finalized' suite-immix parts/phases.c \
+    'if (is_doomed(kind, fields)) kind = GC_WEAK_QUEUED;' 'if (kind == GC_WEAK_FINALIZER) kind = GC_WEAK_QUEUED;'
