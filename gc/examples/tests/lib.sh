@@ -20,13 +20,11 @@ expect_sum() {
 expect_runtime() {
     case $2 in
     jemalloc | mimalloc | nogc) closed=0 ;;
-    conservative | boehm) closed='[1-9]*' ;;
+    conservative | boehm) closed='[1-9][0-9]*' ;;
     *) closed=100 ;;
     esac
     printed=$("$1")
-    case $printed in
-    "$2: $((90 * 2 * 64)) bytes from 90 reads, 10 errors, "$closed" files closed") return ;;
-    esac
+    echo "$printed" | grep -qx "$2: $((90 * 2 * 64)) bytes from 90 reads, 10 errors, $closed files closed" && return
     echo "FAILED: built for $2, the runtime printed '$printed'" >&2
     exit 1
 }
