@@ -9,6 +9,9 @@
 /* callgrind runs about this much in a few seconds. */
 enum { SIMULATED_OPERATIONS = 3000000, SIMULATED_BYTES = 256 << 20 };
 
+/* Code that is thrown away need not take memory, or pass through the caches. */
+enum { UNKEPT_PIECE_WORDS = 1 << 12 };
+
 /* The shares of the time after reading that have passed when the shapes are found, and when the plan is made.
  */
 static const double SHAPES_DONE = 0.05, PLAN_DONE = 0.65;
@@ -165,7 +168,8 @@ bool replay_compile_in_pieces(const char *path, const gc_settings *settings, int
 
 bool replay_compile_into(const char *path, const gc_settings *settings, int output, replay_facts *facts,
                          gc_error *error) {
-    return replay_compile_in_pieces(path, settings, output, REPLAY_PIECE_WORDS, facts, error);
+    const size_t piece_words = output == REPLAY_NO_OUTPUT ? UNKEPT_PIECE_WORDS : REPLAY_PIECE_WORDS;
+    return replay_compile_in_pieces(path, settings, output, piece_words, facts, error);
 }
 
 bool replay_simulation_settings(const replay_facts *facts, const gc_settings *settings, char *text,
