@@ -12,7 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const int forwarded_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+static const int forwarded_signals[] = {
+    SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SUBJECT_KILL_SIGNAL};
 
 /* For the signal handlers. */
 static _Atomic pid_t running_pid;
@@ -30,7 +31,8 @@ static void forward(int number, siginfo_t *sender, void *context) {
     const int saved_errno = errno;
     const pid_t pid = running_pid;
     const bool from_keyboard = sender->si_code == SI_KERNEL && number != SIGHUP;
-    if (pid && !from_keyboard && sender->si_pid != pid) kill(pid, number);
+    if (pid && !from_keyboard && sender->si_pid != pid)
+        kill(pid, number == SUBJECT_KILL_SIGNAL ? SIGKILL : number);
     errno = saved_errno;
 }
 

@@ -5,6 +5,11 @@
 
 #include "bench/capture/segment.h"
 
+#include <signal.h>
+
+/* Sent to gclab, this kills the program, and the trace is still written. */
+#define SUBJECT_KILL_SIGNAL SIGALRM
+
 typedef struct subject {
     pid_t pid;
     bool ended;

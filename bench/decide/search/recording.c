@@ -1,5 +1,6 @@
 #include "bench/decide/search/recording.h"
 
+#include "bench/capture/subject.h"
 #include "bench/support/clock.h"
 #include "bench/support/message.h"
 
@@ -44,7 +45,7 @@ typedef struct ending {
 } ending;
 
 /* `heard` is blocked. A terminal sends Ctrl-C to the program itself; a signal from anyone else is passed on.
- */
+ * A program that is asked to stop gets half as long again to do so. */
 static ending await_capture(pid_t capture, const sigset_t *heard, uint64_t limit_ns) {
     const uint64_t start_ns = clock_now_ns();
     ending end = {0};
@@ -53,6 +54,8 @@ static ending await_capture(pid_t capture, const sigset_t *heard, uint64_t limit
             end.out_of_time = true;
             kill(capture, SIGTERM);
         }
+        if (end.out_of_time && clock_now_ns() - start_ns >= limit_ns + limit_ns / 2)
+            kill(capture, SUBJECT_KILL_SIGNAL);
         siginfo_t sender;
         const int number = sigtimedwait(heard, &sender, &(struct timespec){.tv_nsec = NS_PER_SECOND / 10});
         if ((number == SIGINT || number == SIGTERM) && sender.si_code != SI_KERNEL) kill(capture, number);

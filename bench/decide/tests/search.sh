@@ -44,6 +44,11 @@ expect_status 2 gclab advise --out idle -- true
 expect_text 'no allocations' "$err"
 expect_status 0 gclab advise -- found
 
+# The time limit ends a program that ignores the request to stop.
+# shellcheck disable=SC2016 # perl's variables
+expect_status 0 gclab advise --time-limit 2s --json -- perl -e '$SIG{TERM} = "IGNORE"; sleep 200'
+expect_json 'any(.warnings[]; contains("share of the time limit")) and any(.warnings[]; contains("signal 9"))'
+
 # A trace that is too long for the time is measured around its peak, which here comes late.
 awk 'BEGIN {
     print "gclab-trace 1"
