@@ -28,7 +28,7 @@ done
 expect_status 0 gclab run marksweep list:length=10 --json
 expect_json '.trace_digest == null'
 
-for name in $(gclab list --json | jq -r '.traces[0].name // empty'); do
+for name in $(gclab list --json | jq -r '.traces[].name | select(. == "jq")'); do
     expect_status 0 gclab run marksweep "$name:objects=1000" --json
     expect_json '.trace_digest != null and .allocated_objects == 1000'
 done
