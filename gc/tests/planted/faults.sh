@@ -58,3 +58,9 @@ plant 'weak: a doomed finalizer is not queued' suite-markcompact parts/phases.c 
     'if (is_doomed(kind, fields)) kind = GC_WEAK_QUEUED;' ''
 plant 'weak: a live object is finalized' suite-immix parts/phases.c \
     'if (is_doomed(kind, fields)) kind = GC_WEAK_QUEUED;' 'if (kind == GC_WEAK_FINALIZER) kind = GC_WEAK_QUEUED;'
+
+# These run inlined, with neither the verifier nor the checked operations.
+plant 'stale: a reference into the emptied nursery' inlined-generational parts/remset_slots.c \
+    'if (!gc_is_young(generations, *slot))' 'if (gc_is_null(*slot))'
+plant 'stale: a reference to a swept cell' inlined-marksweep core/roots.h \
+    'gc_scan_sets(heap->roots.ranges, visit, context);' ''

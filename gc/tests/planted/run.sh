@@ -35,7 +35,7 @@ build() {
 }
 
 passes() {
-    timeout 60 "$program" --settings= --seeds 2 'random_*' >"$scratch/output" 2>&1
+    timeout 200 "$program" --settings= --seeds 2 'random_*' >"$scratch/output" 2>&1
 }
 
 # The checks that spoke, each with the number of cases that it failed.

@@ -25,6 +25,14 @@ void remove_ranges_and_coroutines(program *self) {
         mirror_coroutine_remove(self->heap, &self->coroutines[i].chain);
 }
 
+/* A new one is held by nothing but the frame. */
+static void return_a_value(program *self, gc_frame *frame, uint64_t map) {
+    mirror *heap = self->heap;
+    const size_t root = heap->root_count - 1;
+    if (one_in(2)) accept_outcome(self, twin_object(mirror_try_new(heap, root, any_layout(self))));
+    store_somewhere(heap, mirror_return(heap, frame, map, mirror_get(heap, root)));
+}
+
 void call_with_frame(program *self) {
     if (self->depth >= DEEPEST_CALL) return;
     mirror *heap = self->heap;
@@ -38,7 +46,7 @@ void call_with_frame(program *self) {
     run_until_return(self);
     self->depth--;
     if (self->plan.uses_everything && one_in(2))
-        store_somewhere(heap, mirror_return(heap, &frame, map, mirror_get(heap, heap->root_count - 1)));
+        return_a_value(self, &frame, map);
     else
         mirror_pop(heap, &frame, map);
     for (size_t i = 0; i < FRAME_WORDS; i++)
