@@ -1,5 +1,7 @@
 #include "bench/support/units.h"
 
+#include "workloads/io/count_text.h"
+
 #include <gclab/heap.h>
 
 #include <inttypes.h>
@@ -41,13 +43,8 @@ units_text units_bytes(uint64_t bytes) {
 
 units_text units_count(uint64_t count) {
     if (count == GC_NOT_MEASURED) return UNKNOWN;
-    units_text digits, shown = {{0}};
-    const int length = snprintf(digits.text, sizeof digits.text, "%" PRIu64, count);
-    char *end = shown.text;
-    for (int i = 0; i < length; i++) {
-        if (i > 0 && (length - i) % 3 == 0) *end++ = ',';
-        *end++ = digits.text[i];
-    }
+    units_text shown;
+    snprintf(shown.text, sizeof shown.text, "%s", count_text_of(count).text);
     return shown;
 }
 
