@@ -124,7 +124,7 @@ static bool fits_metered(gc_heap *heap, gc_layout layout) {
     checker->bytes_since_metering += gc_layout_standard_bytes(layout);
     if (checker->bytes_since_metering < METER_BYTES && heap->work.peak_footprint_bytes) return true;
     const uint64_t footprint = gc_linked_plan.measure_footprint(heap);
-    if (footprint > heap->options.heap_bytes) return false;
+    if (footprint > heap->options.max_heap_bytes) return false;
     checker->bytes_since_metering = 0;
     heap->work.peak_footprint_bytes = gc_max(heap->work.peak_footprint_bytes, footprint);
     return true;

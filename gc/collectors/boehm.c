@@ -1,6 +1,7 @@
 /* The Boehm-Demers-Weiser collector (libgc), set up as its manual advises for speed: inline allocation,
- * pointer-free objects declared as such, no interior pointers from the heap, and no scan of static data. Its
- * heap is made whole at the start and never grows, and it collects only when that is full. */
+ * pointer-free objects declared as such, no interior pointers from the heap, and no scan of static data. A
+ * fixed heap is made whole at the start, and collected only when full. One that resizes follows libgc's rule.
+ */
 #include "gc/core/plan.h"
 #include "gc/parts/libgc_pages.h"
 #include "gc/parts/libgc_tracer.h"
@@ -21,12 +22,18 @@ enum { BLOCK_BYTES = 4096, BLOCK_METADATA_BYTES = 352, FIXED_METADATA_BYTES = 38
 typedef struct boehm {
     gc_heap heap;
     gc_stacks stacks;
+    size_t room_bytes; /* in a heap that resizes, once it is far too large; else 0 */
 } boehm;
 
 /* libgc has one heap to a process, and its callbacks take no argument. */
 static boehm *the_heap;
 
 gc_touched_pool *gc_libgc_pool;
+const gc_page_policy *gc_libgc_growth;
+
+static bool resizes(const gc_heap *heap) {
+    return heap->options.max_heap_bytes > heap->options.heap_bytes;
+}
 
 static void push_all(gc_heap *heap, const void *start, const void *end) {
     (void)heap;
@@ -64,14 +71,26 @@ static void detach(gc_mutator *mutator) {
 }
 
 static void collect(gc_heap *heap) {
-    (void)heap;
     gc_stacks_wipe_dead();
-    GC_gcollect();
+    if (resizes(heap))
+        GC_gcollect_and_unmap();
+    else
+        GC_gcollect();
 }
 
 /* The lists are no roots, so the next collection takes back what is left in them. */
 static void retire(gc_mutator *mutator) {
     memset(mutator->free, 0, sizeof mutator->free);
+}
+
+/* libgc would go on filling all that it has, and so never find a block idle for long enough to unmap it. */
+static void note_surplus(boehm *self) {
+    const size_t used_bytes = GC_get_heap_size() - GC_get_free_bytes();
+    const size_t room_bytes =
+        gc_max(used_bytes / 100 * self->heap.options.room_percent, self->heap.options.heap_bytes);
+    const bool has_surplus =
+        resizes(&self->heap) && !self->heap.pages.keeps && GC_get_free_bytes() > 2 * room_bytes;
+    self->room_bytes = has_surplus ? room_bytes : 0;
 }
 
 static void on_event(GC_EventType event) {
@@ -81,6 +100,7 @@ static void on_event(GC_EventType event) {
     } else if (event == GC_EVENT_MARK_END) {
         gc_libgc_resolve_weak_objects(&the_heap->heap);
     } else if (event == GC_EVENT_END) {
+        note_surplus(the_heap);
         gc_pause_ends_collection(&the_heap->heap);
         gc_pause_end(&the_heap->heap);
     }
@@ -96,6 +116,7 @@ static void *try_allocate_many(size_t bytes) {
  * singly, so a program that makes only other kinds would get one collection in all. */
 static void *allocate_or_collect(void *(*try_allocate)(size_t), size_t bytes) {
     gc_stacks_note(&the_heap->stacks, the_heap->heap.mutators);
+    if (the_heap->room_bytes && GC_get_bytes_since_gc() > the_heap->room_bytes) collect(&the_heap->heap);
     void *memory = try_allocate(bytes);
     if (memory) return memory;
     collect(&the_heap->heap);
@@ -107,7 +128,7 @@ gc_libgc_link *gc_libgc_allocate_many(size_t granules) {
 }
 
 void *gc_libgc_allocate(gc_mutator *mutator, size_t bytes, bool has_slots) {
-    if (bytes > mutator->base.heap->options.heap_bytes) return NULL;
+    if (bytes > mutator->base.heap->options.max_heap_bytes) return NULL;
     if (has_slots) return allocate_or_collect(GC_malloc, bytes);
     void *words = allocate_or_collect(GC_malloc_atomic, bytes);
     if (words) gc_zero_words(words, bytes);
@@ -124,24 +145,36 @@ static void touch_heap(size_t bytes) {
     GC_gcollect();
 }
 
+static size_t block_bytes_within(size_t budget_bytes) {
+    return gc_excess(budget_bytes, FIXED_METADATA_BYTES) / (BLOCK_BYTES + BLOCK_METADATA_BYTES) * BLOCK_BYTES;
+}
+
+/* libgc collects once it has allocated twice the live data that has pointers, over a whole number. */
+static void allow_growth(gc_heap *heap) {
+    GC_set_max_heap_size(gc_max(GC_get_heap_size(), block_bytes_within(heap->options.max_heap_bytes)));
+    GC_set_free_space_divisor(gc_max(1, 200 / heap->options.room_percent));
+    GC_set_min_bytes_allocd(heap->options.heap_bytes / 2);
+    GC_set_disable_automatic_collection(0);
+    if (heap->pages.keeps) gc_libgc_growth = &heap->pages;
+}
+
 static bool start(gc_heap *heap) {
-    const size_t blocks =
-        gc_excess(heap->options.heap_bytes, FIXED_METADATA_BYTES) / (BLOCK_BYTES + BLOCK_METADATA_BYTES);
     GC_set_all_interior_pointers(0);
     GC_set_no_dls(1);
     GC_set_warn_proc(GC_ignore_warn_proc);
     /* Freed pages stay resident, as every other heap's do. libgc has no call for this. */
-    setenv("GC_UNMAP_THRESHOLD", "0", false);
+    if (heap->pages.keeps || !resizes(heap)) setenv("GC_UNMAP_THRESHOLD", "0", false);
     GC_set_markers_count(1);
     GC_init();
     /* A tagged object starts after its label. */
     GC_register_displacement(GC_WORD_BYTES);
     GC_register_displacement(3 * sizeof(gc_value));
-    const size_t added_bytes = gc_excess(blocks * BLOCK_BYTES, GC_get_heap_size());
+    const size_t added_bytes = gc_excess(block_bytes_within(heap->options.heap_bytes), GC_get_heap_size());
     if (!added_bytes || !GC_expand_hp(added_bytes)) return false;
     GC_set_max_heap_size(GC_get_heap_size());
     GC_set_disable_automatic_collection(1);
     touch_heap(added_bytes);
+    if (resizes(heap)) allow_growth(heap);
     static gc_touched_pool pool;
     if (heap->pages.keeps && gc_touched_pool_open(&pool, heap->pages.spare_bytes)) gc_libgc_pool = &pool;
 
@@ -157,6 +190,7 @@ static void stop(gc_heap *heap) {
     GC_EACH_MUTATOR (mutator, heap) detach((gc_mutator *)mutator);
     GC_set_on_collection_event(NULL);
     the_heap = NULL;
+    gc_libgc_growth = NULL;
 }
 
 static void count_one(void *object, size_t bytes, void *census) {
@@ -184,17 +218,22 @@ static uint64_t used_bytes(const gc_heap *heap) {
 static void add_work(const gc_heap *heap, gc_work *work) {
     work->traced_bytes = work->swept_bytes = GC_NOT_MEASURED;
     work->peak_footprint_bytes = work->collections ? GC_get_obtained_from_os_bytes() : used_bytes(heap);
+    work->heap_bytes = work->peak_heap_bytes = heap->options.heap_bytes;
+    if (!resizes(heap)) return;
+    work->peak_heap_bytes = GC_get_obtained_from_os_bytes();
+    work->heap_bytes = work->peak_heap_bytes - GC_get_unmapped_bytes();
 }
 
 const gc_plan gc_linked_plan = {
     .collector =
         {
             .name = "boehm",
-            .summary = "The Boehm-Demers-Weiser conservative collector (libgc) in a fixed heap",
+            .summary = "The Boehm-Demers-Weiser conservative collector (libgc)",
             .abilities = {.reclaims_cycles = true,
                           .conservative = true,
                           .single_heap = true,
                           .weak_objects = true,
+                          .resizes = true,
                           .pins_any_object = true},
         },
     .heap_struct_bytes = sizeof(boehm),

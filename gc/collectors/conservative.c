@@ -94,6 +94,7 @@ GC_OUT_OF_LINE static void mark_and_sweep(gc_heap *heap) {
     gc_cell_space_sweep(&self->cells, SIZE_MAX);
     gc_cell_space_begin_marking(&self->cells, &self->marker);
     gc_phases_run(gc_marker_phases(&self->marker, &tracer, GC_OLD));
+    gc_cell_heap_resize(self);
     gc_pause_ends_collection(heap);
     gc_pause_end(heap);
 }
@@ -141,6 +142,7 @@ const gc_plan gc_linked_plan = {
                           .conservative = true,
                           .headers = true,
                           .weak_objects = true,
+                          .resizes = true,
                           .pins_any_object = true},
             .settings = settings,
         },

@@ -38,7 +38,7 @@ static const gc_setting settings[] = {
 
 /* A survivor space's most, as parts of the nursery and of the budget. Larger promotes less too early, and
  * copies more twice. */
-enum { SURVIVOR_OF_NURSERY = 16, SURVIVOR_OF_BUDGET = 64 };
+enum { SURVIVOR_OF_NURSERY = 16, SURVIVOR_OF_BUDGET = 64, SURVIVOR_OF_LEAST_BUDGET = 8 };
 
 typedef struct generational {
     gc_heap heap;
@@ -89,6 +89,7 @@ static void collect_by(generational *self, gc_cause cause) {
                         cause == GC_CAUSE_MINOR ? GC_PROMOTE_AGED : GC_PROMOTE_ALL);
     if (cause != GC_CAUSE_MINOR) compact(self, cause);
     gc_nursery_release(&self->generations);
+    gc_sizing_after_collection(heap);
     place_eden(self);
     const size_t room = gc_budget_available(&heap->budget);
     if (cause != GC_CAUSE_MINOR) self->room_after_middle = room;
@@ -108,7 +109,9 @@ static void step(gc_heap *heap) {
 /* The middle is worth collecting alone while that wins back half of what a full collection did. */
 static void collect_what_is_due(gc_heap *heap) {
     generational *self = (generational *)heap;
-    const bool middle_will_do = self->has_middle && self->room_after_middle >= self->schedule.room_after_full;
+    const bool middle_will_do = self->has_middle &&
+                                self->room_after_middle >= self->schedule.room_after_full &&
+                                !gc_sizing_wants_full_collection(&heap->budget);
     if (self->schedule.room_is_short)
         collect_by(self, middle_will_do ? GC_CAUSE_MIDDLE : GC_CAUSE_FULL);
     else
@@ -149,9 +152,9 @@ static bool start(gc_heap *heap) {
     gc_generations *generations = &self->generations;
     self->has_middle = gc_heap_setting(heap, GENERATIONS) != 0;
     const size_t nursery_bytes = gc_heap_setting(heap, NURSERY);
-    if (!gc_nursery_open(
-            generations, heap,
-            gc_min(nursery_bytes / SURVIVOR_OF_NURSERY, heap->budget.limit_bytes / SURVIVOR_OF_BUDGET)) ||
+    const size_t affordable = gc_min(heap->budget.most_bytes / SURVIVOR_OF_BUDGET,
+                                     heap->budget.limit_bytes / SURVIVOR_OF_LEAST_BUDGET);
+    if (!gc_nursery_open(generations, heap, gc_min(nursery_bytes / SURVIVOR_OF_NURSERY, affordable)) ||
         !gc_remset_open(&self->remset, generations, self->has_middle) ||
         !gc_compactor_open(&self->compactor, heap, gc_region_bytes(generations->region),
                            gc_heap_setting(heap, MARK_STACK)) ||
@@ -195,7 +198,8 @@ const gc_plan gc_linked_plan = {
                           .reclaims_cycles = true,
                           .generational = true,
                           .headers = true,
-                          .weak_objects = true},
+                          .weak_objects = true,
+                          .resizes = true},
             .settings = settings,
         },
     .heap_struct_bytes = sizeof(generational),

@@ -43,6 +43,7 @@ const gc_plan gc_linked_plan = {
                           .reclaims_cycles = true,
                           .headers = true,
                           .weak_objects = true,
+                          .resizes = true,
                           .pins_any_object = true},
             .settings = settings,
         },

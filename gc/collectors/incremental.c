@@ -162,6 +162,7 @@ static size_t sweep_some(incremental *self, ptrdiff_t units) {
     gc_cell_space_sweep(cells, blocks);
     const bool large_is_swept = gc_large_space_sweep_some(&self->base.heap.large, blocks);
     if (large_is_swept && gc_cell_space_is_swept(cells)) {
+        gc_sizing_after_collection(&self->base.heap);
         gc_pause_ends_collection(&self->base.heap);
         enter(self, IDLE);
     }
@@ -214,6 +215,7 @@ static void finish_cycle(incremental *self, gc_cause cause) {
     gc_pause_begin(&self->base.heap, cause);
     do advance(self, PTRDIFF_MAX / 4);
     while (self->phase != IDLE);
+    gc_residency_return_surplus(&self->base.heap.budget);
     self->credit_bytes = 0;
     self->base.heap.work.forced_collections += cause == GC_CAUSE_FORCED;
     gc_pause_end(&self->base.heap);
@@ -261,6 +263,9 @@ gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
 static gc_object *allocate_large(gc_mutator *mutator, gc_layout layout) {
     incremental *self = (incremental *)mutator->base.heap;
     gc_pacer_note_large(&self->pacer, gc_layout_bytes(layout));
+    /* Before the debt is weighed against the room, or it would be paid in one pause. */
+    if (gc_budget_available(&self->base.heap.budget) < gc_layout_bytes(layout))
+        gc_sizing_grow_if_early(&self->base.heap.budget, gc_layout_bytes(layout));
     self->credit_bytes -= (ptrdiff_t)gc_round_up(gc_layout_bytes(layout), GC_PAGE_BYTES);
     if (self->credit_bytes < 0) pay_debt(self);
     gc_object *object = try_allocate(mutator, layout);
@@ -289,6 +294,7 @@ const gc_plan gc_linked_plan = {
                           .incremental = true,
                           .headers = true,
                           .weak_objects = true,
+                          .resizes = true,
                           .pins_any_object = true},
             .settings = settings,
         },

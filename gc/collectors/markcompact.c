@@ -21,6 +21,7 @@ static void collect(gc_heap *heap) {
     gc_mutators_retire(heap);
     self->objects.top = gc_compactor_collect(&self->compactor, self->objects.start, self->objects.top);
     gc_region_resize(self->space, gc_packed_bytes(&self->objects));
+    gc_sizing_after_collection(heap);
     gc_pause_ends_collection(heap);
     gc_pause_end(heap);
 }
@@ -47,7 +48,7 @@ gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
 
 static bool start(gc_heap *heap) {
     markcompact *self = (markcompact *)heap;
-    self->space = gc_budget_add_region(&heap->budget, gc_budget_available(&heap->budget));
+    self->space = gc_budget_add_region(&heap->budget, gc_budget_most_available(&heap->budget));
     if (!self->space || !gc_compactor_open(&self->compactor, heap, gc_region_bytes(self->space),
                                            gc_heap_setting(heap, MARK_STACK)))
         return false;
@@ -70,8 +71,11 @@ const gc_plan gc_linked_plan = {
         {
             .name = "markcompact",
             .summary = "Bump allocation with sliding compaction: the smallest heap",
-            .abilities =
-                {.moves_objects = true, .reclaims_cycles = true, .headers = true, .weak_objects = true},
+            .abilities = {.moves_objects = true,
+                          .reclaims_cycles = true,
+                          .headers = true,
+                          .weak_objects = true,
+                          .resizes = true},
             .settings = settings,
         },
     .heap_struct_bytes = sizeof(markcompact),

@@ -49,6 +49,7 @@ static void collect(gc_heap *heap) {
     gc_pause_begin(heap, GC_CAUSE_FULL);
     gc_cell_space_begin_marking(&self->cells, &self->marker);
     gc_phases_run(gc_marker_phases(&self->marker, tracer, GC_OLD));
+    gc_cell_heap_resize(self);
     gc_pause_ends_collection(heap);
     gc_pause_end(heap);
 }
@@ -74,8 +75,11 @@ const gc_plan gc_linked_plan = {
         {
             .name = "marksweep",
             .summary = "Mark and sweep over size classes, with side mark bits",
-            .abilities =
-                {.reclaims_cycles = true, .headers = true, .weak_objects = true, .pins_any_object = true},
+            .abilities = {.reclaims_cycles = true,
+                          .headers = true,
+                          .weak_objects = true,
+                          .resizes = true,
+                          .pins_any_object = true},
             .settings = settings,
         },
     .heap_struct_bytes = sizeof(gc_cell_heap),

@@ -68,11 +68,11 @@ static bool touch_in_pieces(size_t bytes) {
 
 /* Outside an arena, mimalloc maps each huge object afresh. An arena cannot be taken back, so later heaps
  * share it. */
-static bool move_to_touched_arena(size_t bytes) {
+static bool move_to_touched_arena(size_t bytes, size_t most_bytes) {
     static size_t touched_bytes;
     if (bytes <= touched_bytes) return true;
     const size_t least_bytes = gc_round_up(bytes, ARENA_ALIGNMENT) + ARENA_ALIGNMENT;
-    size_t mapping_bytes = 8 * least_bytes;
+    size_t mapping_bytes = gc_max(8 * least_bytes, 2 * most_bytes);
     char *mapping = gc_os_reserve_most(&mapping_bytes, least_bytes);
     if (!mapping) return false;
     char *first = gc_align_up(mapping, ARENA_ALIGNMENT);
@@ -97,7 +97,9 @@ static bool start(gc_heap *heap) {
     mi_option_disable(mi_option_allow_decommit);
 #endif
     const size_t bytes = heap->options.heap_bytes + heap->pages.spare_bytes;
-    if (!(heap->pages.keeps ? move_to_touched_arena(bytes) : touch_in_pieces(bytes))) return false;
+    if (!(heap->pages.keeps ? move_to_touched_arena(bytes, heap->options.max_heap_bytes)
+                            : touch_in_pieces(bytes)))
+        return false;
     gc_manual_start(heap);
     return true;
 }

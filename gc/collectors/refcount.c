@@ -30,8 +30,11 @@ const gc_plan gc_linked_plan = {
         {
             .name = "refcount",
             .summary = "Immediate reference counting; leaks cycles",
-            .abilities =
-                {.counts_references = true, .headers = true, .weak_objects = true, .pins_any_object = true},
+            .abilities = {.counts_references = true,
+                          .headers = true,
+                          .weak_objects = true,
+                          .resizes = true,
+                          .pins_any_object = true},
         },
     .heap_struct_bytes = sizeof(gc_counting_heap),
     .mutator_bytes = sizeof(gc_mutator),

@@ -51,6 +51,7 @@ static void collect(gc_heap *heap) {
     gc_counted_weak_before_trace((gc_counting_heap *)heap);
     gc_cell_space_begin_marking(&self->cells, &self->marker);
     gc_phases_run(gc_marker_phases(&self->marker, &tracer, GC_OLD));
+    gc_cell_heap_resize(self);
     gc_pause_ends_collection(heap);
     gc_pause_end(heap);
 }
@@ -76,6 +77,7 @@ const gc_plan gc_linked_plan = {
                           .reclaims_cycles = true,
                           .headers = true,
                           .weak_objects = true,
+                          .resizes = true,
                           .pins_any_object = true},
             .settings = settings,
         },

@@ -217,7 +217,6 @@ static void apply_decrements(void *marker) {
     self->counted_bytes += newly_counted;
     if (heap->last_collected == GC_OLD) {
         gc_large_space_sweep(&heap->large);
-        self->room_after_trace = room(self);
     } else {
         gc_large_space_sweep_young(&heap->large);
         heap->work.promoted_bytes += newly_counted;
@@ -246,6 +245,8 @@ static void collect_by(deferred *self, gc_cause cause) {
     if (traces) forget_all_counts(self);
     gc_phases_run(gc_marker_phases(&self->base.marker, &tracer, traces ? GC_OLD : GC_YOUNG));
     gc_heap_set_work_due(heap, false);
+    gc_cell_heap_resize(&self->base);
+    if (traces) self->room_after_trace = room(self);
     gc_pause_ends_collection(heap);
     gc_pause_end(heap);
 }
@@ -260,8 +261,9 @@ static void step(gc_heap *heap) {
 
 static void collect_what_is_due(gc_heap *heap) {
     deferred *self = (deferred *)heap;
-    collect_by(self, room(self) < self->room_after_trace / GC_SHORT_OF_ROOM_SHARE ? GC_CAUSE_FULL
-                                                                                  : GC_CAUSE_COUNTS);
+    const bool traces = room(self) < self->room_after_trace / GC_SHORT_OF_ROOM_SHARE ||
+                        gc_sizing_wants_full_collection(&heap->budget);
+    collect_by(self, traces ? GC_CAUSE_FULL : GC_CAUSE_COUNTS);
 }
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
@@ -306,6 +308,7 @@ const gc_plan gc_linked_plan = {
                           .generational = true,
                           .headers = true,
                           .weak_objects = true,
+                          .resizes = true,
                           .pins_any_object = true},
             .settings = settings,
         },

@@ -81,7 +81,7 @@ static void flip(void *context) {
     semispace *self = state->self;
     GC_ASSERT(state->scan == state->top && state->top <= self->spare->start + state->from_bytes);
     gc_large_space_sweep(&self->heap.large);
-    if (self->heap.options.check) gc_spoil(self->active->start, state->from_bytes);
+    gc_bury(self->active->start, state->from_bytes, self->heap.options.check);
     gc_region *emptied = self->active;
     self->active = self->spare;
     self->spare = emptied;
@@ -105,10 +105,12 @@ static void collect(gc_heap *heap) {
     gc_pause_begin(heap, GC_CAUSE_FULL);
     gc_mutators_retire(heap);
     GC_ASSERT(gc_region_claimed_bytes(self->spare) >= gc_packed_bytes(&self->objects));
+    gc_unpoison(self->spare->start, gc_region_claimed_bytes(self->spare));
     gc_large_space_unmark(&heap->large);
     copying state = {self->objects.start, gc_packed_bytes(&self->objects), self->spare->start,
                      self->spare->start, self};
     gc_phases_run((gc_phases){.heap = heap, .tracer = &tracer, .context = &state, .oldest = GC_OLD});
+    gc_sizing_after_collection(heap);
     gc_pause_ends_collection(heap);
     gc_pause_end(heap);
 }
@@ -135,8 +137,8 @@ gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
 
 static bool start(gc_heap *heap) {
     semispace *self = (semispace *)heap;
-    self->active = gc_budget_add_region(&heap->budget, heap->budget.limit_bytes / 2);
-    self->spare = gc_budget_add_region(&heap->budget, heap->budget.limit_bytes / 2);
+    self->active = gc_budget_add_region(&heap->budget, heap->budget.most_bytes / 2);
+    self->spare = gc_budget_add_region(&heap->budget, heap->budget.most_bytes / 2);
     if (!self->active || !self->spare) return false;
     gc_region_touch(self->active, gc_budget_available(&heap->budget) / 2);
     gc_region_touch(self->spare, gc_budget_available(&heap->budget) / 2);
@@ -158,8 +160,11 @@ const gc_plan gc_linked_plan = {
         {
             .name = "semispace",
             .summary = "Stop and copy between two halves, with Cheney's scan",
-            .abilities =
-                {.moves_objects = true, .reclaims_cycles = true, .headers = true, .weak_objects = true},
+            .abilities = {.moves_objects = true,
+                          .reclaims_cycles = true,
+                          .headers = true,
+                          .weak_objects = true,
+                          .resizes = true},
         },
     .heap_struct_bytes = sizeof(semispace),
     .mutator_bytes = sizeof(gc_mutator),

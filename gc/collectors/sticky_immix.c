@@ -72,6 +72,7 @@ static void collect_young(sticky_immix *self) {
     gc_large_space_unmark_young(&heap->large);
     gc_phases_run(gc_marker_phases(marker, &of_the_young, GC_YOUNG));
     heap->work.promoted_bytes += marker->traced_bytes - traced_before;
+    gc_line_heap_resize(&self->base);
 }
 
 static void collect_by(sticky_immix *self, gc_cause cause) {
@@ -161,6 +162,7 @@ const gc_plan gc_linked_plan = {
                           .generational = true,
                           .headers = true,
                           .weak_objects = true,
+                          .resizes = true,
                           .pins_any_object = true},
             .settings = settings,
         },

@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <gclab/gc.h>
 
-enum { DEFAULT_HEAP_BYTES = 64 * 1024 * 1024, SMALLEST_HEAP_BYTES = 16 * 1024 };
+enum { SMALLEST_HEAP_BYTES = 16 * 1024 };
 
 static const gc_plan *const plan = &gc_linked_plan;
 
@@ -52,7 +52,7 @@ static bool start(gc_heap *heap, gc_error *error) {
     if (is_one_heap_too_many())
         return GC_FAIL(error, GC_ERROR_INPUT, "%s allows one heap in a process", name);
     if (!plan->outside_allocator &&
-        !gc_budget_open(&heap->budget, bytes, plan->heap_struct_bytes + plan->mutator_bytes, heap->pages))
+        !gc_budget_open(&heap->budget, &heap->options, plan->heap_struct_bytes + plan->mutator_bytes))
         return lack_address_space(bytes, error);
     const bool has_large_space =
         plan->outside_allocator ||
@@ -79,9 +79,11 @@ static void release(gc_heap *heap) {
 }
 
 gc_heap *gc_heap_open(const gc_options *options, bool checked, gc_error *error) {
-    const gc_options given = options ? *options : (gc_options){0};
+    gc_options given = options ? *options : (gc_options){0};
     gc_settings settings;
-    if (!read_settings(given.settings, &settings, error) || !may_open(&given, checked, error)) return NULL;
+    if (!read_settings(given.settings, &settings, error) || !may_open(&given, checked, error) ||
+        !gc_sizing_complete_options(&given, error))
+        return NULL;
     gc_heap *heap = gc_os_reserve(plan->heap_struct_bytes);
     if (!heap) {
         gc_error_set(error, GC_ERROR_MEMORY, "out of memory");
@@ -90,7 +92,6 @@ gc_heap *gc_heap_open(const gc_options *options, bool checked, gc_error *error) 
     if (checked) gc_assertions_are_on = true;
     heap->options = given;
     heap->options.settings = NULL;
-    if (!given.heap_bytes) heap->options.heap_bytes = DEFAULT_HEAP_BYTES;
     heap->settings = settings;
     heap->pages = gc_page_policy_for(&heap->options);
     heap->last_collected = GC_OLD;
@@ -110,7 +111,7 @@ gc_object *gc_heap_allocate_large(gc_mutator *mutator, size_t values, size_t byt
     gc_heap *heap = gc_heap_of(mutator);
     const gc_layout layout = gc_mixed(values, bytes);
     if (!gc_layout_is_possible(layout)) return NULL;
-    if (!plan->outside_allocator && gc_layout_bytes(layout) > heap->options.heap_bytes) return NULL;
+    if (!plan->outside_allocator && gc_layout_bytes(layout) > heap->options.max_heap_bytes) return NULL;
     if (plan->allocate_large) return plan->allocate_large(mutator, layout);
     gc_object *object = gc_large_space_allocate(&heap->large, layout);
     if (object) return object;
@@ -132,7 +133,12 @@ void gc_heap_poll(gc_heap *heap) {
 
 gc_work gc_heap_work(const gc_heap *heap) {
     gc_work work = heap->work;
-    if (!plan->outside_allocator) work.peak_footprint_bytes = heap->budget.peak_bytes;
+    work.heap_bytes = work.peak_heap_bytes = GC_NOT_MEASURED;
+    if (!plan->outside_allocator) {
+        work.peak_footprint_bytes = heap->budget.peak_bytes;
+        work.heap_bytes = heap->budget.limit_bytes;
+        work.peak_heap_bytes = heap->budget.sizing.peak_bytes;
+    }
     work.swept_bytes += heap->large.swept_bytes;
     if (plan->add_work) plan->add_work(heap, &work);
     return work;

@@ -2,13 +2,20 @@
 
 enum { WINDOW_ENTRIES = 512 };
 
+static size_t fit(void *owner, size_t bytes) {
+    gc_buffer *buffer = owner;
+    const size_t entries = gc_max(bytes / sizeof(void *), (size_t)(buffer->top - buffer->start));
+    buffer->end = buffer->start + entries;
+    buffer->nearly_full = buffer->end - entries / 8;
+    return entries * sizeof(void *);
+}
+
 bool gc_buffer_open(gc_buffer *buffer, gc_heap *heap, size_t share, size_t window) {
     GC_ASSERT(window < GC_WINDOWS);
-    const size_t entries = heap->budget.limit_bytes / share / sizeof(void *);
-    void **start = gc_budget_take_side(&heap->budget, entries * sizeof *start);
+    void **start = gc_budget_take_list(&heap->budget, share, fit, buffer);
     if (!start) return false;
-    *buffer = (gc_buffer){start,           start,        start + entries - entries / 8,
-                          start + entries, .heap = heap, .window = window};
+    *buffer = (gc_buffer){.start = start, .top = start, .heap = heap, .window = window};
+    fit(buffer, heap->budget.limit_bytes / share);
     return true;
 }
 

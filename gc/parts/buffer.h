@@ -1,4 +1,4 @@
-/* A list of fixed size that barriers add to, each mutator through a window of its own. A barrier may not
+/* A list of bounded size that barriers add to, each mutator through a window of its own. A barrier may not
  * collect, so a buffer that is nearly full asks for a collection, and one that is full drops the entry and
  * says so. Its collector then has to manage without it.
  *

@@ -3,13 +3,15 @@
 /* A megabyte: a few microseconds, which is long enough to be worth timing. */
 enum { LAZY_SWEEP_BLOCKS = 64 };
 
-/* Sweeps, in one pause, until the class has a block to go on with or `bytes` of the budget are free. */
-static void sweep_for(gc_cell_heap *self, const gc_size_class *size_class, size_t bytes) {
+/* Sweeps, in one pause, until the class, unless it is 0, has a block to go on with or `bytes` of the budget
+ * are free. */
+static void sweep_for(gc_cell_heap *self, size_t class_number, size_t bytes) {
     if (gc_cell_space_is_swept(&self->cells)) return;
     gc_pause_begin(&self->heap, GC_CAUSE_SWEEP);
     do {
         gc_cell_space_sweep(&self->cells, LAZY_SWEEP_BLOCKS);
-    } while (!gc_cell_space_is_swept(&self->cells) && !(size_class && size_class->listed) &&
+    } while (!gc_cell_space_is_swept(&self->cells) &&
+             !(class_number && gc_cell_space_has_block_for(&self->cells, class_number)) &&
              gc_budget_available(&self->heap.budget) < bytes);
     gc_pause_end(&self->heap);
 }
@@ -20,16 +22,21 @@ gc_object *gc_cell_heap_try_allocate(gc_mutator *mutator, gc_layout layout) {
     gc_cell_cursors *cursors = gc_cursors_of(gc_base_of(mutator));
     const size_t bytes = gc_layout_standard_bytes(layout);
     if (gc_layout_is_small(layout)) {
-        sweep_for(self, &self->cells.classes[gc_cell_class(cursors, bytes)], GC_CELL_BLOCK_BYTES);
+        sweep_for(self, gc_cell_class(cursors, bytes), GC_CELL_BLOCK_BYTES);
         return gc_cell_space_allocate(&self->cells, cursors, bytes);
     }
     const size_t needed = gc_large_space_bytes_for(&heap->large, layout.values, bytes);
-    if (gc_budget_available(&heap->budget) < needed) sweep_for(self, NULL, needed);
+    if (gc_budget_available(&heap->budget) < needed) sweep_for(self, 0, needed);
     return gc_large_space_allocate(&heap->large, layout);
 }
 
 gc_object *gc_cell_heap_allocate(gc_mutator *mutator, gc_layout layout) {
     return gc_allocate_or_collect(mutator, layout, gc_cell_heap_try_allocate);
+}
+
+void gc_cell_heap_resize(gc_cell_heap *self) {
+    if (gc_budget_resizes(&self->heap.budget)) gc_cell_space_sweep(&self->cells, SIZE_MAX);
+    gc_sizing_after_collection(&self->heap);
 }
 
 bool gc_cell_heap_attach(gc_mutator *mutator) {

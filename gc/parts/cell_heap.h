@@ -29,6 +29,9 @@ GC_INLINE gc_object *gc_cell_heap_allocate_small(gc_mutator *mutator, size_t byt
     return GC_LIKELY(object) ? object : gc_cell_heap_allocate(mutator, gc_blob(bytes - GC_WORD_BYTES));
 }
 
+/* Ends a collection. A heap that resizes sweeps at once, to learn which pages it can do without. */
+void gc_cell_heap_resize(gc_cell_heap *self);
+
 /* For a gc_plan. */
 bool gc_cell_heap_attach(gc_mutator *mutator);
 void gc_cell_heap_retire(gc_mutator *mutator);

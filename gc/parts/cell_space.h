@@ -2,7 +2,13 @@
  *
  * A cell is taken if its first word's bit in `live` is set; that includes the cells that wait in the
  * mutators' cursors. Sweeping therefore touches no object: it counts a block's bits, gives the block back if
- * there are none, and lists it for allocation if some cells are free. */
+ * there are none, and lists it for allocation if some cells are free.
+ *
+ * When pages run out, a class borrows the free runs in other classes' blocks. Such a block is mixed until it
+ * is empty: its objects lie at any word, and their headers say where its free runs begin.
+ *
+ * Invariant: a swept block counts its live bits in `taken`, and is current for one class, or on one list, or
+ * too full for either. A class's `starts` overlap no object of its current block. */
 #ifndef GC_PARTS_CELL_SPACE_H
 #define GC_PARTS_CELL_SPACE_H
 
@@ -23,15 +29,21 @@ typedef struct gc_cell_block {
     int16_t taken;      /* cells */
     int16_t review_at;  /* freeing down to this many cells changes where the block belongs */
     uint8_t size_class; /* 0 while the block is not claimed */
-    bool listed;
+    bool listed, mixed;
+    uint16_t longest_words; /* its longest free run when that was last measured */
+    uint16_t free_words;    /* and all of them */
 } gc_cell_block;
 
 typedef struct gc_size_class {
     size_t cell_bytes;
-    int16_t cells;                            /* in a block */
-    uint64_t starts[GC_CELL_BLOCK_STRETCHES]; /* a bit where each cell starts */
-    gc_cell_block *listed;                    /* swept blocks with free cells */
+    int16_t cells; /* in a block */
+    uint64_t
+        starts[GC_CELL_BLOCK_STRETCHES]; /* a bit where each cell starts; in a mixed block, each free one */
+    gc_cell_block *listed;               /* swept blocks with free cells */
+    gc_cell_block *mixed; /* mixed blocks with a free run for this class, and none for the next */
     gc_cell_block *current;
+    bool starts_are_mixed;
+    size_t next_lender; /* how far it has looked for blocks to borrow from, since the sweep began */
     size_t next_stretch, end_stretch; /* what is left of `current` */
     size_t listed_bytes; /* free in `listed` when they were swept; not kept up by gc_cell_space_free */
     size_t served_bytes; /* free in each block when it became current; the collector may reset it */
@@ -52,7 +64,11 @@ typedef struct gc_cell_space {
     uint64_t *live;
     uint64_t *marks; /* the same as `live`, if they are in place */
     gc_cell_marks kind_of_marks;
-    bool allocates_black, spoil;
+    bool allocates_black;
+    bool buries;                 /* the dead are spoilt or poisoned */
+    uint64_t classes_with_mixed; /* a bit for each whose list has a block */
+    size_t mixed_bytes;          /* free in those lists */
+    size_t served_bytes;         /* since the sweep began */
     uint32_t sweep;
     size_t sweep_block, sweep_end;
     uint64_t swept_bytes;
@@ -62,6 +78,9 @@ typedef struct gc_cell_space {
 /* Opens `marker` too, unless it is null, and gives the space the rest of the budget. */
 bool gc_cell_space_open(gc_cell_space *space, gc_heap *heap, gc_cell_marks marks, gc_marker *marker,
                         size_t stack_bytes);
+
+void gc_cell_space_unpoison(const gc_cell_space *space, size_t class_number, gc_cell_cursor cells);
+void gc_cell_space_bury(const gc_cell_space *space, gc_object *object);
 
 /* Gives the cursor of a class the next free cells of its current block. Returns how many. */
 GC_INLINE size_t gc_cell_space_refill(gc_cell_space *space, gc_cell_cursors *cursors, size_t class_number) {
@@ -75,6 +94,8 @@ GC_INLINE size_t gc_cell_space_refill(gc_cell_space *space, gc_cell_cursors *cur
         size_class->current->taken = (int16_t)(size_class->current->taken + (int)gc_count_bits(cells));
         char *start = space->start + stretch * GC_STRETCH_BYTES;
         cursors->of_class[class_number] = (gc_cell_cursor){cells, start};
+        if (GC_UNLIKELY(space->buries))
+            gc_cell_space_unpoison(space, class_number, (gc_cell_cursor){cells, start});
         for (size_t line = 0; line < GC_STRETCH_BYTES; line += 64)
             __builtin_prefetch(start + 2 * GC_STRETCH_BYTES + line, 1);
         return gc_count_bits(cells);
@@ -82,7 +103,11 @@ GC_INLINE size_t gc_cell_space_refill(gc_cell_space *space, gc_cell_cursors *cur
     return 0;
 }
 
-/* Makes a listed or a new block the current one of a class. False if there is none. */
+GC_INLINE bool gc_cell_space_has_block_for(const gc_cell_space *space, size_t class_number) {
+    return space->classes[class_number].listed || space->classes_with_mixed >> class_number;
+}
+
+/* Makes a listed, a new or a borrowed block the current one of a class. False if there is none. */
 bool gc_cell_space_next_block(gc_cell_space *space, size_t class_number);
 
 /* A cell for an object whose class's cursor is empty, without sweeping; or null. */
@@ -117,7 +142,8 @@ void gc_cell_space_review(gc_cell_space *space, gc_cell_block *block);
 /* Frees one object of a swept space. */
 GC_INLINE void gc_cell_space_free(gc_cell_space *space, gc_object *object) {
     const size_t offset = (size_t)((char *)object - space->start);
-    if (GC_UNLIKELY(space->spoil)) gc_spoil(object, gc_header_bytes(object->header));
+    GC_ASSERT_HOT(gc_bitmap_test(space->live, offset / GC_WORD_BYTES));
+    if (GC_UNLIKELY(space->buries)) gc_cell_space_bury(space, object);
     gc_bitmap_clear(space->live, offset / GC_WORD_BYTES);
     gc_cell_block *block = &space->blocks[offset / GC_CELL_BLOCK_BYTES];
     if (GC_UNLIKELY(--block->taken <= block->review_at)) gc_cell_space_review(space, block);

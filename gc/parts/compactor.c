@@ -7,7 +7,7 @@ bool gc_compactor_open(gc_compactor *compactor, gc_heap *heap, size_t most_bytes
     const size_t stretches = gc_divide_up(most_bytes, GC_STRETCH_BYTES);
     compactor->heap = heap;
     compactor->marker.owner = heap;
-    compactor->bits = gc_budget_take_side(&heap->budget, stretches * sizeof *compactor->bits);
+    compactor->bits = gc_budget_take_table(&heap->budget, stretches * sizeof *compactor->bits);
     if (!compactor->bits ||
         !gc_marker_open(&compactor->marker, &heap->budget, &heap->large, most_bytes, stack_bytes))
         return false;
@@ -108,13 +108,14 @@ GC_FLATTEN static char *slide(gc_compactor *compactor) {
         first = end;
     }
     GC_ASSERT(top >= compactor->first_hole && top <= compactor->end);
-    /* The marker needs its table back empty. */
+    /* The marker needs its table back empty, and empty bits take no memory in a heap that shrinks. */
+    memset(compactor->bits, 0, gc_bitmap_bytes(words));
     memset(compactor->destinations, 0, gc_bitmap_bytes(words));
     gc_heap *heap = compactor->heap;
     heap->work.copied_bytes += (size_t)(top - compactor->first_hole);
     heap->work.traced_bytes += compactor->marker.traced_bytes;
     compactor->marker.traced_bytes = 0;
-    if (heap->options.check) gc_spoil(top, (size_t)(compactor->end - top));
+    gc_bury(top, (size_t)(compactor->end - top), heap->options.check);
     return top;
 }
 
@@ -152,7 +153,6 @@ static const gc_tracer tracer = {
 static char *collect(gc_compactor *compactor, char *start, char *end, gc_age oldest) {
     compactor->start = start;
     compactor->end = end;
-    memset(compactor->bits, 0, gc_bitmap_bytes(words_of(compactor)));
     gc_marker_begin(&compactor->marker, start, (size_t)(end - start), compactor->bits);
     gc_phases_run(gc_marker_phases(&compactor->marker, &tracer, oldest));
     return compactor->end;

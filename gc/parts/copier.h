@@ -16,7 +16,9 @@ GC_INLINE gc_value gc_copy_to(gc_object *object, uint64_t header, char **top) {
     GC_ASSERT_HOT(!gc_header_is_forwarding(header) && !(header & GC_HEADER_LARGE));
     char *copy = *top;
     const size_t bytes = gc_header_bytes(header);
-    if (GC_LIKELY(bytes <= GC_COPY_OVERRUN_BYTES)) {
+    if (GC_ASSERTING_HOT) {
+        memcpy(copy, object, bytes); /* what follows either may be poisoned */
+    } else if (GC_LIKELY(bytes <= GC_COPY_OVERRUN_BYTES)) {
         memcpy(copy, object, GC_COPY_OVERRUN_BYTES);
     } else {
         for (size_t done = 0; done < bytes; done += GC_COPY_OVERRUN_BYTES)

@@ -11,8 +11,8 @@ enum {
 
 bool gc_counting_open(gc_counting_heap *self) {
     gc_budget *budget = &self->base.heap.budget;
-    self->spill_capacity = budget->limit_bytes / GC_WORD_BYTES / HALF_COUNT + SPARE_SPILLS;
-    self->spills = gc_budget_take_side(budget, self->spill_capacity * sizeof *self->spills);
+    self->spill_capacity = budget->most_bytes / GC_WORD_BYTES / HALF_COUNT + SPARE_SPILLS;
+    self->spills = gc_budget_take_table(budget, self->spill_capacity * sizeof *self->spills);
     return self->spills != NULL;
 }
 

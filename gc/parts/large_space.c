@@ -4,13 +4,13 @@
 
 bool gc_large_space_open(gc_large_space *space, gc_budget *budget, bool generational, bool spoil) {
     /* Twice the budget, so that a hole of the wrong size costs address space and no memory. */
-    gc_region *region = gc_budget_add_region(budget, 2 * budget->limit_bytes);
+    gc_region *region = gc_budget_add_region(budget, 2 * budget->most_bytes);
     if (!region) return false;
     *space = (gc_large_space){
         .region = region,
         .start = region->start,
         .bytes = gc_region_bytes(region),
-        .first_pages = gc_budget_take_side(budget, gc_bitmap_bytes(region->pages)),
+        .first_pages = gc_budget_take_table(budget, gc_bitmap_bytes(region->pages)),
         .generational = generational,
         .spoil = spoil,
     };
@@ -28,8 +28,10 @@ static gc_large *large_at(const gc_large_space *space, size_t page) {
 
 gc_object *gc_large_space_allocate(gc_large_space *space, gc_layout layout) {
     const size_t bytes = gc_layout_standard_bytes(layout);
-    gc_large *large = (gc_large *)gc_region_take(space->region,
-                                                 gc_large_space_bytes_for(space, layout.values, bytes), true);
+    const size_t needed = gc_large_space_bytes_for(space, layout.values, bytes);
+    gc_budget *budget = space->region->budget;
+    if (needed > gc_budget_available(budget)) gc_sizing_grow_if_early(budget, needed);
+    gc_large *large = (gc_large *)gc_region_take(space->region, needed, true);
     if (!large) return NULL;
     *large = (gc_large){.values = layout.values, .bytes = bytes, .epoch = space->epoch};
     if (space->generational) {
@@ -37,6 +39,8 @@ gc_object *gc_large_space_allocate(gc_large_space *space, gc_layout layout) {
         large->next_young = space->young;
         space->young = large;
     }
+    gc_poison((char *)large + needed, gc_round_up(needed, GC_PAGE_BYTES) - needed);
+    GC_ASSERT(!gc_bitmap_test(space->first_pages, page_of(space, large)));
     gc_bitmap_set(space->first_pages, page_of(space, large));
     space->end_page = gc_max(space->end_page, page_of(space, large) + 1);
     gc_large_object(large)->header = GC_HEADER_TAG | GC_HEADER_LARGE;
@@ -45,10 +49,11 @@ gc_object *gc_large_space_allocate(gc_large_space *space, gc_layout layout) {
 
 void gc_large_space_free(gc_large_space *space, gc_object *object) {
     gc_large *large = gc_large_of(object);
+    GC_ASSERT(gc_bitmap_test(space->first_pages, page_of(space, large)));
     gc_bitmap_clear(space->first_pages, page_of(space, large));
+    if (space->spoil) gc_spoil(object, large->bytes);
     gc_region_release(space->region, (char *)large,
                       gc_large_space_bytes_for(space, large->values, large->bytes));
-    if (space->spoil) gc_spoil(object, large->bytes);
 }
 
 void gc_large_space_unmark(gc_large_space *space) {
@@ -77,6 +82,7 @@ gc_large *gc_large_space_pop_grey(gc_large_space *space) {
 }
 
 static void sweep_one(gc_large_space *space, gc_large *large) {
+    GC_ASSERT(!space->grey && (gc_large_object(large)->header & GC_HEADER_LARGE));
     space->swept_bytes += large->bytes;
     if (!gc_large_is_marked(space, large)) gc_large_space_free(space, gc_large_object(large));
 }

@@ -1,4 +1,6 @@
-/* Objects too big for any other space. Each has whole pages to itself and never moves. */
+/* Objects too big for any other space. Each has whole pages to itself and never moves.
+ *
+ * Invariant: the claimed pages are exactly the objects', and `first_pages` has a bit where each begins. */
 #ifndef GC_PARTS_LARGE_SPACE_H
 #define GC_PARTS_LARGE_SPACE_H
 

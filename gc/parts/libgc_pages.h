@@ -4,9 +4,12 @@
 #ifndef GC_PARTS_LIBGC_PAGES_H
 #define GC_PARTS_LIBGC_PAGES_H
 
+#include "gc/parts/residency.h"
 #include "gc/parts/touched_pool.h"
 
 /* Null until there is one. */
 extern gc_touched_pool *gc_libgc_pool;
+/* Unless it is null, what libgc maps beyond the pool is touched at once, and this policy's listener told. */
+extern const gc_page_policy *gc_libgc_growth;
 
 #endif

@@ -126,7 +126,6 @@ static void sweep(void *marker) {
     self->evacuated = (gc_bump){0};
     gc_line_space_sweep(&self->lines);
     gc_large_space_sweep(&self->heap.large);
-    keep_headroom(self);
 }
 
 static const gc_tracer in_place = {
@@ -146,12 +145,18 @@ static const gc_tracer evacuating = {
     .reclaim = sweep,
 };
 
+void gc_line_heap_resize(gc_line_heap *self) {
+    gc_sizing_after_collection(&self->heap);
+    keep_headroom(self);
+}
+
 void gc_line_heap_collect(gc_line_heap *self) {
     gc_line_space_retire(&self->lines);
     gc_line_space_unmark(&self->lines);
     gc_large_space_unmark(&self->heap.large);
     gc_phases_run(
         gc_marker_phases(&self->marker, choose_blocks_to_evacuate(self) ? &evacuating : &in_place, GC_OLD));
+    gc_line_heap_resize(self);
 }
 
 gc_object *gc_line_heap_try_allocate(gc_mutator *mutator, gc_layout layout) {
@@ -159,7 +164,9 @@ gc_object *gc_line_heap_try_allocate(gc_mutator *mutator, gc_layout layout) {
     gc_line_space *lines = &((gc_line_heap *)heap)->lines;
     const size_t bytes = gc_layout_standard_bytes(layout);
     if (gc_layout_is_small(layout)) return gc_line_space_allocate(lines, &mutator->bump, bytes);
-    if (gc_budget_available(&heap->budget) < lines->headroom_bytes + sizeof(gc_large) + bytes) return NULL;
+    const size_t needed = lines->headroom_bytes + sizeof(gc_large) + bytes;
+    if (gc_budget_available(&heap->budget) < needed && !gc_sizing_grow_if_early(&heap->budget, needed))
+        return NULL;
     return gc_large_space_allocate(&heap->large, layout);
 }
 

@@ -28,6 +28,9 @@ gc_object *gc_line_heap_try_allocate(gc_mutator *mutator, gc_layout layout);
  * gives up the headroom. */
 gc_object *gc_line_heap_allocate_in_need(gc_mutator *mutator, gc_layout layout);
 
+/* Ends a collection. */
+void gc_line_heap_resize(gc_line_heap *self);
+
 /* What can be allocated before the next collection. */
 size_t gc_line_heap_room(const gc_line_heap *self);
 

@@ -11,12 +11,12 @@ enum {
 
 bool gc_line_space_open(gc_line_space *space, gc_heap *heap, gc_marker *marker, size_t stack_bytes) {
     gc_budget *budget = &heap->budget;
-    const size_t blocks = gc_budget_available(budget) / GC_LINE_BLOCK_BYTES;
+    const size_t blocks = gc_budget_most_available(budget) / GC_LINE_BLOCK_BYTES;
     space->region = gc_budget_add_region(budget, blocks * GC_LINE_BLOCK_BYTES);
-    space->blocks = gc_budget_take_side(budget, blocks * sizeof *space->blocks);
-    space->marks = gc_budget_take_side(budget, gc_bitmap_bytes(blocks * BLOCK_WORDS));
-    space->recyclable = gc_budget_take_side(budget, gc_bitmap_bytes(blocks));
-    space->unswept = gc_budget_take_side(budget, gc_bitmap_bytes(blocks));
+    space->blocks = gc_budget_take_table(budget, blocks * sizeof *space->blocks);
+    space->marks = gc_budget_take_table(budget, gc_bitmap_bytes(blocks * BLOCK_WORDS));
+    space->recyclable = gc_budget_take_table(budget, gc_bitmap_bytes(blocks));
+    space->unswept = gc_budget_take_table(budget, gc_bitmap_bytes(blocks));
     if (!space->region || !space->blocks || !space->marks || !space->recyclable || !space->unswept ||
         !gc_marker_open(marker, budget, &heap->large, gc_region_bytes(space->region), stack_bytes))
         return false;
@@ -43,6 +43,8 @@ static void serve(gc_line_space *space, gc_bump *bump, char *start, size_t bytes
     gc_line_block *block = gc_line_block_of(space, start);
     block->occupied_bytes = (uint16_t)(block->occupied_bytes + bytes);
     space->served_bytes += bytes;
+    GC_ASSERT(block->claimed && block->occupied_bytes <= GC_LINE_BLOCK_BYTES);
+    gc_unpoison(start, bytes);
     *bump = (gc_bump){.cursor = start, .limit = start + bytes};
 }
 
@@ -94,6 +96,7 @@ static bool take_hole(gc_line_space *space, gc_bump *bump, size_t bytes) {
                 LINE_WORDS;
             const size_t hole_bytes = (space->next_line - first) * GC_LINE_BYTES;
             if (hole_bytes < bytes) continue;
+            space->region->budget->sizing.served_bytes += hole_bytes;
             serve(space, bump, space->start + first * GC_LINE_BYTES, hole_bytes);
             return true;
         }
@@ -114,22 +117,25 @@ gc_object *gc_line_space_allocate(gc_line_space *space, gc_bump *bump, size_t by
     }
     const bool refilled =
         take_hole(space, bump, bytes) || gc_line_space_take_block(space, bump, space->headroom_bytes);
-    gc_bump_take(refilled ? bump : &space->overflow, bytes, &object);
+    if (gc_bump_take(refilled ? bump : &space->overflow, bytes, &object)) return object;
+    if (gc_sizing_grow_if_early(space->region->budget, space->headroom_bytes + GC_LINE_BLOCK_BYTES) &&
+        gc_line_space_take_block(space, bump, space->headroom_bytes))
+        gc_bump_take(bump, bytes, &object);
     return object;
 }
 
 void gc_line_space_unmark(gc_line_space *space) {
-    memset(space->marks, 0, gc_bitmap_bytes(space->end_block * BLOCK_WORDS));
+    gc_region_copy_bits(space->region, space->marks, NULL);
     for (size_t number = 0; number < space->end_block; number++)
         if (space->blocks[number].claimed) gc_bitmap_set(space->unswept, number);
 }
 
-static void spoil_dead(const gc_line_space *space, size_t number) {
+static void bury_dead(const gc_line_space *space, size_t number) {
     const size_t end = (number + 1) * BLOCK_WORDS;
     for (size_t first = number * BLOCK_WORDS;
          (first = gc_bitmap_find(space->marks, first, end, false)) < end;) {
         const size_t dead_end = gc_bitmap_find(space->marks, first, end, true);
-        gc_spoil(space->start + first * GC_WORD_BYTES, (dead_end - first) * GC_WORD_BYTES);
+        gc_bury(space->start + first * GC_WORD_BYTES, (dead_end - first) * GC_WORD_BYTES, space->spoil);
         first = dead_end;
     }
 }
@@ -149,6 +155,7 @@ static void sweep_block(gc_line_space *space, size_t number) {
     const bool recyclable = live_words && hole_bytes >= RECYCLABLE_BYTES;
 
     gc_line_block *block = &space->blocks[number];
+    GC_ASSERT(block->claimed && block->hole_bytes <= space->hole_bytes);
     space->hole_bytes -= block->hole_bytes;
     *block = (gc_line_block){
         .occupied_bytes = (uint16_t)(live_words * GC_WORD_BYTES),
@@ -157,7 +164,7 @@ static void sweep_block(gc_line_space *space, size_t number) {
     };
     space->hole_bytes += block->hole_bytes;
     gc_bitmap_fill(space->recyclable, number, number + 1, recyclable);
-    if (space->spoil) spoil_dead(space, number);
+    if (space->spoil || gc_is_poisoning()) bury_dead(space, number);
     if (!live_words)
         gc_region_release(space->region, space->start + number * GC_LINE_BLOCK_BYTES, GC_LINE_BLOCK_BYTES);
     space->swept_bytes += GC_LINE_BLOCK_BYTES;

@@ -10,18 +10,26 @@ enum {
     NEAR_BYTES = 16 * 1024,
 };
 
+static size_t fit_stack(void *owner, size_t bytes) {
+    gc_marker *marker = owner;
+    const size_t entries = gc_max(bytes / sizeof(gc_object *), (size_t)(marker->hot.top - marker->stack));
+    marker->hot.limit = marker->stack + entries;
+    return entries * sizeof(gc_object *);
+}
+
 bool gc_marker_open(gc_marker *marker, gc_budget *budget, gc_large_space *large, size_t most_bytes,
                     size_t stack_bytes) {
-    if (!stack_bytes) stack_bytes = budget->limit_bytes / DEFAULT_STACK_SHARE;
-    marker->stack = gc_budget_take_side(budget, stack_bytes);
+    marker->stack = stack_bytes ? gc_budget_take_side(budget, stack_bytes)
+                                : gc_budget_take_list(budget, DEFAULT_STACK_SHARE, fit_stack, marker);
     if (!marker->stack || !gc_overflow_open(&marker->overflow, budget, most_bytes)) return false;
-    marker->hot = (gc_marking){
-        .top = marker->stack, .limit = marker->stack + stack_bytes / sizeof(gc_object *), .marker = marker};
+    marker->hot = (gc_marking){.top = marker->stack, .marker = marker};
+    fit_stack(marker, stack_bytes ? stack_bytes : budget->limit_bytes / DEFAULT_STACK_SHARE);
     marker->large = large;
     return true;
 }
 
 void gc_marker_begin(gc_marker *marker, char *start, size_t bytes, uint64_t *bits) {
+    GC_ASSERT(marker->hot.top == marker->stack && marker->queue_head == marker->queue_tail);
     marker->hot.start = start;
     marker->hot.bytes = bytes;
     marker->hot.bits = bits;
@@ -46,6 +54,7 @@ GC_OUT_OF_LINE gc_object **gc_marker_spill(gc_marker *marker, gc_object **top) {
 }
 
 GC_OUT_OF_LINE ptrdiff_t gc_marker_refill(gc_marker *marker) {
+    GC_ASSERT_HOT(marker->overflow.count > 0);
     const size_t most = gc_min(REFILL_OBJECTS, (size_t)(marker->hot.limit - marker->stack));
     size_t searched_words = 0;
     const size_t count = gc_overflow_take(&marker->overflow, marker->stack, most, &searched_words);

@@ -7,7 +7,7 @@
 bool gc_nursery_open(gc_generations *generations, gc_heap *heap, size_t survivor_bytes) {
     /* The page is for the copier's overrun. */
     survivor_bytes = gc_round_up(survivor_bytes, GC_PAGE_BYTES) + GC_PAGE_BYTES;
-    gc_region *region = gc_budget_add_region(&heap->budget, heap->budget.limit_bytes);
+    gc_region *region = gc_budget_add_region(&heap->budget, heap->budget.most_bytes);
     gc_region *survivors = gc_budget_add_region(&heap->budget, 2 * survivor_bytes);
     if (!region || !survivors) return false;
     gc_region_touch(survivors, 2 * survivor_bytes);
@@ -209,10 +209,8 @@ static void empty_eden(void *context) {
     GC_ASSERT(state->top + GC_COPY_OVERRUN_BYTES <= state->young &&
               state->survivor_top <= state->survivor_limit);
     const size_t large_bytes = gc_large_space_sweep_young(&heap->large);
-    if (heap->options.check) {
-        gc_spoil(generations->eden.start, gc_packed_bytes(&generations->eden));
-        gc_spoil(generations->aged, aged_bytes(generations));
-    }
+    gc_bury(generations->eden.start, gc_packed_bytes(&generations->eden), heap->options.check);
+    gc_bury(generations->aged, aged_bytes(generations), heap->options.check);
 
     const size_t promoted_bytes = (size_t)(state->top - generations->top);
     generations->eden.top = generations->eden.start;
@@ -253,6 +251,8 @@ void gc_nursery_evacuate(gc_generations *generations, gc_remset *remset, gc_tenu
         .survivor_scan = survivors,
         .remset = remset,
     };
+    gc_unpoison(generations->top, aged_bytes(generations) + gc_packed_bytes(&generations->eden));
+    gc_unpoison(survivors, half);
     gc_large_space_unmark_young(&generations->heap->large);
     /* A compaction follows when all are promoted, and only that can tell which keys are reachable. */
     gc_phases_run((gc_phases){.heap = generations->heap,

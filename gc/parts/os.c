@@ -60,10 +60,13 @@ void gc_os_prefer_huge_pages(void *start, size_t bytes) {
     advise_within(start, bytes, MADV_HUGEPAGE, &first, &end);
 }
 
-void gc_os_touch(void *start, size_t bytes) {
+/* The pages may be poisoned. */
+__attribute__((no_sanitize_address)) void gc_os_touch(void *start, size_t bytes) {
     gc_os_prefer_huge_pages(start, bytes);
     const size_t page = page_bytes();
-    for (size_t offset = 0; offset < bytes; offset += page) ((volatile char *)start)[offset] = 0;
+    /* One instruction, since a read and then a write would be two faults. */
+    for (char *place = start; place < (char *)start + bytes; place = gc_align_up(place + 1, page))
+        __atomic_fetch_or((volatile char *)place, 0, __ATOMIC_RELAXED);
     /* The huge pages stay. This keeps the kernel from filling in again what is discarded later. */
     char *first, *end;
     advise_within(start, bytes, MADV_NOHUGEPAGE, &first, &end);
@@ -74,6 +77,26 @@ void gc_os_discard(void *start, size_t bytes) {
     advise_within(start, bytes, MADV_DONTNEED, &first, &end);
     memset(start, 0, (size_t)(first - (char *)start));
     memset(end, 0, (size_t)((char *)start + bytes - end));
+}
+
+static bool is_zero(const char *start, size_t bytes) {
+    return start[0] == 0 && memcmp(start, start + 1, bytes - 1) == 0;
+}
+
+void gc_os_trim(char *start, size_t bytes, gc_trim which) {
+    enum { SMALLEST_PAGE_BYTES = 4096 };
+    const size_t page = page_bytes();
+    char *first = gc_align_up(start, page);
+    const size_t pages = gc_excess(bytes, (size_t)(first - start)) / page;
+    /* Reading a page that is not there would fault it in. */
+    unsigned char is_resident[GC_TRIMMED_BYTES / SMALLEST_PAGE_BYTES];
+    if (pages > sizeof is_resident || mincore(first, pages * page, is_resident) != 0) return;
+    for (size_t run = 0, end = 0; run < pages; run = ++end) {
+        while (end < pages && (is_resident[end] & 1) &&
+               (which == GC_TRIM_ALL || is_zero(first + end * page, page)))
+            end++;
+        if (end > run) madvise(first + run * page, (end - run) * page, MADV_DONTNEED);
+    }
 }
 
 bool gc_os_move(void *from, void *to, size_t bytes) {

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { GC_HUGE_PAGE_BYTES = 2 * 1024 * 1024 };
+enum { GC_HUGE_PAGE_BYTES = 2 * 1024 * 1024, GC_TRIMMED_BYTES = 1024 * 1024 };
 
 /* Zeroed address space that takes no memory until touched; or null. */
 void *gc_os_reserve(size_t bytes);
@@ -17,10 +17,15 @@ void gc_os_release(void *start, size_t bytes);
 
 /* Asks for huge pages when the range is touched. */
 void gc_os_prefer_huge_pages(void *start, size_t bytes);
-/* Faults zeroed memory in now, as huge pages where they fit, so that no measurement pays for it. */
+/* Faults memory in now, keeping what it holds, as huge pages where they fit, so that no measurement pays for
+ * it. */
 void gc_os_touch(void *start, size_t bytes);
 /* Gives memory back. It reads as zero afterwards. */
 void gc_os_discard(void *start, size_t bytes);
+
+typedef enum gc_trim { GC_TRIM_ALL, GC_TRIM_ZEROS } gc_trim;
+/* Gives back whole pages in a range of up to GC_TRIMMED_BYTES: all, or those that hold only zeros. */
+void gc_os_trim(char *start, size_t bytes, gc_trim which);
 
 /* Gives the pages at `from` a new address, with no fault and no copying, and leaves `from` untouched memory.
  * They must lie in one of the kernel's mappings, and become another. What was at `to` is lost, even if the

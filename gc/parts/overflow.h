@@ -1,7 +1,10 @@
 /* Where grey objects wait when the mark stack is full: a bit at each one's first word.
  *
  * Adding one touches no object, and they come back in address order, which the hardware fetches ahead. In a
- * large scattered graph most objects pass through here, so it has to be about as quick as the stack. */
+ * large scattered graph most objects pass through here, so it has to be about as quick as the stack.
+ *
+ * Invariant: a bit of a summary is set exactly if its word in the level below is not zero. So finding the
+ * next object reads a few words, however far away it is. */
 #ifndef GC_PARTS_OVERFLOW_H
 #define GC_PARTS_OVERFLOW_H
 
@@ -9,16 +12,19 @@
 
 #include <gclab/inline/object.h>
 
-/* One word of bits covers a stretch of the heap. */
-enum { GC_STRETCH_BYTES = GC_BITS_PER_WORD * GC_WORD_BYTES };
+enum {
+    /* One word of bits covers a stretch of the heap. */
+    GC_STRETCH_BYTES = GC_BITS_PER_WORD * GC_WORD_BYTES,
+    /* A word of the last one covers 8 GiB. */
+    GC_OVERFLOW_SUMMARIES = 4,
+};
 
 typedef struct gc_overflow {
     char *start;
-    size_t end_stretch;
-    uint64_t *objects;   /* a bit for each word from `start` */
-    uint64_t *stretches; /* a bit for each word of `objects` that is not zero */
+    uint64_t *objects; /* a bit for each word from `start` */
+    uint64_t *summaries[GC_OVERFLOW_SUMMARIES];
     size_t count;
-    size_t next_stretch;
+    size_t next_stretch, end_stretch;
 } gc_overflow;
 
 /* For ranges of up to `most_bytes`. */
@@ -28,8 +34,8 @@ void gc_overflow_begin(gc_overflow *overflow, char *start, size_t bytes);
 /* None of them may be waiting already. */
 void gc_overflow_add(gc_overflow *overflow, gc_object *const *objects, size_t count);
 
-/* Moves up to `most` objects to `taken`, and returns how many. The search is bounded, so it may find none.
- * Adds the words of the table that it passed to `searched_words`. */
+/* Moves up to `most` objects to `taken`, and returns how many. Adds the words of the summaries that it read
+ * to `searched_words`. */
 size_t gc_overflow_take(gc_overflow *overflow, gc_object **taken, size_t most, size_t *searched_words);
 
 #endif

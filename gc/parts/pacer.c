@@ -56,8 +56,10 @@ static size_t lasts_for_bytes(const gc_pacer *pacer, size_t page_bytes) {
 size_t gc_pacer_room(const gc_pacer *pacer) {
     const gc_budget *budget = &pacer->heap->heap.budget;
     const size_t page_bytes = gc_budget_available(budget);
+    /* Runs in mixed blocks serve any class that fits, and about half are too short for the one at hand. */
+    const size_t mixed_bytes = pacer->heap->cells.mixed_bytes / 2;
     const size_t reserve = 2 * pacer->largest_bytes + budget->limit_bytes / RESERVE_SHARE;
-    return lasts_for_bytes(pacer, page_bytes - gc_min(reserve, page_bytes - page_bytes / 4));
+    return lasts_for_bytes(pacer, page_bytes - gc_min(reserve, page_bytes - page_bytes / 4) + mixed_bytes);
 }
 
 size_t gc_pacer_idle_credit(const gc_pacer *pacer) {

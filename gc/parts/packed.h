@@ -27,6 +27,7 @@ GC_INLINE void gc_packed_take_back(gc_packed *packed, gc_bump *buffer) {
 /* Lends an empty buffer all up to `end`, and takes an object's room from that; or null. */
 GC_INLINE gc_object *gc_packed_lend_and_take(gc_packed *packed, char *end, gc_bump *buffer, size_t bytes) {
     GC_ASSERT(buffer->cursor == buffer->limit && packed->top <= end);
+    gc_unpoison(packed->top, (size_t)(end - packed->top));
     *buffer = (gc_bump){.cursor = packed->top, .limit = end};
     packed->top = end;
     gc_object *object = NULL;

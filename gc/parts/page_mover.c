@@ -12,7 +12,6 @@ enum {
 bool gc_page_mover_open(gc_page_mover *mover, const char *start, size_t bytes) {
     *mover = (gc_page_mover){.start = start, .seam_bytes = gc_bitmap_bytes(bytes / GC_PAGE_BYTES)};
     mover->seams = gc_os_reserve(mover->seam_bytes);
-    if (mover->seams) gc_os_touch(mover->seams, mover->seam_bytes);
     return mover->seams != NULL;
 }
 
@@ -24,9 +23,8 @@ static uint64_t *seams_of(const gc_page_mover *mover, const gc_region *region) {
     return mover->seams + (size_t)(region->start - mover->start) / GC_PAGE_BYTES / GC_BITS_PER_WORD;
 }
 
-void gc_page_mover_note_mapping(gc_page_mover *mover, const gc_region *region, size_t first, size_t end) {
+void gc_page_mover_note_seams(gc_page_mover *mover, const gc_region *region, size_t first, size_t end) {
     uint64_t *seams = seams_of(mover, region);
-    mover->seam_count -= gc_bitmap_fill(seams, first, end, false);
     mover->seam_count += gc_bitmap_fill(seams, first, first + 1, true);
     mover->seam_count += gc_bitmap_fill(seams, end, end + 1, true);
 }
@@ -76,7 +74,7 @@ static void find_better(const gc_page_mover *mover, gc_region *region, gc_chunk 
 /* Its region is null if no other chunk has an idle page. */
 static gc_chunk best_donor(const gc_page_mover *mover, gc_chunk needy) {
     gc_budget *budget = needy.region->budget;
-    gc_region *preferred = gc_region_find_donor(needy.region);
+    gc_region *preferred = gc_budget_find_donor(budget, needy.region);
     offer best = {0};
     find_better(mover, preferred, needy, &best);
     for (gc_region *each = budget->regions; each < budget->regions + budget->region_count; each++)
@@ -102,10 +100,12 @@ static size_t move_run(gc_page_mover *mover, gc_chunk donor, gc_region *region, 
     end = gc_bitmap_find(source->claimed, first, end, true);
     end = gc_bitmap_find(seams_of(mover, source), first + 1, end, true);
     const size_t pages = end - first;
+    GC_ASSERT(pages > 0 && gc_bitmap_find(region->resident, page, page + pages, true) == page + pages);
     if (mover->seam_count >= MOST_SEAMS) return 0;
     const bool moved = gc_os_move(source->start + first * GC_PAGE_BYTES, region->start + page * GC_PAGE_BYTES,
                                   pages * GC_PAGE_BYTES);
-    gc_page_mover_note_mapping(mover, region, page, page + pages);
+    mover->seam_count -= gc_bitmap_fill(seams_of(mover, region), page, page + pages, false);
+    gc_page_mover_note_seams(mover, region, page, page + pages);
     if (!moved) return 0;
     source->resident_pages -= gc_bitmap_fill(source->resident, first, end, false);
     region->resident_pages += gc_bitmap_fill(region->resident, page, page + pages, true);

@@ -29,8 +29,8 @@ typedef struct gc_page_mover {
 bool gc_page_mover_open(gc_page_mover *mover, const char *start, size_t bytes);
 void gc_page_mover_close(gc_page_mover *mover);
 
-/* These pages have become one mapping. */
-void gc_page_mover_note_mapping(gc_page_mover *mover, const gc_region *region, size_t first, size_t end);
+/* A mapping may now begin at either end of these pages. */
+void gc_page_mover_note_seams(gc_page_mover *mover, const gc_region *region, size_t first, size_t end);
 
 /* Makes claimed pages resident, as far as the system allows. */
 void gc_page_mover_supply(gc_page_mover *mover, gc_region *region, size_t first, size_t end);

@@ -20,12 +20,12 @@ bool gc_remset_open(gc_remset *remset, gc_generations *generations, bool has_mid
     gc_heap *heap = generations->heap;
     const uintptr_t lowest = (uintptr_t)heap->large.start;
     const uintptr_t highest = (uintptr_t)generations->survivors_start + 2 * generations->survivor_bytes;
-    const uint8_t *cards = gc_budget_take_side(&heap->budget, (highest - lowest) / GC_CARD_BYTES + 1);
+    const uint8_t *cards = gc_budget_take_table(&heap->budget, (highest - lowest) / GC_CARD_BYTES + 1);
     generations->card_of_address_0 = (uintptr_t)cards - (lowest >> GC_CARD_SHIFT);
     const size_t crossings = gc_region_bytes(generations->region) / GC_CARD_BYTES;
     *remset = (gc_remset){
         .generations = generations,
-        .crossings = gc_budget_take_side(&heap->budget, crossings * sizeof *remset->crossings),
+        .crossings = gc_budget_take_table(&heap->budget, crossings * sizeof *remset->crossings),
         .crossed_end = generations->region->start,
     };
     return cards && remset->crossings;
@@ -131,7 +131,9 @@ bool gc_remset_middle_is_crowded(const gc_remset *remset) {
 
 void gc_remset_clear(gc_remset *remset, const char *moved) {
     const gc_generations *generations = remset->generations;
-    clean(remset, generations->heap->large.start, generations->boundaries.young);
+    const gc_region *large = generations->heap->large.region;
+    clean(remset, large->start, large->start + large->end_page * GC_PAGE_BYTES);
+    clean(remset, generations->region->start, generations->boundaries.young);
     if (moved < remset->crossed_end) remset->crossed_end -= remset->crossed_end - moved;
 }
 

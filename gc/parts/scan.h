@@ -3,6 +3,7 @@
 #define GC_PARTS_SCAN_H
 
 #include "gc/parts/large_space.h"
+#include "gc/parts/poison.h"
 
 #include <gclab/gc.h>
 
@@ -57,13 +58,6 @@ GC_INLINE size_t gc_object_bytes(gc_object *object) {
 GC_INLINE void gc_count_packed(const char *start, const char *end, gc_census *census) {
     census->bytes += (size_t)(end - start);
     for (; start < end; start += gc_header_bytes(((const gc_object *)start)->header)) census->objects++;
-}
-
-/* Spoilt memory reads as no header, and as a reference that faults when followed. */
-enum { GC_SPOILT_BYTE = 0xd8 };
-
-GC_INLINE void gc_spoil(void *start, size_t bytes) {
-    memset(start, GC_SPOILT_BYTE, bytes);
 }
 
 #endif

@@ -33,7 +33,8 @@ GC_INLINE void gc_schedule_note_collection(gc_schedule *schedule, gc_heap *heap,
     GC_ASSERT(heap->is_paused && !heap->large.young);
     if (heap->last_collected == GC_OLD) schedule->room_after_full = room;
     schedule->room_is_short =
-        room < gc_min(schedule->nursery_bytes, schedule->room_after_full / GC_SHORT_OF_ROOM_SHARE);
+        room < gc_min(schedule->nursery_bytes, schedule->room_after_full / GC_SHORT_OF_ROOM_SHARE) ||
+        gc_sizing_wants_full_collection(&heap->budget);
     schedule->large_bytes = 0;
     gc_heap_set_work_due(heap, false);
 }

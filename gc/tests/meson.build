@@ -15,7 +15,7 @@ suite_checked = static_library(
   'cases/pacing.c', 'cases/phases.c', 'cases/roots.c',
   'cases/settings.c',
   'cases/deep.c', 'cases/stacks.c', 'cases/unwinding.c',
-  'cases/waste.c',
+  'cases/waste.c', 'cases/overflow.c',
   'cases/identity.c', 'cases/misuse_of_additions.c', 'cases/pins.c', 'cases/weak.c', 'support/client.c',
   include_directories: top_include,
   dependencies: gc_checked_dep,
@@ -23,6 +23,7 @@ suite_checked = static_library(
 inlined_sources = mirror_sources + files(
   'cases/chain.c', 'cases/residency.c',
   'cases/deep.c', 'cases/stacks.c', 'cases/unwinding.c',
+  'cases/resizing.c', 'cases/sparse.c', 'cases/poison.c',
   'cases/weak_at_scale.c', 'support/client.c',
 )
 

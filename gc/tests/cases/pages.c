@@ -12,7 +12,7 @@ static size_t lowest_run(const gc_region *region, size_t pages) {
 SUITE_CASE(pages_are_taken_lowest_first_and_small_holes_are_passed_once, DEFAULT_SETTINGS) {
     enum { RUNS = 64, MOST_PAGES = GC_HINTED_PAGES + 8, ROUNDS = 3000 };
     gc_budget budget;
-    EXPECT(gc_budget_open(&budget, 16 * MIB, 0, (gc_page_policy){0}));
+    EXPECT(gc_budget_open(&budget, &(gc_options){.heap_bytes = 16 * MIB, .max_heap_bytes = 16 * MIB}, 0));
     gc_region *region = gc_budget_add_region(&budget, 32 * MIB);
     EXPECT(region);
     char *starts[RUNS] = {0};

@@ -1,13 +1,10 @@
 /* What a heap asks of the system while a program shifts between small and large objects. It runs on the
  * inlined fast paths, since the model and the checked build have memory of their own. */
-#include "../support/suite.h"
+#include "../support/process_size.h"
 
 #include <gclab/gc.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 enum { HEAP_BYTES = 32 * MIB, LIVE_BYTES = 10 * MIB, SMALL_BYTES = 1000, LARGE_BYTES = 100 * KIB };
 enum { LIST, KEPT, NEWEST, ROOTS };
@@ -70,23 +67,6 @@ static void shift_between_sizes(program *self) {
         }
         check_and_drop(self, KEPT, SMALL_BYTES);
     }
-}
-
-static size_t page_faults(void) {
-    struct rusage usage;
-    EXPECT(getrusage(RUSAGE_SELF, &usage) == 0);
-    return (size_t)(usage.ru_minflt + usage.ru_majflt);
-}
-
-typedef enum process_size { MAPPED, RESIDENT } process_size;
-
-static size_t process_bytes(process_size which) {
-    char line[256], *next = line;
-    FILE *file = fopen("/proc/self/statm", "r");
-    EXPECT(file && fgets(line, sizeof line, file));
-    fclose(file);
-    const size_t mapped = strtoull(next, &next, 10), resident = strtoull(next, NULL, 10);
-    return (which == MAPPED ? mapped : resident) * (size_t)sysconf(_SC_PAGESIZE);
 }
 
 /* A sanitizer and an emulator have pages of their own. */
