@@ -96,7 +96,7 @@ static int run_capture(int argc, char **argv) {
     capture_request request = {0};
     subject program = {0};
     const bool ok = parse_request(argc, argv, &request, &error) &&
-                    diagnosis_check_executable(request.arguments[0], &error) &&
+                    diagnosis_check_executable(request.arguments, &error) &&
                     (request.children ? family_capture : capture_one)(&request, &program, &error);
     if (ok) return subject_mirror_exit(&program);
     if (strstr(error.message, strerror(EFBIG)) && !strstr(error.message, "ulimit"))

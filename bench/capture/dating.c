@@ -28,7 +28,7 @@ typedef struct store_list {
 /* A store's date is the number of held births that come before it. */
 struct dating {
     trace_writer *writer;
-    uint64_t programs;
+    uint64_t programs, double_frees;
     trace_object before_program; /* the last object of the programs that exec replaced */
     trace_object last_written, last_held;
     uint32_t thread; /* of the last birth written; a scan cannot tell who made a store */
@@ -58,6 +58,10 @@ void dating_close(dating *dater) {
 
 uint64_t dating_program_count(const dating *dater) {
     return dater->programs;
+}
+
+uint64_t dating_double_frees(const dating *dater) {
+    return dater->double_frees;
 }
 
 static bool out_of_memory(gc_error *error) {
@@ -157,7 +161,10 @@ static bool hold_birth(dating *dater, const channel_record *record, gc_error *er
 }
 
 static bool hold_death(dating *dater, const channel_record *record, gc_error *error) {
-    if (record->place >= dater->occupants.count || !dater->occupants.items[record->place]) return true;
+    if (record->place >= dater->occupants.count || !dater->occupants.items[record->place]) {
+        dater->double_frees++;
+        return true;
+    }
     const trace_object object = dater->occupants.items[record->place];
     dater->occupants.items[record->place] = TRACE_NULL;
     return array_push(&dater->lives, (birth_or_death){0, object, record->thread}) || out_of_memory(error);

@@ -22,6 +22,9 @@ bool dating_flush(dating *dater, gc_error *error);
 /* How many programs the library was loaded into, one after another. */
 uint64_t dating_program_count(const dating *dater);
 
+/* How many frees were of no live block, and were passed over. */
+uint64_t dating_double_frees(const dating *dater);
+
 void dating_close(dating *dater);
 
 #endif

@@ -21,7 +21,8 @@ enum {
     POOL_BYTES = 16 << 10, /* as a block's mean size */
 };
 
-bool diagnosis_check_executable(const char *name, gc_error *error) {
+bool diagnosis_check_executable(char *const *arguments, gc_error *error) {
+    const char *name = executable_of_command(arguments);
     const char *obstacle = executable_obstacle(name);
     return !obstacle || GC_FAIL(error, GC_ERROR_INPUT, "%s is %s", name, obstacle);
 }
@@ -32,7 +33,7 @@ bool diagnosis_fail_unloaded(const char *name, gc_error *error) {
                        strerror(subject_attach_failure()));
     return GC_FAIL(error, GC_ERROR_INPUT,
                    "%s did not load the capture library, so no trace was written: it ended too early, or "
-                   "is set-user-ID, or its interpreter is statically linked",
+                   "is set-user-ID, or its interpreter is statically linked or built with a sanitizer",
                    name);
 }
 
@@ -141,11 +142,11 @@ text_list diagnosis_warnings(const capture_evidence *evidence) {
             &warnings,
             "outgrew the capture's heap, which had no room for %s of the allocations; the trace lacks them",
             units_count(found->missed_allocations).text);
-    if (found->bad_frees)
+    if (evidence->bad_frees)
         text_list_add(&warnings,
                       "made a double free, or freed an address that is no block (%s in all); capture passed "
                       "over it, and without capture the program may crash",
-                      units_count(found->bad_frees).text);
+                      units_count(evidence->bad_frees).text);
     warn_of_hidden_blocks(&warnings, evidence);
     return warnings;
 }

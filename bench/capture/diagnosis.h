@@ -18,13 +18,14 @@ typedef struct capture_evidence {
     const channel_findings *findings;
     const trace_totals *totals;
     uint64_t programs; /* how many loaded the library */
+    uint64_t bad_frees;
     uint64_t peak_bytes, hidden_bytes;
     process_end end;
     bool children_are_captured;
 } capture_evidence;
 
 /* Before the run: false for an executable that will not load the library. */
-bool diagnosis_check_executable(const char *name, gc_error *error);
+bool diagnosis_check_executable(char *const *arguments, gc_error *error);
 
 /* After it, for a program whose library never reported. Returns false. */
 bool diagnosis_fail_unloaded(const char *name, gc_error *error);

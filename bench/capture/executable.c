@@ -2,10 +2,12 @@
 
 #include "bench/support/text.h"
 
+#include <dlfcn.h>
 #include <elf.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -111,4 +113,31 @@ const char *executable_obstacle(const char *name) {
     const char *obstacle = obstacle_in(&(elf_file){.bytes = bytes, .size = (size_t)status.st_size});
     munmap(bytes, (size_t)status.st_size);
     return obstacle;
+}
+
+static bool is_dynamic_linker(const char *name) {
+    struct stat ours, named;
+    Dl_info linker;
+    const int file = open_executable(name);
+    if (file < 0) return false;
+    const bool known = fstat(file, &named) == 0 && dladdr((void *)getauxval(AT_BASE), &linker) &&
+                       stat(linker.dli_fname, &ours) == 0;
+    close(file);
+    return known && named.st_dev == ours.st_dev && named.st_ino == ours.st_ino;
+}
+
+static bool takes_value(const char *linker_option) {
+    static const char *const options[] = {"--library-path",     "--inhibit-rpath", "--audit",
+                                          "--preload",          "--argv0",         "--glibc-hwcaps-prepend",
+                                          "--glibc-hwcaps-mask"};
+    for (size_t i = 0; i < sizeof options / sizeof *options; i++)
+        if (strcmp(linker_option, options[i]) == 0) return true;
+    return false;
+}
+
+const char *executable_of_command(char *const *arguments) {
+    if (!is_dynamic_linker(arguments[0])) return arguments[0];
+    char *const *word = arguments + 1;
+    while (*word && strncmp(*word, "--", 2) == 0) word += takes_value(*word) && word[1] ? 2 : 1;
+    return *word ? *word : arguments[0];
 }

@@ -5,4 +5,7 @@
 /* Null if it shows nothing against it, or else why not, to follow "is". `name` is looked for on the PATH. */
 const char *executable_obstacle(const char *name);
 
+/* The first argument or, if that is ld.so, the program that it is to run. */
+const char *executable_of_command(char *const *arguments);
+
 #endif

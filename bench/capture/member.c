@@ -19,9 +19,15 @@ void member_answer(lobby_seat *seat, uint32_t answer) {
 
 /* The program chose it, so it is made fit for a file's name and a command line. */
 static char *program_name(const channel_findings *found) {
-    char *name = text_format("%.*s", (int)sizeof found->name, found->name[0] ? found->name : "process");
+    char *chosen = text_format("%.*s", (int)sizeof found->name, found->name[0] ? found->name : "process");
+    char *printable = text_printable(chosen), *name = text_as_utf8(printable);
+    free(chosen);
+    free(printable);
+    if (strlen(name) > sizeof found->name) name[sizeof found->name] = 0; /* escapes, so all ASCII */
     for (char *letter = name; *letter; letter++)
-        if (!isalnum((unsigned char)*letter) && (letter == name || !strchr("+-.", *letter))) *letter = '_';
+        if (isascii(*letter) && !isalnum((unsigned char)*letter) &&
+            (letter == name || !strchr("+-.", *letter)))
+            *letter = '_';
     return name;
 }
 

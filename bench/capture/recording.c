@@ -133,6 +133,7 @@ bool recording_finish(recording *trace, const char *program, capture_evidence *e
     evidence->findings = &trace->channel->findings;
     evidence->totals = trace_writer_totals(trace->writer);
     evidence->programs = dating_program_count(trace->dater);
+    evidence->bad_frees = evidence->findings->bad_frees + dating_double_frees(trace->dater);
     evidence->peak_bytes = trace->twins.totals.peak_bytes;
     evidence->hidden_bytes = trace->hidden.peak_bytes;
     if (!diagnosis_check_capture(program, evidence, error)) return false;

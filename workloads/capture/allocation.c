@@ -220,10 +220,14 @@ static size_t libc_usable_size(void *block) {
 }
 
 /* dlsym takes a lock, which is best not left to a forked child or a signal handler. */
-__attribute__((constructor)) static void take_over_allocator(void) {
-    const bool links_allocator = find(&public_names)->malloc != find(&libc_names)->malloc;
-    if (!recorder_is_on()) return;
-    if (links_allocator) channel->findings.links_allocator = true;
+__attribute__((constructor)) static void find_allocators(void) {
+    find(&public_names);
+    find(&libc_names);
+}
+
+void deep_binding_take_allocator(void) {
+    find_allocators();
+    if (public_names.malloc != libc_names.malloc) channel->findings.links_allocator = true;
 
     real_libc_usable_size = deep_binding_original("malloc_usable_size");
     const deep_binding bindings[] = {

@@ -17,9 +17,10 @@
 enum {
     GROWTH_BYTES = 2 << 20, /* a huge page */
     MAX_TAGS = CHUNK_BYTES / MIN_ALIGNMENT + 1,
-    /* glibc maps a block of SPARSE_BYTES or more by itself and unmaps it when it is freed, which raises the
-     * threshold to its size, up to this. Doing likewise leaves the program the page faults that it would have
-     * had. */
+    /* glibc maps a block of the threshold's size or more by itself and unmaps it when it is freed, which
+       raises the threshold to its size. Doing likewise leaves the program the page faults that it would have
+       had. */
+    FIRST_MAPPING_THRESHOLD = 128 << 10,
     MAX_MAPPING_THRESHOLD = 32 << 20,
     MAX_IDLE_BYTES = 64 << 20, /* in empty large spans that keep their pages */
 };
@@ -96,7 +97,7 @@ bool arena_open(void) {
     arena.own_spans = arena.spans_end;
     memset(arena.open_spans, 0, sizeof arena.open_spans);
     memset(&stock, 0, sizeof stock);
-    stock.mapping_threshold = SPARSE_BYTES;
+    stock.mapping_threshold = FIRST_MAPPING_THRESHOLD;
     return true;
 }
 
@@ -191,14 +192,13 @@ arena_slot arena_allocate_large(size_t size, size_t alignment, block_id id) {
     return (arena_slot){span, span->start, span->tags};
 }
 
-bool arena_free(arena_span *span, block_tag *tag, block_id next_id) {
-    if (!tag->id || tag->died || tag->id >= next_id) return false;
+void arena_free(arena_span *span, block_tag *tag, block_id next_id) {
+    if (!tag->id || tag->died || tag->id >= next_id) return;
     const size_t index = (size_t)(tag - span->tags);
     tag->died = next_id;
     span->live--;
     span->has_freed = true;
     span->freed[index / 64] |= (uint64_t)1 << index % 64;
-    return true;
 }
 
 void arena_release_large(arena_span *span, bool resized) {
@@ -211,7 +211,7 @@ void arena_release_large(arena_span *span, bool resized) {
 }
 
 void arena_renew(arena_span *span, size_t size, block_id id) {
-    if (size < span->used) memset(span->start + size, 0, span->used - size);
+    if (size < span->used) pages_zero_tail(span, size);
     span->used = size;
     span->tags[0].id = id;
     span->renewed = true;

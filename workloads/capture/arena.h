@@ -20,9 +20,8 @@ enum {
     LINE_BYTES = 64,
     MIN_ALIGNMENT = 16,
     SLOT_MAP_WORDS = CHUNK_BYTES / MIN_ALIGNMENT / 64,
-    GAP_BYTES = 8,            /* after each small block */
-    SPARSE_BYTES = 128 << 10, /* from this size on, it pays to ask which pages were ever touched */
-    CLASS_STEPS = 8,          /* size classes from one power of two to the next */
+    GAP_BYTES = 8,   /* after each small block */
+    CLASS_STEPS = 8, /* size classes from one power of two to the next */
     CLASSES = 32 * CLASS_STEPS,
 };
 
@@ -94,9 +93,9 @@ bool arena_open(void);
 arena_span *arena_open_span(size_t stride);
 arena_slot arena_allocate_large(size_t size, size_t alignment, block_id id);
 
-/* `next_id` is that of the first block born after the call of free. False if the slot held no live block
- * then. */
-bool arena_free(arena_span *span, block_tag *tag, block_id next_id);
+/* `next_id` is that of the first block born after the call of free. Nothing happens if the slot held no
+ * live block then. */
+void arena_free(arena_span *span, block_tag *tag, block_id next_id);
 
 /* Gives a freed large block's pages back at once, where the C library would have. */
 void arena_release_large(arena_span *span, bool resized);

@@ -81,8 +81,8 @@ typedef struct channel_findings {
     _Atomic uint64_t final_cpu_ns;       /* the process's CPU time when it stopped running */
     _Atomic uint64_t mapped_bytes;       /* taken with mmap or sbrk by the program itself, in all */
     _Atomic uint64_t missed_allocations; /* left to the C library because the arena was full */
-    _Atomic uint64_t bad_frees;
-    uint64_t inherited_bytes; /* of the parent's heap, by fork */
+    _Atomic uint64_t bad_frees;          /* those that got no record */
+    uint64_t inherited_bytes;            /* of the parent's heap, by fork */
     bool replaces_malloc;
     bool links_allocator;
     bool started_children;

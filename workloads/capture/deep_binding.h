@@ -15,4 +15,9 @@ void *deep_binding_original(const char *name);
 /* `bindings` ends with one that has no name. Every other name of the same function is redirected too. */
 void deep_binding_redirect(const deep_binding *bindings);
 
+/* The recorder calls these as it starts. Another library's constructor may load a plug-in before ours have
+ * run, but dlopen allocates before it binds. */
+void deep_binding_take_allocator(void);
+void deep_binding_take_mappings(void);
+
 #endif

@@ -4,6 +4,7 @@
 #include "workloads/capture/recorder.h"
 #include "workloads/capture/sender.h"
 
+#include <dlfcn.h>
 #include <stdarg.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
@@ -133,7 +134,9 @@ EXPORTED void *sbrk(intptr_t increment) {
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
-__attribute__((constructor)) static void watch_plug_ins(void) {
+void deep_binding_take_mappings(void) {
+    /* kernel_call goes through any other wrapper of syscall, which must not be led back here. */
+    const bool is_wrapped = dlsym(RTLD_NEXT, "syscall") != deep_binding_original("syscall");
     const deep_binding bindings[] = {
         {"mmap", mmap},
         {"munmap", munmap},
@@ -141,7 +144,8 @@ __attribute__((constructor)) static void watch_plug_ins(void) {
         {"mprotect", mprotect},
         {"pkey_mprotect", pkey_mprotect},
         {"madvise", madvise},
+        {is_wrapped ? NULL : "syscall", syscall},
         {0},
     };
-    if (recorder_is_on()) deep_binding_redirect(bindings);
+    deep_binding_redirect(bindings);
 }

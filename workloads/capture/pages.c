@@ -7,7 +7,10 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
-enum { PAGES_PER_QUERY = 512 };
+enum {
+    PAGES_PER_QUERY = 512,
+    QUERIED_BYTES = 32 << 10, /* from this size on, it pays to ask which pages were ever touched */
+};
 
 static size_t smaller(size_t a, size_t b) {
     return a < b ? a : b;
@@ -49,18 +52,24 @@ static size_t visit_runs(char *start, size_t bytes, bool with_swap, pages_visito
     return visited;
 }
 
-static size_t visit_pages(arena_span *span, size_t bytes, bool with_swap, pages_visitor *visit,
-                          void *context) {
-    if (bytes < SPARSE_BYTES || bytes <= span->dense_bytes) {
-        visit(span->start, bytes, context);
-        if (bytes > span->dense_bytes) span->dense_bytes = bytes;
-        return bytes;
-    }
+/* `start` is that of a page. */
+static size_t visit_range(char *start, size_t bytes, bool with_swap, pages_visitor *visit, void *context) {
     const size_t query_bytes = PAGES_PER_QUERY * (size_t)getpagesize();
     size_t visited = 0;
     for (size_t offset = 0; offset < bytes; offset += query_bytes)
         visited +=
-            visit_runs(span->start + offset, smaller(bytes - offset, query_bytes), with_swap, visit, context);
+            visit_runs(start + offset, smaller(bytes - offset, query_bytes), with_swap, visit, context);
+    return visited;
+}
+
+static size_t visit_pages(arena_span *span, size_t bytes, bool with_swap, pages_visitor *visit,
+                          void *context) {
+    if (span->kind != SPAN_LARGE || bytes < QUERIED_BYTES || bytes <= span->dense_bytes) {
+        visit(span->start, bytes, context);
+        if (bytes > span->dense_bytes) span->dense_bytes = bytes;
+        return bytes;
+    }
+    const size_t visited = visit_range(span->start, bytes, with_swap, visit, context);
     if (visited == bytes) span->dense_bytes = bytes;
     return visited;
 }
@@ -98,6 +107,14 @@ static void zero_run(char *start, size_t bytes, void *context) {
 
 void pages_zero(arena_span *span) {
     visit_written(span, span->used, zero_run, NULL);
+}
+
+void pages_zero_tail(arena_span *span, size_t kept_bytes) {
+    const bool is_queried = span->used - kept_bytes >= QUERIED_BYTES && span->dense_bytes < span->used;
+    const size_t plain_end =
+        is_queried ? smaller(round_up(kept_bytes, (size_t)getpagesize()), span->used) : span->used;
+    memset(span->start + kept_bytes, 0, plain_end - kept_bytes);
+    visit_range(span->start + plain_end, span->used - plain_end, true, zero_run, NULL);
 }
 
 bool pages_zero_shadow(arena_span *span) {

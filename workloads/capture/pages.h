@@ -15,9 +15,10 @@ static inline size_t pages_dense_bytes(const arena_span *span) {
     return span->dense_bytes < span->used ? span->dense_bytes : span->used;
 }
 
-/* These two cost what the program has touched of a large block. `destination` is all zero. */
+/* These cost what the program has touched of a large block. `destination` is all zero. */
 void pages_copy(arena_span *span, size_t bytes, char *destination);
 void pages_zero(arena_span *span);
+void pages_zero_tail(arena_span *span, size_t kept_bytes);
 
 /* False if it was zero already. */
 bool pages_zero_shadow(arena_span *span);

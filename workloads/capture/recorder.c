@@ -8,6 +8,7 @@
  * interrupts another step and allocates is served by the next allocator. */
 #include "workloads/capture/recorder.h"
 
+#include "workloads/capture/deep_binding.h"
 #include "workloads/capture/overhead.h"
 #include "workloads/capture/pace.h"
 #include "workloads/capture/scan.h"
@@ -90,6 +91,10 @@ static bool start(void) {
     findings->own_start = (uintptr_t)arena.start;
     findings->own_end = (uintptr_t)arena.mapping_end;
     sender_send(RECORD_PROGRAM, 0, 0, 0);
+    if (!is_forked) {
+        deep_binding_take_allocator();
+        deep_binding_take_mappings();
+    }
     return true;
 }
 
@@ -159,8 +164,7 @@ LONG_STEP static void settle_frees(void) {
     overhead_begin();
     const waiting_free *const end = recorder.waiting + recorder.waiting_count;
     for (const waiting_free *each = recorder.waiting; each < end; each++)
-        if (!arena_free(each->span, &arena.own_tags[each->place], each->next_id))
-            channel->findings.bad_frees++;
+        arena_free(each->span, &arena.own_tags[each->place], each->next_id);
     recorder.waiting_count = 0;
     overhead_end();
 }

@@ -29,6 +29,10 @@ expect_text '+1500 -1500' parents
 expect_text +1016 parents
 expect_text "the blocks that it inherited" "$err"
 
+ln -s "$PROGRAMS/processes" données
+expect_status 0 gclab capture --children -o named -- ./données pair
+expect_equal "$(count named 'données-*.trace')" 1 "the number of files with the program's name"
+
 # Many at once, listed by size. The status and the output are the program's.
 # shellcheck disable=SC2016 # for the shell that is captured
 expect_status 3 gclab capture --children -o many -- sh -c \

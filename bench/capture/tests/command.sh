@@ -76,7 +76,11 @@ expect_status 0 gclab capture -o app.trace -- "$linker" "$PROGRAMS/processes" pa
 as_text
 expect_history '+1000 +1008 1000[0]=1008'
 
-if [ -x "$PROGRAMS/sanitized" ]; then refuse "built with AddressSanitizer" -o old.trace -- "$PROGRAMS/sanitized"; fi
+if [ -x "$PROGRAMS/sanitized" ]; then
+    refuse "built with AddressSanitizer" -o old.trace -- "$PROGRAMS/sanitized"
+    linker=$(ldd "$PROGRAMS/churn" | awk '$1 ~ /^\// { print $1 }')
+    refuse "sanitized is built with AddressSanitizer" -o old.trace -- "$linker" --argv0 name "$PROGRAMS/sanitized"
+fi
 
 if unshare --ipc true 2>/dev/null; then
     expect_status 0 gclab capture -o app.trace -- unshare --ipc true

@@ -2,6 +2,7 @@
 #include "bench/capture/tests/programs/scenario.h"
 
 #include <dlfcn.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -13,6 +14,8 @@ static void deep_binding(void) {
     REQUIRE(plug_in);
     void *(*replace)(void *) = (void *(*)(void *))dlsym(plug_in, "plug_in_replace");
     free(replace(block_of(1000)));
+    long (*guard_page)(void *) = (long (*)(void *))dlsym(plug_in, "plug_in_guard");
+    REQUIRE(guard_page(valloc(2 * (size_t)getpagesize())) == 0);
 }
 
 static void guard(const char *way, char *start, size_t bytes) {
@@ -52,6 +55,23 @@ static void shrinking(void) {
     }
 }
 
+/* Each step is small enough to be made in place. What it cuts off comes back as zeros. */
+static void shrinking_in_steps(void) {
+    for (int i = 0; i < 8; i++) {
+        const size_t whole = (size_t)128 << 20;
+        char *buffer = calloc(1, whole);
+        REQUIRE(buffer && buffer[whole - 1] == 0);
+        buffer[whole - 1] = buffer[whole - whole / 20 + 1] = 1;
+        buffer = realloc(realloc(buffer, whole - whole / 20), whole);
+        REQUIRE(buffer && buffer[whole - 1] == 0 && buffer[whole - whole / 20 + 1] == 0);
+        for (size_t size = whole; size > 100; size -= size / 20) {
+            buffer = realloc(buffer, size);
+            REQUIRE(buffer);
+        }
+        free(buffer);
+    }
+}
+
 /* Blocks of every kind come back as zeros, whatever was in them. */
 static void zeroed(void) {
     for (int round = 0; round < 8; round++)
@@ -67,6 +87,11 @@ static void double_free(void) {
     void *volatile block = block_of(1000);
     free(block);
     free(block); /* NOLINT(clang-analyzer-unix.Malloc) */
+}
+
+static void double_free_and_crash(void) {
+    double_free();
+    raise(SIGKILL);
 }
 
 /* Reserves and then commits, as a virtual machine does. It stays long enough to be seen on a busy machine. */
@@ -86,10 +111,16 @@ static void seen_heap(void) {
 
 int main(int argc, char **argv) {
     static const scenario scenarios[] = {
-        {"deep-binding", deep_binding}, {"guarded", guarded},
-        {"shrinking", shrinking},       {"zeroed", zeroed},
-        {"double-free", double_free},   {"hidden-heap", hidden_heap},
-        {"seen-heap", seen_heap},       {0},
+        {"deep-binding", deep_binding},
+        {"guarded", guarded},
+        {"shrinking", shrinking},
+        {"zeroed", zeroed},
+        {"double-free", double_free},
+        {"hidden-heap", hidden_heap},
+        {"seen-heap", seen_heap},
+        {"shrinking-in-steps", shrinking_in_steps},
+        {"double-free-and-crash", double_free_and_crash},
+        {0},
     };
     arguments = argv;
     return scenario_main(scenarios, argc, argv);

@@ -7,7 +7,10 @@ captured = {
 captured_needs = [dependency('dl'), dependency('threads')]
 
 churn_program = executable('churn', 'churn.c', kwargs: captured)
-captured_programs = [churn_program, shared_module('plug_in', 'plug_in.c', name_prefix: '', kwargs: captured)]
+captured_programs = [churn_program]
+foreach name : ['plug_in', 'plug_in_host']
+  captured_programs += shared_module(name, name + '.c', name_prefix: '', dependencies: captured_needs, kwargs: captured)
+endforeach
 foreach name : ['entry_points', 'graphs', 'habits', 'mappings', 'own_malloc', 'processes']
   captured_programs += executable(name, name + '.c', dependencies: captured_needs, kwargs: captured)
 endforeach
