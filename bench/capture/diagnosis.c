@@ -77,6 +77,10 @@ static void warn_of_end(text_list *warnings, const channel_findings *found, proc
     if (end.way == END_SIGNALLED)
         text_list_add(warnings, "was ended by signal %d (%s); the trace is usable up to then", end.signal,
                       strsignal(end.signal));
+    if (found->left_in_handler)
+        text_list_add(
+            warnings,
+            "left a call of malloc or free from a signal handler, by longjmp or exit; the trace ends there");
     if (found->stage == STAGE_EXECUTING) warn_of_lost_program(warnings, found);
     if (found->stage != STAGE_RUNNING) return;
     if (end.way == END_EXITED)

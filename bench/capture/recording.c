@@ -116,7 +116,8 @@ static uint64_t program_cpu_ns(const recording *trace, process_end end) {
 }
 
 static void describe(const recording *trace, const capture_evidence *evidence, trace_origin *origin) {
-    const bool whole = evidence->end.way != END_SIGNALLED && evidence->findings->stage == STAGE_EXITING;
+    const bool whole = evidence->end.way != END_SIGNALLED && evidence->findings->stage == STAGE_EXITING &&
+                       !evidence->findings->left_in_handler;
     origin->traits = TRACE_SCANNED_STORES | (whole ? 0U : TRACE_CUT_SHORT);
     origin->program_cpu_ns = program_cpu_ns(trace, evidence->end);
     text_list warnings = diagnosis_warnings(evidence);

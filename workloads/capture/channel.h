@@ -86,6 +86,7 @@ typedef struct channel_findings {
     bool replaces_malloc;
     bool links_allocator;
     bool started_children;
+    bool left_in_handler; /* a signal handler never returned to a call of the library */
 } channel_findings;
 
 typedef enum segment_kind { SEGMENT_CHANNEL = 0x67636c63, SEGMENT_LOBBY = 0x67636c6c } segment_kind;

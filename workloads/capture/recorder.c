@@ -5,7 +5,8 @@
  *
  * Note [signals]. Handlers call exit and longjmp, which programs get away with because little of their time
  * is spent inside malloc. So signals wait while the recorder scans or waits for gclab. A handler that
- * interrupts another step and allocates is served by the next allocator. */
+ * interrupts another step and allocates is served by the next allocator, and so is all that follows if it
+ * jumps out. */
 #include "workloads/capture/recorder.h"
 
 #include "workloads/capture/deep_binding.h"
@@ -107,9 +108,15 @@ LONG_STEP static bool start_and_ask(void) {
     overhead_begin();
     const bool started = start();
     overhead_end();
-    if (started) *state = RECORDER_ON;
+    if (!started) {
+        this_thread.inside = false;
+        return false;
+    }
+    const sigset_t mask = sender_take_signals();
+    *state = RECORDER_ON;
     this_thread.inside = false;
-    return started;
+    kernel_restore_signals(&mask);
+    return true;
 }
 
 static SHORT_STEP bool is_on(void) {
@@ -154,10 +161,23 @@ static SHORT_STEP bool enter(void) {
     return true;
 }
 
-static SHORT_STEP void leave(void) {
+static SHORT_STEP void unlock(void) {
     atomic_store_explicit(&recorder.lock, this_thread.rehearsing, memory_order_release);
     atomic_signal_fence(memory_order_seq_cst);
     this_thread.inside = false;
+}
+
+LONG_STEP static void unlock_and_let_signals_go(void) {
+    const sigset_t mask = sender_take_signals();
+    unlock();
+    kernel_restore_signals(&mask);
+}
+
+static SHORT_STEP void leave(void) {
+    if (__builtin_expect(sender.holds_signals, false))
+        unlock_and_let_signals_go();
+    else
+        unlock();
 }
 
 LONG_STEP static void settle_frees(void) {
@@ -199,7 +219,7 @@ static void rehearse(void) {
 /* Leaves, too: a signal that has waited must find the recorder free. */
 LONG_STEP static void scan_and_leave(bool is_last) {
     overhead_begin();
-    const sigset_t mask = kernel_block_signals();
+    const sigset_t mask = sender_take_signals();
     settle_frees();
     const size_t scanned_bytes = scan_heap();
     sender_send(RECORD_SCAN, 0, 0, 0);
@@ -371,6 +391,7 @@ void *recorder_reallocate(void *address, size_t size) {
 }
 
 void recorder_scan(void) {
+    if (this_thread.inside) channel->findings.left_in_handler = true;
     if (enter()) scan_and_leave(true);
 }
 

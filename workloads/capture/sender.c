@@ -99,13 +99,19 @@ static void wait_for_room(void) {
     }
 }
 
+sigset_t sender_take_signals(void) {
+    if (!sender.holds_signals) return kernel_block_signals();
+    sender.holds_signals = false;
+    return sender.program_mask;
+}
+
 void sender_end_batch(void) {
-    const sigset_t mask = kernel_block_signals();
+    sender.program_mask = sender_take_signals();
+    sender.holds_signals = true;
     overhead_begin();
     sem_post(&channel->head.bell);
     wait_for_room();
     overhead_end();
-    kernel_restore_signals(&mask);
 }
 
 bool sender_begin_rehearsal(uint32_t records) {

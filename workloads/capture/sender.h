@@ -14,6 +14,8 @@ typedef struct sender_state {
     uint32_t count;
     _Atomic uint32_t *published; /* where gclab sees the count, except in a rehearsal */
     bool abandoned;              /* gclab no longer listens, and records fall on the floor */
+    bool holds_signals;          /* since a wait for gclab; the caller lets them go once it has unlocked */
+    sigset_t program_mask;
 } sender_state;
 
 extern HIDDEN sender_state sender;
@@ -23,6 +25,9 @@ bool sender_attach(void);
 
 /* Wakes the reader, and waits until the ring has room for another batch. */
 void sender_end_batch(void);
+
+/* Blocks signals unless they are held already, and returns the mask that the caller must restore. */
+sigset_t sender_take_signals(void);
 
 static inline void sender_send(record_kind kind, uint64_t amount, uint32_t first, uint32_t second) {
     const uint32_t count = sender.count;

@@ -98,3 +98,10 @@ expect_equal "$(cat <&4)" finished "the orphan's output"
 mv "app.trace.partial-$capturer" app.trace
 as_text
 expect_history "$pair"
+
+# A handler that jumps out of malloc: the capture goes on where it can, and says so where it cannot.
+capture 0 processes jump-from-wait
+expect_history "$pair" +1016
+expect_no_text "signal handler" "$err"
+capture 0 processes jump-from-realloc
+expect_warning "from a signal handler"

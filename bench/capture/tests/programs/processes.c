@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdatomic.h>
@@ -192,6 +193,48 @@ static void interrupted(void) {
     for (;;) churn();
 }
 
+static sigjmp_buf way_out;
+
+static void jump_from_handler(int number) {
+    siglongjmp(way_out, number);
+}
+
+static bool is_asleep(pid_t pid) {
+    char text[256];
+    snprintf(text, sizeof text, "/proc/%d/stat", pid);
+    FILE *file = fopen(text, "r");
+    REQUIRE(file && fgets(text, sizeof text, file));
+    fclose(file);
+    return strstr(text, ") S ");
+}
+
+/* The signal comes while the library waits for gclab, which has been stopped. */
+static void jump_from_wait(void) {
+    const pid_t gclab = getppid();
+    signal(SIGALRM, jump_from_handler);
+    if (sigsetjmp(way_out, true)) {
+        make_history();
+        return;
+    }
+    kill(gclab, SIGSTOP);
+    if (fork() != 0)
+        for (;;) churn();
+    for (int naps = 0; naps < 3; usleep(10 * 1000)) naps = is_asleep(getppid()) ? naps + 1 : 0;
+    kill(getppid(), SIGALRM);
+    kill(gclab, SIGCONT);
+    _exit(0);
+}
+
+/* The signal comes as realloc copies a block. */
+static void jump_from_realloc(void) {
+    const size_t page = (size_t)getpagesize();
+    static void *block;
+    block = valloc(page);
+    REQUIRE(mprotect(block, page, PROT_NONE) == 0);
+    signal(SIGSEGV, jump_from_handler);
+    if (!sigsetjmp(way_out, true)) block = realloc(block, 2 * page);
+}
+
 static void mapped_pool(void) {
     churn();
     REQUIRE(mmap(NULL, 8 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
@@ -214,6 +257,8 @@ int main(int argc, char **argv) {
         {"die", die},
         {"wait", wait_for_input},
         {"interrupted", interrupted},
+        {"jump-from-wait", jump_from_wait},
+        {"jump-from-realloc", jump_from_realloc},
         {"mapped-pool", mapped_pool},
         {"allocated-pools", allocated_pools},
         {0},
