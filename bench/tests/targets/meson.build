@@ -48,3 +48,11 @@ benchmark(
   args: [meson.current_build_dir(), tracing_builds],
   env: command_test_env, depends: ephemeron_programs, suite: 'targets', timeout: 3600, verbose: true,
 )
+
+foreach build : gc_builds
+  if build['collector'] in ['incremental', 'generational', 'sticky-immix', 'refcount-deferred']
+    name = 'deep-stack-' + build['name']
+    program = executable(name, 'deep_stack.c', dependencies: build['dep'], build_by_default: false)
+    benchmark(name, program, suite: 'targets', verbose: true)
+  endif
+endforeach

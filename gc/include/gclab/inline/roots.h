@@ -47,11 +47,11 @@ GC_INLINE void gc_root_replace(gc_mutator *mutator, gc_root *root, gc_value valu
 }
 
 #ifndef GC_HEADERLESS
-/* Note [free barrier]: gc_new writes a root, and a test there would add a twentieth to a tree benchmark. So
- * the test for room fails while any root is watched, and the barrier runs on the slow path alone. The empty
- * assembly keeps the fast path from saving values for the slow one.
+/* Room for a small object that is about to be put in `root`.
  *
- * Room for a small object that is about to be put in `root`. */
+ * Note [free barrier]: gc_new writes a root, and a test there would add a twentieth to a tree benchmark. So
+ * the test for room fails while any root is watched, and the barrier runs on the slow path alone. `filling`
+ * and the empty assembly keep the fast path from saving values for the slow one. */
 GC_INLINE bool gc_allocate_small_for(gc_mutator *mutator, const gc_root *root, size_t bytes,
                                      gc_object **object) {
     gc_mutator_roots *own = &gc_base_of(mutator)->roots;
