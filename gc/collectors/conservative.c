@@ -113,11 +113,16 @@ static gc_object *allocate(gc_mutator *mutator, gc_layout layout) {
     return gc_cell_heap_allocate(mutator, layout);
 }
 
+/* It is reached by a tail call, so that no frame with stale spills stays below the program's. */
+GC_OUT_OF_LINE static gc_object *allocate_small_in_need(gc_mutator *mutator, size_t bytes) {
+    return allocate(mutator, gc_blob(bytes - GC_WORD_BYTES));
+}
+
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
     conservative *self = (conservative *)mutator->base.heap;
     gc_stacks_note(&self->stacks, &mutator->base);
     gc_object *object = gc_cell_heap_allocate_if_ready(mutator, bytes);
-    return GC_LIKELY(object) ? object : allocate(mutator, gc_blob(bytes - GC_WORD_BYTES));
+    return GC_LIKELY(object) ? object : allocate_small_in_need(mutator, bytes);
 }
 
 static bool start(gc_heap *heap) {

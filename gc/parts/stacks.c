@@ -23,6 +23,11 @@ GC_OUT_OF_LINE __attribute__((no_sanitize_address)) void gc_stacks_wipe_dead(voi
     for (volatile uintptr_t *word = dead; word < dead + sizeof dead / sizeof *dead; word++) *word = 0;
 }
 
+gc_object *gc_zero_and_return(gc_object *object, size_t bytes) {
+    memset(object->words, 0, bytes - GC_WORD_BYTES);
+    return object;
+}
+
 static bool is_on(const gc_coroutine *coroutine, uintptr_t place) {
     return place >= (uintptr_t)coroutine->stack && place < (uintptr_t)coroutine->stack_end;
 }

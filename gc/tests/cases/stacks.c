@@ -152,9 +152,11 @@ SUITE_CASE(a_heap_outlives_the_thread_that_made_it, DEFAULT_SETTINGS) {
 /* One stale word would keep the whole list. */
 __attribute__((noinline)) static size_t fill_and_drop(size_t bytes) {
     size_t filled = 0;
-    for (; !gc_is_null(gc_new(client.mutator, &client.roots[1], gc_mixed(1, bytes))); filled += bytes + 16) {
-        gc_init(client.mutator, client_get(1), 0, client_get(0));
-        client_set(0, client_get(1));
+    gc_mutator *mutator = client.mutator;
+    for (gc_value made; !gc_is_null(made = gc_new(mutator, &client.roots[1], gc_mixed(1, bytes)));
+         filled += bytes + 16) {
+        gc_init(mutator, made, 0, gc_root_get(mutator, &client.roots[0]));
+        gc_root_set(mutator, &client.roots[0], made);
     }
     client_drop(0);
     client_drop(1);

@@ -22,6 +22,9 @@ bool gc_pin_link(gc_mutator *mutator, gc_pin *pin, gc_value object);
 void gc_pin_unlink(gc_mutator *mutator, gc_pin *pin);
 gc_value gc_pinnable_make(gc_mutator *mutator, gc_root *root, gc_layout layout);
 
+/* Zeroes all but the header. */
+gc_object *gc_zero_and_return(gc_object *object, size_t bytes);
+
 void gc_heap_poll(gc_heap *heap);
 void gc_heap_step(gc_heap *heap);
 void gc_heap_collect(gc_heap *heap);

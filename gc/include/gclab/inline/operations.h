@@ -53,6 +53,17 @@ GC_INLINE void GC_OPERATION(mutator_detach)(gc_mutator *mutator) {
     gc_heap_detach(mutator);
 }
 
+/* Around a call of memset the program would spill the object to its frame, where a scan of the stack would
+ * find it long after it has died. So the call hands the object back. */
+GC_INLINE gc_object *gc_zero_small(gc_object *object, size_t bytes) {
+#ifdef GC_SCANS_STACKS
+    if (bytes - GC_WORD_BYTES > (__builtin_constant_p(bytes) ? 128 : 64))
+        return gc_zero_and_return(object, bytes);
+#endif
+    gc_zero_words(object->words, bytes - GC_WORD_BYTES);
+    return object;
+}
+
 GC_INLINE gc_value GC_OPERATION(new)(gc_mutator *mutator, gc_root *root, gc_layout layout) {
 #ifdef GC_HEADERLESS
     if (GC_UNLIKELY(!gc_layout_is_possible(layout))) return gc_null();
@@ -64,7 +75,7 @@ GC_INLINE gc_value GC_OPERATION(new)(gc_mutator *mutator, gc_root *root, gc_layo
         const size_t bytes = gc_layout_standard_bytes(layout);
         if (!gc_allocate_small_for(mutator, root, bytes, &object)) return gc_null();
         object->header = gc_header_for_small(layout) | GC_BIRTH_BITS;
-        gc_zero_words(object->words, bytes - GC_WORD_BYTES);
+        object = gc_zero_small(object, bytes);
     } else {
         object = gc_heap_allocate_large(mutator, layout.values, layout.bytes);
         if (!object) return gc_null();
