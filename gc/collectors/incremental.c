@@ -190,6 +190,12 @@ static void step(gc_heap *heap) {
     gc_pause_end(heap);
 }
 
+/* The room takes long to estimate, and most steps leave no debt. */
+static bool debt_outgrows_room(const incremental *self) {
+    const ptrdiff_t debt_bytes = -self->credit_bytes - GC_CELL_BLOCK_BYTES;
+    return debt_bytes > 0 && debt_bytes > (ptrdiff_t)gc_pacer_room(&self->pacer);
+}
+
 /* One step, as a rule. Debt is carried to later allocations, unless it would outgrow the room left. */
 GC_OUT_OF_LINE static void pay_debt(incremental *self) {
     if (self->phase == IDLE) {
@@ -199,8 +205,7 @@ GC_OUT_OF_LINE static void pay_debt(incremental *self) {
     begin_step(self);
     do {
         self->credit_bytes += (ptrdiff_t)advance(self, step_units(self));
-    } while (self->phase != IDLE &&
-             -self->credit_bytes > (ptrdiff_t)(gc_pacer_room(&self->pacer) + GC_CELL_BLOCK_BYTES));
+    } while (self->phase != IDLE && debt_outgrows_room(self));
     gc_pause_end(&self->base.heap);
 }
 
