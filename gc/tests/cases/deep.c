@@ -6,6 +6,8 @@
 /* The checked build searches for each root, and verifies the heap in each collection. */
 #ifdef GCLAB_CHECKED
 enum { DEPTH = 2500, ROUNDS = 150 };
+#elif SUITE_IS_SLOWED /* and a sanitizer's frames are large */
+enum { DEPTH = 8000, ROUNDS = 300 };
 #else
 enum { DEPTH = 40000, ROUNDS = 1500 };
 #endif
