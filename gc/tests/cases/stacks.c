@@ -164,6 +164,8 @@ __attribute__((noinline)) static size_t fill_and_drop(size_t bytes) {
 }
 
 SUITE_CASE(a_heap_that_was_full_fills_again, DEFAULT_SETTINGS) {
+    /* A sanitizer's red zones are never written, so stale words stay in the case's own frames. */
+    suite_only_if(!SUITE_IS_SLOWED || !suite_abilities().conservative);
     suite_only_if(!suite_abilities().needs_frees && !suite_abilities().outside_budget);
     client_open((gc_options){.heap_bytes = 4 * MIB});
     const size_t sizes[] = {32, 12000, 300, 60000, 7000, 8, 32, 500, 12000, 32};
