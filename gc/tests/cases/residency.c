@@ -46,8 +46,10 @@ static void check_and_drop(program *self, size_t root, size_t bytes) {
     for (gc_value head; !gc_is_null(head = gc_root_get(mutator, &self->roots[root]));) {
         const size_t *words = gc_data(mutator, head, 1);
         for (size_t i = 0; i < bytes / sizeof *words; i++) EXPECT(words[i] == bytes);
+        gc_root_set(mutator, &self->roots[NEWEST], head);
         gc_root_set(mutator, &self->roots[root], gc_load(mutator, head, 0));
         gc_store(mutator, head, 0, gc_null());
+        gc_root_set(mutator, &self->roots[NEWEST], gc_null());
         gc_free(mutator, head);
     }
 }
