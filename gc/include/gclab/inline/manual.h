@@ -23,8 +23,9 @@ extern "C++" { /* it has templates */
 #define GC_FREE_PLAIN mi_free
 #define GC_USABLE_BYTES mi_usable_size
 #else
-#include <malloc.h>
-#define GC_USABLE_BYTES malloc_usable_size
+/* <malloc.h> would bring in <stdio.h>, whose names a client may use for its own. */
+size_t gc_usable_bytes(void *words) __asm__("malloc_usable_size");
+#define GC_USABLE_BYTES gc_usable_bytes
 #define GC_MALLOC_PLAIN malloc
 #define GC_FREE_PLAIN free
 #endif
