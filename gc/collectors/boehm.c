@@ -1,7 +1,9 @@
 /* The Boehm-Demers-Weiser collector (libgc), set up as its manual advises for speed: inline allocation,
  * pointer-free objects declared as such, no interior pointers from the heap, and no scan of static data. A
  * fixed heap is made whole at the start, and collected only when full. One that resizes follows libgc's rule.
- */
+ *
+ * Invariant: an object is kept if a word of the registers, the C stacks or the globals is an address inside
+ * it, or a word of a kept object that has slots is a reference to it. */
 #include "gc/core/plan.h"
 #include "gc/parts/libgc_pages.h"
 #include "gc/parts/libgc_tracer.h"

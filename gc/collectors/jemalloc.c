@@ -1,4 +1,6 @@
-/* The baseline: the program frees by hand, and jemalloc serves it as the process's malloc. */
+/* The baseline: the program frees by hand, and jemalloc serves it as the process's malloc.
+ *
+ * Invariant: an object's memory is the program's from gc_new until gc_free. */
 #include "gc/parts/manual.h"
 #include "gc/parts/os.h"
 #include "gc/parts/touched_pool.h"

@@ -1,4 +1,6 @@
-/* A second manual baseline: the program frees by hand, and mimalloc serves it. */
+/* A second manual baseline: the program frees by hand, and mimalloc serves it.
+ *
+ * Invariant: an object's memory is the program's from gc_new until gc_free. */
 #include "gc/parts/manual.h"
 #include "gc/parts/os.h"
 

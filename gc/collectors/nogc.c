@@ -1,5 +1,7 @@
 /* Bump allocation that never reclaims: what allocation alone costs. The budget only says how much memory is
- * touched beforehand. Past that the program pays for page faults, until memory or address space runs out. */
+ * touched beforehand. Past that the program pays for page faults, until memory or address space runs out.
+ *
+ * Invariant: no address is handed out twice. */
 #include "gc/core/plan.h"
 #include "gc/parts/os.h"
 #include "gc/parts/packed.h"

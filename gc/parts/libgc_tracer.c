@@ -19,6 +19,7 @@ typedef struct marking {
 } marking;
 
 static void push(marking *state, uintptr_t *object) {
+    GC_ASSERT_HOT(GC_is_marked(object));
     if (state->count == state->capacity) {
         const size_t bytes = state->capacity * sizeof *state->grey, larger_bytes = 2 * bytes + GC_PAGE_BYTES;
         uintptr_t **larger = gc_os_reserve(larger_bytes);
@@ -80,5 +81,6 @@ static const gc_tracer tracer = {
 void gc_libgc_resolve_weak_objects(gc_heap *heap) {
     marking state = {.heap = heap};
     gc_phases_run((gc_phases){.heap = heap, .tracer = &tracer, .context = &state, .oldest = GC_OLD});
+    GC_ASSERT(state.count == 0);
     gc_os_release((void *)state.grey, state.capacity * sizeof *state.grey);
 }

@@ -18,6 +18,7 @@ uint64_t gc_manual_footprint(gc_heap *heap) {
 }
 
 void gc_walk_grew_long(gc_mutator_base *mutator) {
+    GC_ASSERT(((gc_mutator *)mutator)->walk.untimed == 0);
     gc_pause_begin(mutator->heap, GC_CAUSE_FREE_WALK);
 }
 
