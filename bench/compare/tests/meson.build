@@ -1,4 +1,7 @@
-foreach name : ['environment', 'failures', 'missing', 'names', 'passes', 'plan', 'precision', 'results', 'resume', 'shards', 'time-limit']
+foreach name : [
+  'auto-heap', 'environment', 'failures', 'missing', 'names', 'passes', 'plan', 'precision', 'results', 'resume',
+  'shards', 'time-limit',
+]
   test(
     'compare ' + name, find_program(name + '.sh'),
     env: command_test_env, depends: command_test_depends, suite: 'compare', timeout: 240,

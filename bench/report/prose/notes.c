@@ -119,8 +119,9 @@ static void describe_simulation(const run_record *run, text_list *notes) {
                      : text_copy(json_is_integer(json_object_get(run->workload_settings, "objects"))
                                      ? "on the start of the trace"
                                      : "at full size");
-    text_list_add(notes, "Run %s%s%s%s, in a heap of %s.", size, *settings ? " (" : "", settings,
-                  *settings ? ")" : "", show_heap(run->heap_bytes, true_multiple).text);
+    text_list_add(
+        notes, "Run %s%s%s%s, in a heap of %s.", size, *settings ? " (" : "", settings, *settings ? ")" : "",
+        run->heap_auto ? "each collector's own choosing" : show_heap(run->heap_bytes, true_multiple).text);
     text_list_add(notes, "A real processor hides many misses of sequential writes, and software prefetch is "
                          "ignored: draw no verdict on locality from these alone.");
     free(size);

@@ -291,7 +291,10 @@ void rankings_tell_memory(const overview *view, text_list *sentences) {
                       show_multiple(automatic->least_multiple).text);
     if (ranks.leaders < ranks.count) tell_greatest_need(view, &ranks, sentences);
     tell_unranked_needs(view, sentences);
-    text_list_add(sentences, "That is among the heaps tried; gclab minheap finds the exact least.");
+    text_list_add(sentences, "%s; gclab minheap finds the exact least.",
+                  view->workloads[0]->reference_auto
+                      ? "Those are the peaks that they chose, and they may finish in less"
+                      : "That is among the heaps tried");
     free(least);
     ranking_free(&ranks);
 }

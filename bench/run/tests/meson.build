@@ -1,8 +1,8 @@
 run_test = {'env': command_test_env, 'depends': command_test_depends, 'suite': 'run', 'timeout': 300}
 
 foreach name : [
-  'bad-input', 'cache', 'environment', 'failures', 'file-limit', 'findings', 'full-pause', 'list', 'malloc', 'minheap',
-  'record', 'traces',
+  'auto-heap', 'bad-input', 'cache', 'environment', 'failures', 'file-limit', 'findings', 'full-pause', 'list', 'malloc',
+  'minheap', 'record', 'traces',
 ]
   test('run-' + name, find_program('./' + name + '.sh'), kwargs: run_test)
 endforeach
