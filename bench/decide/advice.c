@@ -1,6 +1,7 @@
 #include "bench/decide/advice.h"
 
 #include "bench/analysis/doubts.h"
+#include "bench/run/subject/heap_size.h"
 #include "bench/support/memory.h"
 #include "bench/support/units.h"
 
@@ -65,9 +66,10 @@ static point best_point(const summary_series *series, limits wanted) {
 }
 
 static char *describe_failure(const summary_cell *cell) {
-    if (cell->status == RUN_OK) return text_format("no timed run in %s", units_bytes(cell->heap_bytes).text);
+    if (cell->status == RUN_OK)
+        return text_format("no timed run in %s", heap_words_of_record(cell->first).text);
     if (cell->status == RUN_UNSUPPORTED) return text_copy(cell->reason ? cell->reason : "unsupported");
-    return text_format("%s in %s", run_status_name(cell->status), units_bytes(cell->heap_bytes).text);
+    return text_format("%s in %s", run_status_name(cell->status), heap_words_of_record(cell->first).text);
 }
 
 static const char *pause_kind(const point *at) {
@@ -119,6 +121,8 @@ static rejection reject(const summary_series *series, const point *best, limits 
     const summary_cell *failed = NULL, *largest = NULL;
     FOR_EACH_CELL (cell, series) {
         const bool fits = advice_memory_share(cell, wanted) <= 1;
+        /* That it has no automatic heap says less than any fixed one does. */
+        if (largest && cell->heap_auto && cell->status == RUN_UNSUPPORTED) continue;
         largest = cell;
         if (!summary_cell_is_timed(cell)) {
             if (fits) failed = cell;

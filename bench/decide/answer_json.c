@@ -21,6 +21,7 @@ static json_t *point_to_json(const advice *given, const point *at) {
         "filtered_max_pause_ns", output_whole(cell->filtered_max_pause_ns), "full_pause_ns",
         output_whole(cell->full_pause_ns), "expected_max_pause_ns", output_whole(at->pause_ns), "collections",
         json_from_count(cell->first->collections), "caveats", output_texts(&caveats)));
+    json_object_set_new(json, "heap_auto", json_boolean(cell->heap_auto));
     text_list_free(&caveats);
     return json;
 }

@@ -29,7 +29,9 @@ static void print_program_time(const advice *given, const summary_cell *cell) {
 }
 
 static void print_name(const summary_cell *cell) {
-    output_text("%s in a heap of %s", cell->collector->name, units_bytes(cell->heap_bytes).text);
+    output_text("%s in %s %s", cell->collector->name,
+                cell->heap_auto ? "an automatic heap that peaks at" : "a heap of",
+                units_bytes(cell->heap_bytes).text);
     if (isfinite(cell->heap_multiple)) printf(" (%sx)", units_ratio(cell->heap_multiple).text);
 }
 

@@ -70,8 +70,7 @@ static estimate add_heap(side *cells, const summary_workload *workload, const su
     round_term *terms = &cells->terms[cells->heaps * cells->terms_per_heap];
     terms[0] = (round_term){cell, 1};
     if (rules->control)
-        terms[1] = (round_term){
-            summary_nearest_timed(summary_find_series(workload, rules->control), cell->heap_bytes), -1};
+        terms[1] = (round_term){summary_counterpart(summary_find_series(workload, rules->control), cell), -1};
     return heap_figure(cells, cells->heaps, rules->metric);
 }
 
@@ -145,7 +144,7 @@ static estimate compare_series(const workload_pair *pair, const char *collector,
     FOR_EACH_CELL (cell, new_series) {
         change row = {.collector = collector,
                       .workload = pair->after->label,
-                      .before = summary_find_cell(old_series, cell->heap_bytes),
+                      .before = summary_find_like(old_series, cell),
                       .after = cell};
         if (!row.before) continue;
         warn_of_library(row.before->first, row.after->first, &found->warnings);

@@ -2,6 +2,7 @@
 #include "bench/decide/changes.h"
 #include "bench/decide/output.h"
 #include "bench/report/escape.h"
+#include "bench/run/subject/heap_size.h"
 #include "bench/support/json.h"
 #include "bench/support/memory.h"
 #include "bench/support/message.h"
@@ -72,7 +73,7 @@ static void print_as_text(const change_list *found, const change_rules *rules) {
         const units_text after = describe_side(row->after, row->new_ns);
         output_text("  %-*s  %9s  %*s  %*s  %-20s  %s", width,
                     row->workload ? row->workload : "all workloads",
-                    row->after ? units_bytes(row->after->heap_bytes).text : "all heaps",
+                    row->after ? heap_words_of_record(row->after->first).text : "all heaps",
                     padded_bytes(13, before.text), before.text, padded_bytes(13, after.text), after.text,
                     output_ratio(row->ratio).text, verdicts[row->verdict].words);
         putchar('\n');
@@ -90,6 +91,7 @@ static json_t *change_to_json(const change *row) {
         row->before ? run_status_name(row->before->status) : NULL, "new_status",
         row->after ? run_status_name(row->after->status) : NULL, "old_ns", output_whole(row->old_ns.value),
         "new_ns", output_whole(row->new_ns.value), "verdict", verdicts[row->verdict].key));
+    json_object_set_new(json, "heap_auto", json_boolean(row->after && row->after->heap_auto));
     output_set_ratio(json, row->ratio);
     return json;
 }
