@@ -62,17 +62,18 @@ foreach build : gc_builds
   test(build['name'], checked, args: is_slowed ? ['--settings='] : [], suite: 'collectors', timeout: 900)
   test(build['name'] + '-inlined', inlined, suite: 'collectors', timeout: 900)
 
-  if has_cplusplus
-    if flags not in cplusplus_cases
-      cplusplus_cases += {flags: static_library(
-        'cplusplus-case-' + build['name'], 'cases/cplusplus.cpp', dependencies: fast_paths,
+  # The first is a client of the first release, and stays as it was written.
+  foreach name : has_cplusplus ? ['cplusplus', 'exceptions'] : []
+    if name + flags not in cplusplus_cases
+      cplusplus_cases += {name + flags: static_library(
+        name + '-case-' + build['name'], 'cases' / name + '.cpp', dependencies: fast_paths,
       )}
     endif
     program = executable(
-      'cplusplus-' + build['name'], link_whole: cplusplus_cases[flags], dependencies: build['dep'],
+      name + '-' + build['name'], link_whole: cplusplus_cases[name + flags], dependencies: build['dep'],
     )
-    test(build['name'] + '-cplusplus', program, suite: 'collectors')
-  endif
+    test(build['name'] + '-' + name, program, suite: 'collectors')
+  endforeach
 endforeach
 
 # It builds the library anew for each fault, which is too slow for every run of the tests.

@@ -21,7 +21,7 @@ plant 'root: a write to a sealed root is not noted' suite-generational include/g
 plant 'root: unwinding keeps its counts' suite-refcount include/gclab/inline/roots.h \
     'gc_count_down(mutator, gc_ledger_take(' '(void)(mutator, gc_ledger_take('
 plant 'root: a returned value is not held' suite-refcount include/gclab/inline/roots.h \
-    'gc_hold_returned(mutator, value);' ''
+    'if (old.bits == value.bits) return;' 'return;'
 
 plant 'mark: new objects are white during a cycle' suite-incremental collectors/incremental.c \
     'allocates_black = next == MARKING' 'allocates_black = false'
