@@ -1,7 +1,7 @@
 #include "gc/checked/address_table.h"
 
 #include "gc/checked/checker.h"
-#include "gc/parts/os.h"
+#include "gc/parts/memory/os.h"
 
 enum { FIRST_CAPACITY = 256 };
 

@@ -1,6 +1,6 @@
 #include "gc/checked/checker.h"
 
-#include "gc/parts/os.h"
+#include "gc/parts/memory/os.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The checked build: every operation as a call that checks its use, then takes the collector's fast path. */
 #include "gc/checked/operations.h"
 
-#include "gc/parts/os.h"
+#include "gc/parts/memory/os.h"
 
 enum {
     STRESS_STEPS_PER_FULL = 16,

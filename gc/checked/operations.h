@@ -7,7 +7,7 @@
 #define GC_OPERATION(name) unchecked_##name
 
 #include "gc/checked/checker.h"
-#include "gc/parts/scan.h"
+#include "gc/parts/tracing/scan.h"
 
 #include <gclab/inline/operations.h>
 

@@ -8,7 +8,7 @@
  *
  * The program can still get at all three, so the heap must hold every object in them. */
 #include "gc/checked/checker.h"
-#include "gc/parts/os.h"
+#include "gc/parts/memory/os.h"
 
 typedef struct walk {
     gc_heap *heap;

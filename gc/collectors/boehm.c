@@ -5,10 +5,10 @@
  * Invariant: an object is kept if a word of the registers, the C stacks or the globals is an address inside
  * it, or a word of a kept object that has slots is a reference to it. */
 #include "gc/core/plan.h"
-#include "gc/parts/libgc_pages.h"
-#include "gc/parts/libgc_tracer.h"
-#include "gc/parts/os.h"
-#include "gc/parts/stacks.h"
+#include "gc/parts/memory/libgc_pages.h"
+#include "gc/parts/memory/os.h"
+#include "gc/parts/roots/stacks.h"
+#include "gc/parts/tracing/libgc_tracer.h"
 
 #define GC_THREADS
 #define GC_NO_THREAD_REDIRECTS

@@ -3,9 +3,9 @@
  * Invariant: an object is kept if any word of the registers, the C stacks, the globals or a kept object is an
  * address inside it. All that the collector learns from a header is the size, and whether the object is free
  * of pointers, as a C program tells libgc by asking for atomic memory. */
-#include "gc/parts/cell_heap.h"
-#include "gc/parts/marker_tracer.h"
-#include "gc/parts/stacks.h"
+#include "gc/parts/roots/stacks.h"
+#include "gc/parts/spaces/cell_heap.h"
+#include "gc/parts/tracing/marker_tracer.h"
 
 enum { MARK_STACK };
 

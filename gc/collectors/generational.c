@@ -1,4 +1,4 @@
-/* A copying nursery over a compacted old space. parts/generations.h draws the heap.
+/* A copying nursery over a compacted old space. parts/generations/generations.h draws the heap.
  *
  *   collection   copies the young survivors      then compacts         when
  *   minor        by age, to survivor or old      nothing               eden is full
@@ -7,9 +7,9 @@
  *
  * Invariant: the remembered set covers every slot that points to a younger generation, so a collection never
  * looks at the generations older than those that it collects. */
-#include "gc/parts/compactor.h"
-#include "gc/parts/nursery.h"
-#include "gc/parts/schedule.h"
+#include "gc/parts/scheduling/schedule.h"
+#include "gc/parts/spaces/nursery.h"
+#include "gc/parts/tracing/compactor.h"
 
 enum { NURSERY, GENERATIONS, REMSET, MARK_STACK };
 

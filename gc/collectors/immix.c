@@ -1,9 +1,9 @@
 /* Mark-region (Blackburn and McKinley, 2008): bump allocation through free lines, marking in place, and
- * evacuation of sparse blocks once fragmentation costs room. parts/line_space.h has the blocks and lines, and
- * parts/line_heap.h the collection.
+ * evacuation of sparse blocks once fragmentation costs room. parts/spaces/line_space.h has the blocks and
+ * lines, and parts/spaces/line_heap.h the collection.
  *
  * Invariant: allocation enters only lines in which the last collection marked no word. */
-#include "gc/parts/line_heap.h"
+#include "gc/parts/spaces/line_heap.h"
 
 enum { MARK_STACK };
 

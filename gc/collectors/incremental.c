@@ -10,9 +10,9 @@
  * A deep stack takes several steps to scan. Until that is done no object is black, new ones included, so only
  * writes to the roots already scanned need a barrier. Marking, and the snapshot, start when it is.
  */
-#include "gc/parts/marker_tracer.h"
-#include "gc/parts/pacer.h"
-#include "gc/parts/seals.h"
+#include "gc/parts/roots/seals.h"
+#include "gc/parts/scheduling/pacer.h"
+#include "gc/parts/tracing/marker_tracer.h"
 
 enum { BARRIER, STEP, MARK_STACK };
 

@@ -1,9 +1,9 @@
 /* The baseline: the program frees by hand, and jemalloc serves it as the process's malloc.
  *
  * Invariant: an object's memory is the program's from gc_new until gc_free. */
-#include "gc/parts/manual.h"
-#include "gc/parts/os.h"
-#include "gc/parts/touched_pool.h"
+#include "gc/parts/memory/os.h"
+#include "gc/parts/memory/touched_pool.h"
+#include "gc/parts/spaces/manual.h"
 
 #include <jemalloc/jemalloc.h>
 #include <stdio.h>

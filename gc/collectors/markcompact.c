@@ -1,8 +1,8 @@
 /* Bump allocation, and sliding compaction when the heap is full.
  *
  * Invariant: the objects lie end to end in the order of their birth, and all free memory is above them. */
-#include "gc/parts/compactor.h"
-#include "gc/parts/packed.h"
+#include "gc/parts/spaces/packed.h"
+#include "gc/parts/tracing/compactor.h"
 
 enum { MARK_STACK };
 

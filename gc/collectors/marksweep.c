@@ -2,8 +2,8 @@
  *
  * Invariant: outside a collection, every reachable object has its bit set, and allocation takes only cells
  * whose bit is clear. A collection clears all bits and sets those of the reachable objects again. */
-#include "gc/parts/cell_heap.h"
-#include "gc/parts/reversal.h"
+#include "gc/parts/spaces/cell_heap.h"
+#include "gc/parts/tracing/reversal.h"
 
 enum { MARKER, SWEEP, MARK_STACK };
 enum { BY_REVERSAL = GC_MARK_PREFETCH + 1 };

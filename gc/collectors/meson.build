@@ -19,9 +19,9 @@ library_probe = '''
 int main(void) { return !gc_linked_plan.start; }
 '''
 gc_folder = meson.project_source_root() / 'gc'
-probe_args = ['-D_GNU_SOURCE', '-Werror=implicit-function-declaration', gc_folder / 'core/assert.c', gc_folder / 'core/pause.c', gc_folder / 'parts/os.c']
-manual_args = ['-DGCLAB_FAST_PATHS=manual', gc_folder / 'parts/manual.c']
-libgc_parts = [gc_folder / 'parts/stacks.c', gc_folder / 'parts/libgc_tracer.c', gc_folder / 'parts/phases.c', gc_folder / 'parts/weak.c']
+probe_args = ['-D_GNU_SOURCE', '-Werror=implicit-function-declaration', gc_folder / 'core/assert.c', gc_folder / 'core/pause.c', gc_folder / 'parts/memory/os.c']
+manual_args = ['-DGCLAB_FAST_PATHS=manual', gc_folder / 'parts/spaces/manual.c']
+libgc_parts = [gc_folder / 'parts/roots/stacks.c', gc_folder / 'parts/tracing/libgc_tracer.c', gc_folder / 'parts/tracing/phases.c', gc_folder / 'parts/tracing/weak.c']
 foreach name, outside : {
   'jemalloc': {'variable': 'jemalloc_dep', 'args': manual_args},
   'boehm': {'variable': 'libgc_dep', 'args': ['-DGCLAB_FAST_PATHS=libgc', libgc_parts]},
@@ -47,27 +47,27 @@ endforeach
 # `collector`. `flags` go to the library and its users alike, and `private_flags` to the library alone.
 # `harness_sources` are linked into gclab's own programs, and no others.
 gc_collectors = [
-  {'name': 'jemalloc', 'fast_paths': 'manual', 'sources': ['parts/manual.c'], 'library': jemalloc_dep},
-  {'name': 'refcount', 'fast_paths': 'counted', 'sources': ['parts/counted_weak.c', 'parts/counting.c']},
+  {'name': 'jemalloc', 'fast_paths': 'manual', 'sources': ['parts/spaces/manual.c'], 'library': jemalloc_dep},
+  {'name': 'refcount', 'fast_paths': 'counted', 'sources': ['parts/counting/counted_weak.c', 'parts/counting/counting.c']},
   {'name': 'marksweep', 'fast_paths': 'plain_cells'},
   {'name': 'semispace', 'fast_paths': 'plain_bump'},
-  {'name': 'generational', 'fast_paths': 'remembering', 'sources': ['parts/nursery.c', 'parts/remset_slots.c']},
+  {'name': 'generational', 'fast_paths': 'remembering', 'sources': ['parts/spaces/nursery.c', 'parts/generations/remset_slots.c']},
   {
     'name': 'generational-cards', 'collector': 'generational', 'fast_paths': 'remembering',
-    'sources': ['parts/nursery.c', 'parts/remset_cards.c'], 'flags': ['-DGCLAB_CARDS'],
+    'sources': ['parts/spaces/nursery.c', 'parts/generations/remset_cards.c'], 'flags': ['-DGCLAB_CARDS'],
   },
   {'name': 'incremental', 'fast_paths': 'shading'},
   {'name': 'incremental-update', 'collector': 'incremental', 'fast_paths': 'shading', 'flags': ['-DGCLAB_UPDATE_BARRIER']},
-  {'name': 'refcount-backup', 'fast_paths': 'counted', 'sources': ['parts/counted_weak.c', 'parts/counting.c'], 'flags': ['-DGCLAB_BACKUP_TRACING']},
+  {'name': 'refcount-backup', 'fast_paths': 'counted', 'sources': ['parts/counting/counted_weak.c', 'parts/counting/counting.c'], 'flags': ['-DGCLAB_BACKUP_TRACING']},
   {'name': 'conservative', 'fast_paths': 'unframed_cells'},
-  {'name': 'boehm', 'fast_paths': 'libgc', 'sources': ['parts/libgc_tracer.c'], 'harness_sources': ['parts/libgc_pages.c'], 'library': libgc_dep},
+  {'name': 'boehm', 'fast_paths': 'libgc', 'sources': ['parts/tracing/libgc_tracer.c'], 'harness_sources': ['parts/memory/libgc_pages.c'], 'library': libgc_dep},
   {
-    'name': 'mimalloc', 'fast_paths': 'manual', 'sources': ['parts/manual.c'], 'flags': ['-DGCLAB_MIMALLOC'],
+    'name': 'mimalloc', 'fast_paths': 'manual', 'sources': ['parts/spaces/manual.c'], 'flags': ['-DGCLAB_MIMALLOC'],
     'private_flags': mimalloc_flags, 'library': mimalloc_dep,
   },
   {'name': 'nogc', 'fast_paths': 'plain_bump'},
   {'name': 'markcompact', 'fast_paths': 'plain_bump'},
-  {'name': 'immix', 'fast_paths': 'plain_bump', 'sources': ['parts/line_heap.c']},
-  {'name': 'sticky-immix', 'fast_paths': 'sticky', 'sources': ['parts/line_heap.c']},
+  {'name': 'immix', 'fast_paths': 'plain_bump', 'sources': ['parts/spaces/line_heap.c']},
+  {'name': 'sticky-immix', 'fast_paths': 'sticky', 'sources': ['parts/spaces/line_heap.c']},
   {'name': 'refcount-deferred', 'fast_paths': 'logging'},
 ]

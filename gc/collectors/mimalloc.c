@@ -1,8 +1,8 @@
 /* A second manual baseline: the program frees by hand, and mimalloc serves it.
  *
  * Invariant: an object's memory is the program's from gc_new until gc_free. */
-#include "gc/parts/manual.h"
-#include "gc/parts/os.h"
+#include "gc/parts/memory/os.h"
+#include "gc/parts/spaces/manual.h"
 
 /* Small enough to fill mimalloc's segments, so that small objects later get the same memory. */
 enum { TOUCHED_PIECE_BYTES = 512 * 1024 };

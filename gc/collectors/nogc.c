@@ -3,9 +3,9 @@
  *
  * Invariant: no address is handed out twice. */
 #include "gc/core/plan.h"
-#include "gc/parts/os.h"
-#include "gc/parts/packed.h"
-#include "gc/parts/scan.h"
+#include "gc/parts/memory/os.h"
+#include "gc/parts/spaces/packed.h"
+#include "gc/parts/tracing/scan.h"
 
 enum { GROWTH_BYTES = 256 * 1024 };
 

@@ -1,6 +1,6 @@
 /* Immediate reference counting, and nothing else: an object is freed the moment its last reference goes, and
- * a dead cycle never is. The counting itself is in parts/counting.c. */
-#include "gc/parts/counting.h"
+ * a dead cycle never is. The counting itself is in parts/counting/counting.c. */
+#include "gc/parts/counting/counting.h"
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
     gc_counting_heap *self = (gc_counting_heap *)mutator->base.heap;

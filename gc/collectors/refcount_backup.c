@@ -2,8 +2,8 @@
  *
  * Whatever is allocated and not reached by the trace hangs from a dead cycle. Before it is freed, its
  * references to survivors come off their counts, so the counts stay exact. */
-#include "gc/parts/counted_weak.h"
-#include "gc/parts/marker_tracer.h"
+#include "gc/parts/counting/counted_weak.h"
+#include "gc/parts/tracing/marker_tracer.h"
 
 enum { MARK_STACK };
 

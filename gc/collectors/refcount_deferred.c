@@ -13,12 +13,12 @@
  * The backup trace counts everything afresh. It reclaims cycles, frees counts that have stuck at their
  * maximum, and stands in when a list has overflowed. It alone clears a weak object that has survived a
  * collection: until then that object, its key and its value each have one count more. */
-#include "gc/parts/buffer.h"
-#include "gc/parts/cascade.h"
-#include "gc/parts/cell_heap.h"
-#include "gc/parts/marker_tracer.h"
-#include "gc/parts/schedule.h"
-#include "gc/parts/seals.h"
+#include "gc/parts/counting/cascade.h"
+#include "gc/parts/generations/buffer.h"
+#include "gc/parts/roots/seals.h"
+#include "gc/parts/scheduling/schedule.h"
+#include "gc/parts/spaces/cell_heap.h"
+#include "gc/parts/tracing/marker_tracer.h"
 
 enum { MARK_STACK };
 

@@ -3,9 +3,9 @@
  * Invariant: as many pages are claimed in the spare half as in the active one, so a collection cannot run
  * out of room. While it runs, copies below `scan` point only at copies; those from `scan` to `top` are the
  * queue of work. */
-#include "gc/parts/copier.h"
-#include "gc/parts/packed.h"
-#include "gc/parts/phases.h"
+#include "gc/parts/spaces/packed.h"
+#include "gc/parts/tracing/copier.h"
+#include "gc/parts/tracing/phases.h"
 
 typedef struct semispace {
     gc_heap heap;

@@ -3,10 +3,10 @@
  *
  * Invariant: the remembered set lists every slot of a marked object that points to an unmarked one. If it
  * overflows, the next collection is a full one, which needs none. */
-#include "gc/parts/buffer.h"
-#include "gc/parts/line_heap.h"
-#include "gc/parts/schedule.h"
-#include "gc/parts/seals.h"
+#include "gc/parts/generations/buffer.h"
+#include "gc/parts/roots/seals.h"
+#include "gc/parts/scheduling/schedule.h"
+#include "gc/parts/spaces/line_heap.h"
 
 enum { NURSERY, MARK_STACK };
 

@@ -1,6 +1,6 @@
 /* A heap's life, and the calls that pass from the interface to the linked collector. */
 #include "gc/core/plan.h"
-#include "gc/parts/os.h"
+#include "gc/parts/memory/os.h"
 
 #include <errno.h>
 #include <gclab/gc.h>

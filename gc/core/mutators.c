@@ -1,6 +1,6 @@
 /* A heap's mutators. Each has allocation buffers, windows on the remembered sets and frames of its own. */
 #include "gc/core/roots.h"
-#include "gc/parts/os.h"
+#include "gc/parts/memory/os.h"
 
 static const gc_plan *const plan = &gc_linked_plan;
 

@@ -3,8 +3,8 @@
 #define GC_CORE_PLAN_H
 
 #include "gc/core/heap_roots.h"
-#include "gc/parts/large_space.h"
-#include "gc/parts/weak.h"
+#include "gc/parts/spaces/large_space.h"
+#include "gc/parts/tracing/weak.h"
 
 #include <gclab/gc.h>
 #include <gclab/inline/calls.h>

@@ -2,7 +2,7 @@
  * once. */
 #include "gc/core/roots.h"
 
-#include "gc/parts/seals.h"
+#include "gc/parts/roots/seals.h"
 
 static void link_set(gc_globals **list, gc_globals *set, gc_root *roots, size_t count) {
     *set = (gc_globals){.next = *list, .link = list, .roots = roots, .count = count};

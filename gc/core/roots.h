@@ -3,7 +3,7 @@
 #define GC_CORE_ROOTS_H
 
 #include "gc/core/plan.h"
-#include "gc/parts/scan.h"
+#include "gc/parts/tracing/scan.h"
 
 /* Makes a mutator's roots ready, with no frames. */
 void gc_roots_attach(gc_mutator_base *mutator);

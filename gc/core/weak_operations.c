@@ -5,7 +5,7 @@
 #include <gclab/gc.h>
 
 #ifdef GC_COUNTS_ROOTS
-#include "gc/parts/counted_weak.h"
+#include "gc/parts/counting/counted_weak.h"
 #endif
 
 _Static_assert(sizeof(gc_weak) == GC_WEAK_BYTES, "the interface states the size");

@@ -1,6 +1,6 @@
 /* Marking with the smallest stack takes work in proportion to the graph, wherever its objects lie. */
 #include "../support/suite.h"
-#include "gc/parts/marker.h"
+#include "gc/parts/tracing/marker.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* The search for a run of free pages, which every space shares. */
 #include "../support/suite.h"
-#include "gc/parts/budget.h"
+#include "gc/parts/memory/budget.h"
 
 static size_t lowest_run(const gc_region *region, size_t pages) {
     size_t first = 0;

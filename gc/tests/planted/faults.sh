@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 # plant NAME PROGRAM FILE OLD NEW: with OLD, which gc/FILE has once, replaced by NEW, the test PROGRAM must fail.
 
-plant 'barrier: a slot is not remembered' suite-generational parts/remset_slots.c \
+plant 'barrier: a slot is not remembered' suite-generational parts/generations/remset_slots.c \
     'if (!gc_is_young(generations, *slot))' 'if (gc_is_null(*slot))'
 plant 'barrier: large owners are skipped' suite-sticky-immix include/gclab/inline/sticky.h \
     '&& gc_is_reference(value))' '&& gc_is_reference(value) && !(owner->header & GC_HEADER_LARGE))'
@@ -27,12 +27,12 @@ plant 'mark: new objects are white during a cycle' suite-incremental collectors/
     'allocates_black = next == MARKING' 'allocates_black = false'
 plant 'mark: large objects keep their old marks' suite-semispace collectors/semispace.c \
     'gc_large_space_unmark(&heap->large);' ''
-plant 'move: slots of large objects are not updated' suite-markcompact parts/compactor.c \
+plant 'move: slots of large objects are not updated' suite-markcompact parts/tracing/compactor.c \
     'update_large(compactor);' ''
-plant 'move: a copy loses its hash' suite-semispace parts/copier.h \
+plant 'move: a copy loses its hash' suite-semispace parts/tracing/copier.h \
     'object->header = (uintptr_t)copy;' \
     '((gc_object *)copy)->header = header << 16 >> 16; object->header = (uintptr_t)copy;'
-plant 'move: a pinned object is evacuated' suite-immix parts/line_heap.c \
+plant 'move: a pinned object is evacuated' suite-immix parts/spaces/line_heap.c \
     'gc_marker_shade(marker, (gc_value){pin->root.word});' '(void)pin;'
 
 plant 'count: gc_init misses an increment' suite-refcount include/gclab/inline/counted.h \
@@ -44,23 +44,23 @@ plant 'count: dead cycles keep their counts on survivors' suite-refcount-backup 
 plant 'count: a logged object is not logged again' suite-refcount-deferred collectors/refcount_deferred.c \
     'header = (header & ~STUCK) | GC_HEADER_UNLOGGED;' 'header &= ~STUCK;'
 
-plant 'weak: a dead key is not cleared' suite-marksweep parts/phases.c \
+plant 'weak: a dead key is not cleared' suite-marksweep parts/tracing/phases.c \
     'fields->key = fields->value = gc_null();' ''
-plant 'weak: every value is kept, as if strong' suite-marksweep parts/phases.c \
+plant 'weak: every value is kept, as if strong' suite-marksweep parts/tracing/phases.c \
     'else if (!survived(phases, fields->key))' 'else if (false)'
 plant 'weak: a waiting ephemeron is not woken' suite-semispace collectors/semispace.c \
     'if (watching)' 'if (false)'
-plant 'weak: an old ephemeron forgets its young key' suite-generational parts/phases.c \
+plant 'weak: an old ephemeron forgets its young key' suite-generational parts/tracing/phases.c \
     'if (age < *youngest) *youngest = age;' '*youngest = age;'
-plant 'weak: a dying key is not noticed' suite-refcount parts/counted_weak.c \
+plant 'weak: a dying key is not noticed' suite-refcount parts/counting/counted_weak.c \
     'gc_object_of(fields->key)->header |= GC_HEADER_WATCHED;' ''
-plant 'weak: a doomed finalizer is not queued' suite-markcompact parts/phases.c \
+plant 'weak: a doomed finalizer is not queued' suite-markcompact parts/tracing/phases.c \
     'if (is_doomed(kind, fields)) kind = GC_WEAK_QUEUED;' ''
-plant 'weak: a live object is finalized' suite-immix parts/phases.c \
+plant 'weak: a live object is finalized' suite-immix parts/tracing/phases.c \
     'if (is_doomed(kind, fields)) kind = GC_WEAK_QUEUED;' 'if (kind == GC_WEAK_FINALIZER) kind = GC_WEAK_QUEUED;'
 
 # These run inlined, with neither the verifier nor the checked operations.
-plant 'stale: a reference into the emptied nursery' inlined-generational parts/remset_slots.c \
+plant 'stale: a reference into the emptied nursery' inlined-generational parts/generations/remset_slots.c \
     'if (!gc_is_young(generations, *slot))' 'if (gc_is_null(*slot))'
 plant 'stale: a reference to a swept cell' inlined-marksweep core/roots.h \
     'gc_scan_sets(heap->roots.ranges, visit, context);' ''

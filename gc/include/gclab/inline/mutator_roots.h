@@ -54,7 +54,7 @@ void gc_coroutine_unlink(gc_coroutine *coroutine);
 void gc_coroutine_resume(gc_mutator_roots *own, gc_coroutine *coroutine);
 void gc_coroutine_save_registers(gc_coroutine *coroutine);
 
-/* parts/ledger.c. Only the first two are for when there may be none. */
+/* parts/roots/ledger.c. Only the first two are for when there may be none. */
 void gc_ledger_open(gc_mutator_roots *own);
 void gc_ledger_close(gc_mutator_roots *own);
 void gc_ledger_enter(gc_mutator_roots *own, gc_root *roots, uint64_t map);

@@ -1,0 +1,87 @@
+/* A remembered set that lists the address of each slot. */
+#include "gc/parts/generations/remset.h"
+
+/* Each list's part of the budget. A smaller list cuts nurseries short where the program stores much. */
+enum { BUDGET_SHARE = 64 };
+enum { INTO_YOUNG, INTO_MIDDLE };
+
+bool gc_remset_open(gc_remset *remset, gc_generations *generations, bool has_middle) {
+    remset->generations = generations;
+    return gc_buffer_open(&remset->into_young, generations->heap, BUDGET_SHARE, INTO_YOUNG) &&
+           (!has_middle ||
+            gc_buffer_open(&remset->into_middle, generations->heap, BUDGET_SHARE, INTO_MIDDLE));
+}
+
+void gc_remset_retire(gc_remset *remset, gc_mutator *mutator) {
+    gc_buffer_retire(&remset->into_young, &mutator->base);
+    if (remset->into_middle.start) gc_buffer_retire(&remset->into_middle, &mutator->base);
+}
+
+/* By the invariant, a slot whose old value is of the same generation is listed already. */
+void gc_barrier_remember(gc_mutator *mutator, gc_object *owner, gc_value *slot, gc_value value) {
+    gc_remset *remset = gc_remset_of(mutator);
+    const gc_generations *generations = remset->generations;
+    generations->heap->work.barrier_slow_paths++;
+    if (gc_is_young(generations, gc_reference_to(owner))) return;
+    if (gc_is_young(generations, value)) {
+        if (!gc_is_young(generations, *slot))
+            gc_buffer_remember(&remset->into_young, &mutator->base.remembered[INTO_YOUNG], slot);
+    } else if (gc_is_middle(generations, value) && gc_slot_is_old(generations, slot)) {
+        if (!gc_is_middle(generations, *slot))
+            gc_buffer_remember(&remset->into_middle, &mutator->base.remembered[INTO_MIDDLE], slot);
+    }
+}
+
+static void visit_every_slot(const gc_generations *generations, gc_slot_visitor *visit, void *context) {
+    gc_scan_packed(generations->region->start, generations->top, visit, context);
+    for (gc_large *large = NULL; (large = gc_large_space_next(&generations->heap->large, large));)
+        if (!large->young) gc_scan_large(large, visit, context);
+}
+
+void gc_remset_drain_young(gc_remset *remset, gc_slot_visitor *visit, void *context) {
+    const bool overflowed = remset->into_young.overflowed;
+    const size_t slots = gc_buffer_take(&remset->into_young);
+    if (overflowed) {
+        gc_buffer_take(&remset->into_middle);
+        visit_every_slot(remset->generations, visit, context);
+        return;
+    }
+    for (size_t i = 0; i < slots; i++) visit(context, gc_buffer_at(&remset->into_young, i, slots));
+}
+
+/* Drops stale and repeated entries. A slot that has been kept is told by a tag that no value has. */
+bool gc_remset_settle_middle(gc_remset *remset) {
+    enum { KEPT = 4 };
+    gc_buffer *list = &remset->into_middle;
+    GC_ASSERT(gc_buffer_entries(&remset->into_young) == 0);
+    if (list->overflowed) return false;
+    const size_t slots = gc_buffer_take(list);
+    for (size_t i = 0; i < slots; i++) {
+        gc_value *slot = gc_buffer_at(list, i, slots);
+        if (!gc_is_reference(*slot) || !gc_is_middle(remset->generations, *slot)) continue;
+        slot->bits |= KEPT;
+        gc_buffer_add(list, slot);
+    }
+    for (void **entry = list->start; entry < list->top; entry++) ((gc_value *)*entry)->bits ^= KEPT;
+    return true;
+}
+
+void gc_remset_visit_middle(void *remset, gc_slot_visitor *visit, void *context) {
+    const gc_buffer *list = &((const gc_remset *)remset)->into_middle;
+    const size_t slots = (size_t)(list->top - list->start);
+    for (size_t i = 0; i < slots; i++) visit(context, gc_buffer_at(list, i, slots));
+}
+
+bool gc_remset_middle_is_crowded(const gc_remset *remset) {
+    return gc_buffer_is_crowded(&remset->into_middle);
+}
+
+void gc_remset_clear(gc_remset *remset, const char *moved) {
+    (void)moved;
+    gc_buffer_take(&remset->into_young);
+    gc_buffer_take(&remset->into_middle);
+}
+
+size_t gc_remset_peak(const gc_remset *remset) {
+    return gc_buffer_peak(&remset->into_young) + gc_buffer_peak(&remset->into_middle);
+}

@@ -1,0 +1,36 @@
+/* Decides when an incremental collector works, from bytes allocated alone, so that runs repeat. Each call
+ * after a step returns the credit that it earned: the bytes that may be allocated before the next one. */
+#ifndef GC_PARTS_SCHEDULING_PACER_H
+#define GC_PARTS_SCHEDULING_PACER_H
+
+#include "gc/parts/spaces/cell_heap.h"
+
+typedef struct gc_marked {
+    uint64_t bytes, units;
+    uint64_t weak_units; /* those of the units that went on weak objects */
+} gc_marked;
+
+typedef struct gc_pacer {
+    gc_cell_heap *heap;
+    gc_marked expected; /* what the last cycle marked */
+    size_t worst_bytes; /* all that was allocated when this cycle began */
+    size_t margin_bytes;
+    uint64_t weak_units;  /* the collector adds what the phases spend beside the marker */
+    size_t largest_bytes; /* the largest recent allocation, for which room is always kept */
+    size_t demand_bytes[GC_CELL_CLASSES], large_demand_bytes; /* allocated in the last cycle */
+    size_t large_served_bytes;                                /* and in this one */
+    gc_marked before_cycle, before_step;                      /* the marker's totals */
+} gc_pacer;
+
+void gc_pacer_note_large(gc_pacer *pacer, size_t bytes);
+/* The bytes that the program can probably allocate before it runs out. */
+size_t gc_pacer_room(const gc_pacer *pacer);
+
+/* Between cycles. 0 means that the next should begin. */
+size_t gc_pacer_idle_credit(const gc_pacer *pacer);
+void gc_pacer_begin_marking(gc_pacer *pacer);
+size_t gc_pacer_marking_credit(gc_pacer *pacer);
+void gc_pacer_end_marking(gc_pacer *pacer);
+size_t gc_pacer_sweeping_credit(const gc_pacer *pacer, size_t step_blocks);
+
+#endif

@@ -1,0 +1,105 @@
+#include "gc/parts/tracing/marker.h"
+
+enum {
+    DEFAULT_STACK_SHARE = 512,
+    SPILLED_OBJECTS = 32,
+    REFILL_OBJECTS = 64,
+    PROBED_OBJECTS = 8,
+    PROBED_SLOTS = 4,
+    /* Within this, a child is in the cache already or on the hardware prefetcher's way. */
+    NEAR_BYTES = 16 * 1024,
+};
+
+static size_t fit_stack(void *owner, size_t bytes) {
+    gc_marker *marker = owner;
+    const size_t entries = gc_max(bytes / sizeof(gc_object *), (size_t)(marker->hot.top - marker->stack));
+    marker->hot.limit = marker->stack + entries;
+    return entries * sizeof(gc_object *);
+}
+
+bool gc_marker_open(gc_marker *marker, gc_budget *budget, gc_large_space *large, size_t most_bytes,
+                    size_t stack_bytes) {
+    marker->stack = stack_bytes ? gc_budget_take_side(budget, stack_bytes)
+                                : gc_budget_take_list(budget, DEFAULT_STACK_SHARE, fit_stack, marker);
+    if (!marker->stack || !gc_overflow_open(&marker->overflow, budget, most_bytes)) return false;
+    marker->hot = (gc_marking){.top = marker->stack, .marker = marker};
+    fit_stack(marker, stack_bytes ? stack_bytes : budget->limit_bytes / DEFAULT_STACK_SHARE);
+    marker->large = large;
+    return true;
+}
+
+void gc_marker_begin(gc_marker *marker, char *start, size_t bytes, uint64_t *bits) {
+    GC_ASSERT(marker->hot.top == marker->stack && marker->queue_head == marker->queue_tail);
+    marker->hot.start = start;
+    marker->hot.bytes = bytes;
+    marker->hot.bits = bits;
+    gc_overflow_begin(&marker->overflow, start, bytes);
+}
+
+bool gc_marker_has_grey(const gc_marker *marker) {
+    return marker->hot.top > marker->stack || marker->queue_head != marker->queue_tail || marker->in_pieces ||
+           marker->large->grey || marker->overflow.count;
+}
+
+GC_OUT_OF_LINE void gc_marker_shade_large(gc_marker *marker, gc_value value) {
+    if (gc_large_space_contains(marker->large, value))
+        gc_large_space_mark(marker->large, gc_object_of(value));
+}
+
+/* Many at a time, so that the misses in the table overlap. */
+GC_OUT_OF_LINE gc_object **gc_marker_spill(gc_marker *marker, gc_object **top) {
+    const size_t count = gc_min(SPILLED_OBJECTS, (size_t)(top - marker->stack) / 2);
+    gc_overflow_add(&marker->overflow, top - count, count);
+    return top - count;
+}
+
+GC_OUT_OF_LINE ptrdiff_t gc_marker_refill(gc_marker *marker) {
+    GC_ASSERT_HOT(marker->overflow.count > 0);
+    const size_t most = gc_min(REFILL_OBJECTS, (size_t)(marker->hot.limit - marker->stack));
+    size_t searched_words = 0;
+    const size_t count = gc_overflow_take(&marker->overflow, marker->stack, most, &searched_words);
+    marker->hot.top = marker->stack + count;
+    return (ptrdiff_t)(count + searched_words);
+}
+
+typedef struct locality {
+    unsigned near, far;
+} locality;
+
+static void count_children(const gc_marking *state, const gc_object *object, locality *children) {
+    const uint32_t shape = gc_header_shape(object->header);
+    const size_t slots = object->header & GC_HEADER_MAPPED ? 0 : gc_min(shape, PROBED_SLOTS);
+    for (size_t i = 0; i < slots; i++) {
+        const gc_value child = object->words[i];
+        if (!gc_value_is_within(child, state->start, state->bytes)) continue;
+        if (child.bits - (uintptr_t)object + NEAR_BYTES < 2 * NEAR_BYTES)
+            children->near++;
+        else
+            children->far++;
+    }
+}
+
+GC_OUT_OF_LINE bool gc_marker_wants_queue(const gc_marker *marker) {
+    if (marker->order != GC_MARK_AUTO) return marker->order == GC_MARK_PREFETCH;
+    const size_t stacked = gc_min((size_t)(marker->hot.top - marker->stack), PROBED_OBJECTS);
+    const size_t queued = gc_min(marker->queue_tail - marker->queue_head, PROBED_OBJECTS - stacked);
+    locality children = {0};
+    for (size_t i = 1; i <= stacked; i++) count_children(&marker->hot, *(marker->hot.top - i), &children);
+    for (size_t i = 0; i < queued; i++)
+        count_children(&marker->hot, marker->queue[(marker->queue_head + i) % GC_MARK_QUEUE_LENGTH],
+                       &children);
+    /* A tie is the top of an ordered tree, where one child of each node is a whole subtree away. */
+    return children.near == 0 || children.far > children.near;
+}
+
+void gc_marker_shade(gc_marker *marker, gc_value value) {
+    gc_marking_visit(&marker->hot, &value);
+}
+
+void gc_marker_shade_roots(gc_marker *marker, const gc_heap *heap) {
+    gc_scan_roots(heap, gc_marking_visit, &marker->hot);
+}
+
+GC_FLATTEN void gc_marker_mark(gc_marker *marker, ptrdiff_t units) {
+    gc_marker_mark_by(marker, units, (gc_mark_policy){.visit = gc_marking_visit});
+}

@@ -1,0 +1,238 @@
+/* Tri-color marking with side mark bits. White is unmarked; grey is marked and waiting on the stack, in the
+ * prefetch queue, on the large space's list or in the overflow table; black is marked and scanned.
+ *
+ * Work is counted in units, so that marking can be put down after a bounded amount. */
+#ifndef GC_PARTS_TRACING_MARKER_H
+#define GC_PARTS_TRACING_MARKER_H
+
+#include "gc/core/roots.h"
+#include "gc/parts/tracing/overflow.h"
+
+enum {
+    /* More than the misses that a core can have in flight, so that the oldest has arrived. */
+    GC_MARK_QUEUE_LENGTH = 64,
+    /* This far from the queue's head an object has arrived, and there is time to fetch its children's marks.
+     */
+    GC_MARK_BITS_AHEAD = 24,
+    GC_MARK_PREFETCHED_SLOTS = GC_MARK_BITS_AHEAD,
+    /* A slot is one unit. Reaching the object is a likely cache miss, so it counts for more. */
+    GC_MARK_OBJECT_UNITS = 4,
+    GC_MARK_PIECE_SLOTS = 128,
+    GC_MARK_BATCH_UNITS = 16384,
+};
+
+typedef enum gc_mark_order {
+    GC_MARK_AUTO,     /* whichever of the next two suits the objects at hand */
+    GC_MARK_STACK,    /* depth first: best where children lie beside their parents */
+    GC_MARK_PREFETCH, /* through a queue, fetched while they wait: best where they are scattered */
+} gc_mark_order;
+
+#define GC_MARK_STACK_SETTING                                                                                \
+    {                                                                                                        \
+        .name = "mark-stack", .kind = GC_SETTING_SIZE, .default_text = "auto", .minimum = 64,                \
+        .maximum = 1 << 30, .meaning = "Size of the mark stack; auto is 1/512 of the heap",                  \
+    }
+
+typedef struct gc_marker gc_marker;
+
+/* What the inner loop uses. It works on a copy, which the compiler keeps in registers. */
+typedef struct gc_marking {
+    char *start; /* of the small objects to be marked */
+    size_t bytes;
+    uint64_t *bits; /* one for each word from `start` */
+    gc_object **top, **limit;
+    gc_marker *marker;
+} gc_marking;
+
+struct gc_marker {
+    gc_marking hot;
+    gc_mark_order order;
+    gc_object **stack;
+    gc_object *queue[GC_MARK_QUEUE_LENGTH];
+    size_t queue_head, queue_tail;
+    gc_overflow overflow;
+    gc_large_space *large;
+    gc_large *in_pieces;
+    void *owner; /* for a policy's own use */
+    uint64_t traced_bytes, worked_units;
+};
+
+/* A constant at each use, so that it folds into the loop. */
+typedef struct gc_mark_policy {
+    gc_slot_visitor *visit;                                                /* its context is the gc_marking */
+    void (*note_live)(gc_marking *state, gc_object *object, size_t bytes); /* may be null */
+    bool ignores_layouts; /* visits every word of any object that has a slot */
+} gc_mark_policy;
+
+/* For ranges of up to `most_bytes`. A `stack_bytes` of 0 is the default. */
+bool gc_marker_open(gc_marker *marker, gc_budget *budget, gc_large_space *large, size_t most_bytes,
+                    size_t stack_bytes);
+/* Bit 0 stands for the word at `start`. The caller clears the bits and unmarks the large space. */
+void gc_marker_begin(gc_marker *marker, char *start, size_t bytes, uint64_t *bits);
+bool gc_marker_has_grey(const gc_marker *marker);
+
+/* Whoever shades a long list should mark when this holds, while the objects are still in the cache. */
+GC_INLINE bool gc_marker_is_half_full(const gc_marker *marker) {
+    return marker->hot.top - marker->stack >= marker->hot.limit - marker->hot.top;
+}
+
+/* The ordinary, precise policy, ready made. */
+void gc_marker_shade(gc_marker *marker, gc_value value);
+void gc_marker_shade_roots(gc_marker *marker, const gc_heap *heap);
+/* Marks for about `units`, or until nothing is grey. */
+void gc_marker_mark(gc_marker *marker, ptrdiff_t units);
+
+/* The rest is for policies. */
+/* Moves the top of a full stack to the overflow table, and returns the new top. */
+gc_object **gc_marker_spill(gc_marker *marker, gc_object **top);
+/* Moves some overflowed objects to the empty stack, and returns the units that it took. */
+ptrdiff_t gc_marker_refill(gc_marker *marker);
+void gc_marker_shade_large(gc_marker *marker, gc_value value);
+bool gc_marker_wants_queue(const gc_marker *marker);
+
+GC_INLINE size_t gc_marking_index(const gc_marking *state, const void *object) {
+    return (size_t)((const char *)object - state->start) / GC_WORD_BYTES;
+}
+
+/* False if it was marked already. */
+GC_INLINE bool gc_marking_try_mark(gc_marking *state, const gc_object *object) {
+    const size_t index = gc_marking_index(state, object);
+    uint64_t *word = &state->bits[index / GC_BITS_PER_WORD];
+    const uint64_t before = *word;
+    if (before & gc_bit(index)) return false;
+    *word = before | gc_bit(index);
+    return true;
+}
+
+/* For a policy's note_live: marks every word of an object, not just its first. */
+GC_INLINE void gc_marking_cover(gc_marking *state, gc_object *object, size_t bytes) {
+    const size_t index = gc_marking_index(state, object), words = bytes / GC_WORD_BYTES;
+    const size_t shift = index % GC_BITS_PER_WORD;
+    if (GC_LIKELY(shift + words < GC_BITS_PER_WORD))
+        state->bits[index / GC_BITS_PER_WORD] |= (gc_bit(words) - 1) << shift;
+    else
+        gc_bitmap_fill(state->bits, index, index + words, true);
+}
+
+GC_INLINE void gc_marking_push(gc_marking *state, gc_object *object) {
+    if (GC_UNLIKELY(state->top == state->limit)) state->top = gc_marker_spill(state->marker, state->top);
+    *state->top++ = object;
+}
+
+static inline void gc_marking_visit(void *context, gc_value *slot) {
+    gc_marking *state = context;
+    const gc_value value = *slot;
+    if (gc_value_is_within(value, state->start, state->bytes)) {
+        if (gc_marking_try_mark(state, gc_object_of(value))) gc_marking_push(state, gc_object_of(value));
+    } else if (GC_UNLIKELY(gc_is_reference(value))) {
+        gc_marker_shade_large(state->marker, value);
+    }
+}
+
+/* In a large heap the mark bits miss the cache too. */
+GC_INLINE void gc_marking_prefetch_mark(const gc_marking *state, gc_value value) {
+    const size_t offset = value.bits - (uintptr_t)state->start;
+    __builtin_prefetch(&state->bits[(offset < state->bytes ? offset : 0) / GC_STRETCH_BYTES], 1);
+}
+
+GC_INLINE void gc_marking_scan_wide(gc_marking *state, gc_value *slots, size_t count, gc_mark_policy policy) {
+    for (size_t ahead = 0; ahead < count + GC_MARK_BITS_AHEAD; ahead++) {
+        if (ahead < count) gc_marking_prefetch_mark(state, slots[ahead]);
+        if (ahead >= GC_MARK_BITS_AHEAD) policy.visit(state, &slots[ahead - GC_MARK_BITS_AHEAD]);
+    }
+}
+
+/* Scans a piece of a large object, and returns the units that it took. */
+GC_INLINE ptrdiff_t gc_marking_scan_piece(gc_marking *state, gc_mark_policy policy) {
+    gc_marker *marker = state->marker;
+    gc_large *large = marker->in_pieces ? marker->in_pieces : gc_large_space_pop_grey(marker->large);
+    const size_t slots =
+        policy.ignores_layouts && large->values ? large->bytes / GC_WORD_BYTES - 1 : large->values;
+    const size_t first = large->scanned, count = gc_min(slots - first, GC_MARK_PIECE_SLOTS);
+    large->scanned += count;
+    marker->in_pieces = large->scanned < slots ? large : NULL;
+    marker->traced_bytes += marker->in_pieces ? count * GC_WORD_BYTES : large->bytes - first * GC_WORD_BYTES;
+    gc_marking_scan_wide(state, gc_large_object(large)->words + first, count, policy);
+    return (ptrdiff_t)count + (first ? 0 : 4 * GC_MARK_OBJECT_UNITS);
+}
+
+/* Returns the object's size, and takes its cost from `units`. */
+GC_INLINE size_t gc_marking_scan(gc_marking *state, gc_object *object, gc_mark_policy policy, bool queued,
+                                 ptrdiff_t *units) {
+    const uint64_t header = object->header;
+    const size_t bytes = gc_header_bytes(header);
+    if (policy.note_live) policy.note_live(state, object, bytes);
+    size_t slots = gc_header_shape(header);
+    if (policy.ignores_layouts) slots = slots ? bytes / GC_WORD_BYTES - 1 : 0;
+    if (!policy.ignores_layouts && GC_UNLIKELY(header & GC_HEADER_MAPPED)) {
+        gc_scan_mapped(object->words, slots, policy.visit, state);
+        slots = gc_count_bits(slots);
+    } else if (queued && GC_UNLIKELY(slots > GC_MARK_BITS_AHEAD)) {
+        gc_marking_scan_wide(state, object->words, slots, policy);
+    } else {
+        gc_scan_slots(object->words, slots, policy.visit, state);
+    }
+    *units -= (ptrdiff_t)slots + GC_MARK_OBJECT_UNITS;
+    return bytes;
+}
+
+GC_INLINE void gc_marking_prefetch_child_marks(const gc_marking *state, const gc_object *object) {
+    const size_t words = gc_header_bytes(object->header) / GC_WORD_BYTES - 1;
+    const size_t likely_slots =
+        gc_min(gc_min(gc_header_shape(object->header), words), GC_MARK_PREFETCHED_SLOTS);
+    for (size_t i = 0; i < likely_slots; i++) gc_marking_prefetch_mark(state, object->words[i]);
+}
+
+GC_INLINE void gc_marker_drain(gc_marker *marker, ptrdiff_t units, gc_mark_policy policy, bool queued) {
+    gc_marking state = marker->hot;
+    gc_object **const bottom = marker->stack;
+    size_t traced_bytes = 0;
+    marker->worked_units += (uint64_t)units;
+    while (units > 0) {
+        gc_object *object;
+        if (GC_LIKELY(state.top > bottom)) {
+            object = *--state.top;
+            if (queued) {
+                /* Into the second-level cache, which can have more misses in flight. */
+                __builtin_prefetch(object, 0, 1);
+                __builtin_prefetch(&object->words[3], 0, 1);
+                gc_object **place = &marker->queue[marker->queue_tail++ % GC_MARK_QUEUE_LENGTH];
+                gc_object *oldest = *place;
+                *place = object;
+                if (marker->queue_tail - marker->queue_head <= GC_MARK_QUEUE_LENGTH) continue;
+                marker->queue_head++;
+                object = oldest;
+                gc_marking_prefetch_child_marks(
+                    &state, marker->queue[(marker->queue_head + GC_MARK_BITS_AHEAD) % GC_MARK_QUEUE_LENGTH]);
+            }
+        } else if (marker->in_pieces || marker->large->grey) {
+            units -= gc_marking_scan_piece(&state, policy);
+            continue;
+        } else if (marker->overflow.count) {
+            /* Before the queue runs dry, as only a full one fetches ahead. */
+            units -= gc_marker_refill(marker);
+            state.top = marker->hot.top;
+            continue;
+        } else if (marker->queue_head != marker->queue_tail) {
+            object = marker->queue[marker->queue_head++ % GC_MARK_QUEUE_LENGTH];
+        } else {
+            break;
+        }
+        traced_bytes += gc_marking_scan(&state, object, policy, queued, &units);
+    }
+    marker->hot.top = state.top;
+    marker->traced_bytes += traced_bytes;
+    marker->worked_units -= (uint64_t)units;
+}
+
+GC_INLINE void gc_marker_mark_by(gc_marker *marker, ptrdiff_t units, gc_mark_policy policy) {
+    for (; units > 0 && gc_marker_has_grey(marker); units -= GC_MARK_BATCH_UNITS) {
+        const ptrdiff_t batch = units < GC_MARK_BATCH_UNITS ? units : GC_MARK_BATCH_UNITS;
+        if (gc_marker_wants_queue(marker))
+            gc_marker_drain(marker, batch, policy, true);
+        else
+            gc_marker_drain(marker, batch, policy, false);
+    }
+}
+
+#endif
