@@ -29,11 +29,16 @@ void gc_stacks_wipe_dead(void);
 
 void gc_stacks_note_elsewhere(gc_stacks *stacks, const gc_mutator_base *mutator, uintptr_t place);
 
+/* Whether the caller runs on the thread's own stack. */
+GC_INLINE bool gc_stacks_is_on_thread(const gc_stacks *stacks) {
+    const uintptr_t place = (uintptr_t)__builtin_dwarf_cfa();
+    return GC_LIKELY(place >= stacks->thread_start && place <= stacks->thread_end);
+}
+
 /* For allocation's slow path, so that a stack is known of before a collection finds it suspended. */
 GC_INLINE void gc_stacks_note(gc_stacks *stacks, const gc_mutator_base *mutator) {
-    const uintptr_t place = (uintptr_t)__builtin_dwarf_cfa();
-    if (GC_UNLIKELY(place < stacks->thread_start || place > stacks->thread_end))
-        gc_stacks_note_elsewhere(stacks, mutator, place);
+    if (!gc_stacks_is_on_thread(stacks))
+        gc_stacks_note_elsewhere(stacks, mutator, (uintptr_t)__builtin_dwarf_cfa());
 }
 
 #endif

@@ -96,6 +96,7 @@ GC_INLINE size_t gc_cell_space_refill(gc_cell_space *space, gc_cell_cursors *cur
         cursors->of_class[class_number] = (gc_cell_cursor){cells, start};
         if (GC_UNLIKELY(space->buries))
             gc_cell_space_unpoison(space, class_number, (gc_cell_cursor){cells, start});
+#pragma GCC unroll 8
         for (size_t line = 0; line < GC_STRETCH_BYTES; line += 64)
             __builtin_prefetch(start + 2 * GC_STRETCH_BYTES + line, 1);
         return gc_count_bits(cells);

@@ -82,13 +82,13 @@ GC_INLINE gc_value GC_OPERATION(new)(gc_mutator *mutator, gc_root *root, gc_layo
         object->header |= GC_BIRTH_BITS | layout.tag << GC_HEADER_CLIENT_TAG_SHIFT;
         gc_root_notice(mutator, root, gc_reference_to(object));
     }
-#endif
     /* Lets a barrier's test that it is a reference fold. */
-    const gc_value made = {(uintptr_t)__builtin_assume_aligned(object, GC_WORD_BYTES)};
-    gc_root_overwrite(mutator, root, made);
+    object = (gc_object *)__builtin_assume_aligned(object, GC_WORD_BYTES);
+#endif
+    gc_root_overwrite(mutator, root, gc_reference_to(object));
     /* Lets the caller's test for null fold into the slow path's. */
-    if (!made.bits) __builtin_unreachable();
-    return made;
+    if (!object) __builtin_unreachable();
+    return gc_reference_to(object);
 }
 
 GC_INLINE gc_value GC_OPERATION(load)(gc_mutator *mutator, gc_value object, size_t slot) {
