@@ -1,5 +1,7 @@
 /* Immediate reference counting, and nothing else: an object is freed the moment its last reference goes, and
- * a dead cycle never is. The counting itself is in parts/counting/counting.c. */
+ * a dead cycle never is. The counting itself is in parts/counting/counting.c.
+ *
+ * Invariant: an object's count is the number of slots and roots that refer to it. */
 #include "gc/parts/counting/counting.h"
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {

@@ -1,5 +1,8 @@
 /* Immediate reference counting, with a tracing pass for when the heap fills up.
  *
+ * Invariant: an object's count is the number of slots and roots that refer to it, dead cycles' slots
+ * included.
+ *
  * Whatever is allocated and not reached by the trace hangs from a dead cycle. Before it is freed, its
  * references to survivors come off their counts, so the counts stay exact. */
 #include "gc/parts/counting/counted_weak.h"

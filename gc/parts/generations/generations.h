@@ -29,6 +29,7 @@ typedef struct gc_generations {
 
 /* Gives a mutator the copies that its barrier reads. */
 GC_INLINE void gc_generations_tell(const gc_generations *generations, gc_mutator *mutator) {
+    GC_ASSERT(generations->boundaries.middle <= generations->boundaries.young);
     mutator->boundaries = generations->boundaries;
     mutator->card_of_address_0 = generations->card_of_address_0;
 }

@@ -17,6 +17,7 @@ bool gc_marker_trace(void *marker, ptrdiff_t *units, bool watching) {
 }
 
 bool gc_marker_survived(void *marker, gc_value reference) {
+    GC_ASSERT_HOT(gc_is_reference(reference));
     const gc_marking *state = &((const gc_marker *)marker)->hot;
     const gc_large_space *large = ((const gc_marker *)marker)->large;
     if (gc_value_is_within(reference, state->start, state->bytes))

@@ -22,6 +22,7 @@ static size_t slot_from(gc_object *object, size_t word) {
 }
 
 static void remember_slot(gc_object *object, size_t slot) {
+    GC_ASSERT_HOT(object->header >> GC_HEADER_OWN_SHIFT == 0);
     if (GC_UNLIKELY(object->header & GC_HEADER_LARGE))
         gc_large_of(object)->scanned = slot;
     else
