@@ -176,6 +176,8 @@ static bool start(gc_heap *heap) {
     GC_set_max_heap_size(GC_get_heap_size());
     GC_set_disable_automatic_collection(1);
     touch_heap(added_bytes);
+    /* As under GC_DONT_GC. libgc would abort when it could not register the thread. */
+    if (GC_get_free_bytes() == 0) return false;
     if (resizes(heap)) allow_growth(heap);
     static gc_touched_pool pool;
     if (heap->pages.keeps && gc_touched_pool_open(&pool, heap->pages.spare_bytes)) gc_libgc_pool = &pool;

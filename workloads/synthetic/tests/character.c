@@ -130,13 +130,13 @@ static void refcount_runs_out_on_cycles_alone(void **state) {
 
 static void marksweep_is_fragmented_by_fragger(void **state) {
     (void)state;
-    assert_int_equal(outcome_at("fragger", "live=4M,turnover=4", 2), WORKLOAD_OUT_OF_MEMORY);
-    assert_int_equal(outcome_at("fragger", "live=4M,turnover=4", 3), WORKLOAD_OK);
+    assert_int_equal(outcome_at("fragger", "live=4M,turnover=4,spare=2", 1.25), WORKLOAD_OUT_OF_MEMORY);
+    assert_int_equal(outcome_at("fragger", "live=4M,turnover=4,spare=2", 2), WORKLOAD_OK);
 }
 
 static void markcompact_is_not_fragmented_by_fragger(void **state) {
     (void)state;
-    assert_int_equal(outcome_at("fragger", "live=4M,turnover=4", 1.25), WORKLOAD_OK);
+    assert_int_equal(outcome_at("fragger", "live=4M,turnover=4,spare=2", 1.25), WORKLOAD_OK);
 }
 
 int main(void) {
