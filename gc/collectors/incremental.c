@@ -237,7 +237,7 @@ static gc_object *try_allocate(gc_mutator *mutator, gc_layout layout) {
     incremental *self = (incremental *)mutator->base.heap;
     if (gc_layout_is_small(layout))
         return gc_cell_space_allocate(&self->base.cells, &mutator->cells, gc_layout_standard_bytes(layout));
-    gc_object *object = gc_large_space_allocate(&self->base.heap.large, layout);
+    gc_object *object = gc_cell_space_allocate_large(&self->base.cells, layout);
     if (object && self->phase == ROOTS) gc_large_of(object)->epoch--; /* white */
     return object;
 }

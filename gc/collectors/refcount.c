@@ -14,12 +14,12 @@ gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
 }
 
 static gc_object *allocate_large(gc_mutator *mutator, gc_layout layout) {
-    gc_heap *heap = mutator->base.heap;
-    gc_object *object = gc_large_space_allocate(&heap->large, layout);
+    gc_counting_heap *self = (gc_counting_heap *)mutator->base.heap;
+    gc_object *object = gc_cell_space_allocate_large(&self->base.cells, layout);
     if (object) return object;
     gc_hold_returned(mutator, gc_null());
-    gc_counting_gather_free_cells((gc_counting_heap *)heap);
-    return gc_large_space_allocate(&heap->large, layout);
+    gc_counting_gather_free_cells(self);
+    return gc_cell_space_allocate_large(&self->base.cells, layout);
 }
 
 static bool start(gc_heap *heap) {

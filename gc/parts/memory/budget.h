@@ -108,6 +108,8 @@ gc_region *gc_budget_find_donor(gc_budget *budget, gc_region *growing);
  * is null. The other pages' stay untouched. */
 void gc_region_copy_bits(const gc_region *region, uint64_t *to, const uint64_t *from);
 
+/* Claims pages that the budget is known to have room for. */
+void gc_region_claim_pages(gc_region *region, size_t first, size_t end, bool zeroed);
 /* Claims the pages that a range touches. False, with nothing changed, if they would pass the budget. */
 bool gc_region_claim(gc_region *region, const char *start, size_t bytes);
 /* Claims the lowest free run of pages, or returns null. */

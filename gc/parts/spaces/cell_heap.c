@@ -23,11 +23,15 @@ gc_object *gc_cell_heap_try_allocate(gc_mutator *mutator, gc_layout layout) {
     const size_t bytes = gc_layout_standard_bytes(layout);
     if (gc_layout_is_small(layout)) {
         sweep_for(self, gc_cell_class(cursors, bytes), GC_CELL_BLOCK_BYTES);
+        gc_object *object = gc_cell_space_allocate(&self->cells, cursors, bytes);
+        if (object || gc_cell_space_is_swept(&self->cells)) return object;
+        /* The free pages that ended the sweep were the large objects', or had no block to go to. */
+        sweep_for(self, gc_cell_class(cursors, bytes), SIZE_MAX);
         return gc_cell_space_allocate(&self->cells, cursors, bytes);
     }
     const size_t needed = gc_large_space_bytes_for(&heap->large, layout.values, bytes);
     if (gc_budget_available(&heap->budget) < needed) sweep_for(self, 0, needed);
-    return gc_large_space_allocate(&heap->large, layout);
+    return gc_cell_space_allocate_large(&self->cells, layout);
 }
 
 gc_object *gc_cell_heap_allocate(gc_mutator *mutator, gc_layout layout) {

@@ -2,6 +2,8 @@
 
 enum {
     BLOCK_WORDS = GC_CELL_BLOCK_BYTES / GC_WORD_BYTES,
+    BLOCK_PAGES = GC_CELL_BLOCK_BYTES / GC_PAGE_BYTES,
+    PAGE_WORDS = GC_PAGE_BYTES / GC_WORD_BYTES,
     NEVER = -1,
     /* A full block is listed again once this share of it is free: sooner, and allocation would visit a block
      * for every cell. */
@@ -13,6 +15,8 @@ enum {
      * been allocated that another collection would be in vain. */
     SPARSE_SHARE = 4,
     IN_VAIN_SHARE = 16,
+    /* Large objects lose a share that they have left half empty for this many heaps' worth of allocation. */
+    UNUSED_SHARE_HEAPS = 4,
 };
 
 /* About four to each doubling, and the larger ones divide a block with little left over. */
@@ -82,8 +86,12 @@ typedef struct free_run {
     size_t first, end;
 } free_run;
 
-/* Moves on to the next run between a block's objects. No cursor may hold cells of the block. */
-static bool next_free_run(const gc_cell_space *space, const gc_cell_block *block, free_run *run) {
+static bool is_absent(const gc_cell_block *block, size_t page) {
+    return block->absent >> page & 1;
+}
+
+/* Moves on to the next run between a block's objects, whether or not its pages are there. */
+static bool next_gap(const gc_cell_space *space, const gc_cell_block *block, free_run *run) {
     const uint64_t *live = &space->live[number_of(space, block) * GC_CELL_BLOCK_STRETCHES];
     const char *start = start_of(space, block);
     size_t word = run->end;
@@ -96,6 +104,22 @@ static bool next_free_run(const gc_cell_space *space, const gc_cell_block *block
     }
     *run = (free_run){word, gc_bitmap_find(live, word, BLOCK_WORDS, true)};
     return word < BLOCK_WORDS;
+}
+
+/* Moves on to the next run that cells can be cut from. No cursor may hold cells of the block. */
+static bool next_free_run(const gc_cell_space *space, const gc_cell_block *block, free_run *run) {
+    while (next_gap(space, block, run)) {
+        if (!block->absent) return true;
+        const size_t page = run->first / PAGE_WORDS;
+        if (is_absent(block, page)) {
+            run->end = (page + 1) * PAGE_WORDS;
+            continue;
+        }
+        const uint64_t later = block->absent >> page;
+        if (later) run->end = gc_min(run->end, (page + gc_lowest_bit(later)) * PAGE_WORDS);
+        return true;
+    }
+    return false;
 }
 
 static void measure(const gc_cell_space *space, gc_cell_block *block) {
@@ -151,6 +175,8 @@ static void place(gc_cell_space *space, gc_cell_block *block, int free_cells_to_
     const gc_size_class *size_class = &space->classes[block->size_class];
     GC_ASSERT(block->size_class && block->taken >= 0 && (block->mixed || block->taken <= size_class->cells));
     if (block->taken == 0) {
+        if (block->absent) space->absent_pages -= gc_count_bits(block->absent);
+        space->first_unclaimed = gc_min(space->first_unclaimed, number_of(space, block));
         *block = (gc_cell_block){0};
         gc_region_release(space->region, start_of(space, block), GC_CELL_BLOCK_BYTES);
     } else if (block->mixed) {
@@ -168,8 +194,33 @@ void gc_cell_space_review(gc_cell_space *space, gc_cell_block *block) {
     place(space, block, 1 + space->classes[block->size_class].cells / RELIST_SHARE);
 }
 
+static size_t large_bytes(const gc_cell_space *space) {
+    return gc_region_claimed_bytes(space->heap->large.region);
+}
+
+static size_t available_to_blocks(const gc_cell_space *space) {
+    return gc_excess(gc_budget_available(&space->heap->budget),
+                     gc_excess(space->large_share_bytes, large_bytes(space)));
+}
+
+/* The lowest. Free pages alone do not tell, as they may be absent from a claimed block. */
+static const char *take_unclaimed_block(gc_cell_space *space) {
+    gc_region *region = space->region;
+    if (available_to_blocks(space) < GC_CELL_BLOCK_BYTES) return NULL;
+    for (;;) {
+        const size_t page =
+            gc_bitmap_find(region->claimed, space->first_unclaimed * BLOCK_PAGES, region->pages, false);
+        if (page >= region->pages) return NULL;
+        const gc_cell_block *block = &space->blocks[page / BLOCK_PAGES];
+        space->first_unclaimed = page / BLOCK_PAGES + 1;
+        if (block->size_class) continue;
+        gc_region_claim_pages(region, page, page + BLOCK_PAGES, false);
+        return start_of(space, block);
+    }
+}
+
 static gc_cell_block *claim_block(gc_cell_space *space) {
-    const char *start = gc_region_take(space->region, GC_CELL_BLOCK_BYTES, false);
+    const char *start = take_unclaimed_block(space);
     if (!start) return NULL;
     gc_poison(start, GC_CELL_BLOCK_BYTES);
     const size_t number = (size_t)(start - space->start) / GC_CELL_BLOCK_BYTES;
@@ -188,10 +239,14 @@ static gc_cell_block *take_listed(gc_cell_space *space, size_t class_number) {
     return block;
 }
 
+static bool collecting_is_in_vain(const gc_cell_space *space) {
+    return space->served_bytes < space->heap->budget.limit_bytes / IN_VAIN_SHARE;
+}
+
 /* How many times a class may go through the blocks: not at all, for the sparse ones, or again for the rest.
  */
 static size_t borrowing_passes(const gc_cell_space *space) {
-    if (space->served_bytes < space->heap->budget.limit_bytes / IN_VAIN_SHARE) return 2;
+    if (collecting_is_in_vain(space)) return 2;
     size_t idle_bytes = 0;
     for (size_t number = 1; number < GC_CELL_CLASSES; number++)
         idle_bytes += space->classes[number].listed_bytes;
@@ -217,11 +272,104 @@ static gc_cell_block *borrow(gc_cell_space *space, gc_size_class *borrower) {
     return NULL;
 }
 
-/* For when the budget has no page left. */
-GC_OUT_OF_LINE static gc_cell_block *find_block_in_need(gc_cell_space *space, gc_size_class *size_class) {
+/* Gives the whole pages in a block's free runs back to the budget. */
+static void hollow(gc_cell_space *space, gc_cell_block *block) {
+    uint64_t pages = 0;
+    for (free_run run = {0}; next_free_run(space, block, &run);)
+        for (size_t page = gc_divide_up(run.first, PAGE_WORDS); page < run.end / PAGE_WORDS; page++)
+            pages |= gc_bit(page);
+    if (!pages) return;
+    if (block->listed) unlist(space, block);
+    block->mixed = true;
+    block->absent |= (uint8_t)pages;
+    space->absent_pages += gc_count_bits(pages);
+    space->next_to_mend = gc_min(space->next_to_mend, number_of(space, block));
+    for (; pages; pages &= pages - 1)
+        gc_region_release(space->region, start_of(space, block) + gc_lowest_bit(pages) * GC_PAGE_BYTES,
+                          GC_PAGE_BYTES);
+    place(space, block, 1);
+}
+
+/* False if it is better to collect or to grow. */
+static bool hollow_blocks_for(gc_cell_space *space, size_t bytes) {
+    const gc_budget *budget = &space->heap->budget;
+    const bool can_grow = budget->most_bytes - budget->limit_bytes >= bytes;
+    if (can_grow || !borrowing_passes(space)) return false;
+    while (gc_budget_available(budget) < bytes && space->next_to_hollow < space->end_block) {
+        gc_cell_block *block = &space->blocks[space->next_to_hollow++];
+        const gc_size_class *owner = &space->classes[block->size_class];
+        if (block->size_class && block->sweep == space->sweep && block != owner->current &&
+            free_bytes(owner, block) >= GC_PAGE_BYTES)
+            hollow(space, block);
+    }
+    return true;
+}
+
+gc_object *gc_cell_space_allocate_large(gc_cell_space *space, gc_layout layout) {
+    gc_large_space *large = &space->heap->large;
+    const size_t bytes = gc_large_space_bytes_for(large, layout.values, gc_layout_standard_bytes(layout));
+    gc_object *object = gc_large_space_allocate(large, layout);
+    if (!object && hollow_blocks_for(space, bytes)) {
+        object = gc_large_space_allocate(large, layout);
+        /* Later in a cycle, many of them may be dead. */
+        if (object && collecting_is_in_vain(space))
+            space->large_share_bytes = gc_max(space->large_share_bytes, large_bytes(space));
+    }
+    if (!object) return NULL;
+    space->served_bytes += bytes;
+    if (large_bytes(space) > space->large_share_bytes / 2) space->served_since_share_used = 0;
+    return object;
+}
+
+/* Claims a block's absent pages again, as far as the budget goes. */
+static void mend(gc_cell_space *space, gc_cell_block *block) {
+    if (block->listed) unlist(space, block);
+    for (; block->absent; block->absent &= (uint8_t)(block->absent - 1), space->absent_pages--) {
+        const char *page = start_of(space, block) + gc_lowest_bit(block->absent) * GC_PAGE_BYTES;
+        if (!available_to_blocks(space) || !gc_region_claim(space->region, page, GC_PAGE_BYTES)) break;
+        gc_poison(page, GC_PAGE_BYTES);
+    }
+    place(space, block, 1);
+}
+
+static void sweep_block(gc_cell_space *space, gc_cell_block *block);
+
+/* The region has addresses for no more blocks than the budget can hold whole, so pages that large objects
+ * have finished with may have nowhere else to go. */
+static gc_cell_block *mend_blocks_for(gc_cell_space *space, size_t class_number) {
+    while (space->absent_pages && available_to_blocks(space) && space->next_to_mend < space->end_block) {
+        gc_cell_block *block = &space->blocks[space->next_to_mend++];
+        if (!block->absent || block == space->classes[block->size_class].current) continue;
+        if (block->sweep != space->sweep) sweep_block(space, block);
+        if (block->absent) mend(space, block);
+        if (block->absent) space->next_to_mend--;
+        gc_cell_block *found = take_listed(space, class_number);
+        if (!found) found = claim_block(space);
+        if (found) return found;
+    }
+    return NULL;
+}
+
+/* Takes from the large objects' share until the class has a block. */
+static gc_cell_block *encroach(gc_cell_space *space, size_t class_number) {
+    gc_cell_block *block = NULL;
+    while (!block && space->large_share_bytes > large_bytes(space)) {
+        space->large_share_bytes = gc_excess(space->large_share_bytes, GC_CELL_BLOCK_BYTES);
+        block = claim_block(space);
+        if (!block) block = mend_blocks_for(space, class_number);
+    }
+    return block;
+}
+
+/* For when no new block can be claimed. */
+GC_OUT_OF_LINE static gc_cell_block *find_block_in_need(gc_cell_space *space, size_t class_number) {
+    gc_cell_block *block = mend_blocks_for(space, class_number);
+    if (block) return block;
     /* A lazy sweep may yet find pages, where an incremental one must not be hurried. */
-    if (!gc_cell_space_is_swept(space) && !gc_this_collector()->abilities.incremental) return NULL;
-    gc_cell_block *block = borrow(space, size_class);
+    const bool is_incremental = gc_this_collector()->abilities.incremental;
+    if (!gc_cell_space_is_swept(space) && !is_incremental) return NULL;
+    block = borrow(space, &space->classes[class_number]);
+    if (!block && (is_incremental || collecting_is_in_vain(space))) block = encroach(space, class_number);
     if (block || !gc_sizing_grow_if_early(&space->heap->budget, GC_CELL_BLOCK_BYTES)) return block;
     return claim_block(space);
 }
@@ -250,7 +398,7 @@ bool gc_cell_space_next_block(gc_cell_space *space, size_t class_number) {
     size_class->current = NULL;
     gc_cell_block *block = take_listed(space, class_number);
     if (!block) block = claim_block(space);
-    if (!block) block = find_block_in_need(space, size_class);
+    if (!block) block = find_block_in_need(space, class_number);
     if (!block) return false;
     size_class->current = block;
     block->size_class = (uint8_t)class_number;
@@ -335,8 +483,11 @@ static void sweep_block(gc_cell_space *space, gc_cell_block *block) {
 
 void gc_cell_space_begin_sweep(gc_cell_space *space) {
     gc_cell_space_retire(space);
+    space->served_since_share_used += space->served_bytes;
+    if (space->served_since_share_used / UNUSED_SHARE_HEAPS > space->heap->budget.limit_bytes)
+        space->large_share_bytes = 0;
     space->sweep++;
-    space->sweep_block = 0;
+    space->sweep_block = space->next_to_hollow = space->next_to_mend = 0;
     space->sweep_end = space->end_block;
     space->classes_with_mixed = space->mixed_bytes = space->served_bytes = 0;
     gc_cell_block *next_up[GC_CELL_CLASSES];

@@ -5,10 +5,12 @@
  * there are none, and lists it for allocation if some cells are free.
  *
  * When pages run out, a class borrows the free runs in other classes' blocks. Such a block is mixed until it
- * is empty: its objects lie at any word, and their headers say where its free runs begin.
+ * is empty: its objects lie at any word, and their headers say where its free runs begin. A large object
+ * borrows the whole pages in such runs: they go back to the budget, and are absent from their block until a
+ * class needs them again.
  *
  * Invariant: a swept block counts its live bits in `taken`, and is current for one class, or on one list, or
- * too full for either. A class's `starts` overlap no object of its current block. */
+ * too full for either. A class's `starts` overlap no object and no absent page of its current block. */
 #ifndef GC_PARTS_SPACES_CELL_SPACE_H
 #define GC_PARTS_SPACES_CELL_SPACE_H
 
@@ -30,6 +32,7 @@ typedef struct gc_cell_block {
     int16_t review_at;  /* freeing down to this many cells changes where the block belongs */
     uint8_t size_class; /* 0 while the block is not claimed */
     bool listed, mixed;
+    uint8_t absent;         /* a bit for each page that it has given back; only if it is mixed */
     uint16_t longest_words; /* its longest free run when that was last measured */
     uint16_t free_words;    /* and all of them */
 } gc_cell_block;
@@ -60,7 +63,14 @@ typedef struct gc_cell_space {
     char *start;
     gc_heap *heap;
     gc_cell_block *blocks;
-    size_t end_block; /* none past it has ever been claimed */
+    size_t end_block;       /* none past it has ever been claimed */
+    size_t first_unclaimed; /* all blocks below it are claimed */
+    size_t absent_pages;
+    /* What the large objects came to when blocks last crowded them out. Blocks leave them that much, since a
+     * page that holds a survivor may never be free again. */
+    size_t large_share_bytes;
+    size_t served_since_share_used;
+    size_t next_to_hollow, next_to_mend; /* how far each search has come, since the sweep began */
     uint64_t *live;
     uint64_t *marks; /* the same as `live`, if they are in place */
     gc_cell_marks kind_of_marks;
@@ -120,6 +130,9 @@ GC_INLINE gc_object *gc_cell_space_allocate(gc_cell_space *space, gc_cell_cursor
     gc_cell_take(cursors, bytes, &object);
     return object;
 }
+
+/* A large object, for which swept blocks give up their free pages if need be; or null. */
+gc_object *gc_cell_space_allocate_large(gc_cell_space *space, gc_layout layout);
 
 /* Tells a new mutator's cursors the classes. */
 void gc_cell_space_attach(const gc_cell_space *space, gc_cell_cursors *cursors);
