@@ -11,7 +11,9 @@ enum { DEPTH = 8000, ROUNDS = 300 };
 #else
 enum { DEPTH = 40000, ROUNDS = 1500 };
 #endif
-enum { FEW_VISITS = 4000 };
+/* The unsealed end of a range, twice, and two cards of roots: the one written and one that shares its stamp.
+ */
+enum { FEW_VISITS = 7000 };
 
 static gc_root *root_at[DEPTH];
 static size_t number_at[DEPTH];
