@@ -102,9 +102,10 @@ static void keep_roots(void *marker) {
 }
 
 static bool keep_new_roots(void *marker) {
-    incremental *self = (incremental *)gc_marker_heap(marker);
-    if (GC_SHADES_NEW_VALUE && !gc_seals_scan_some(&self->base.heap, shade_slot, self, step_units(self)))
-        return true;
+    if (GC_SHADES_NEW_VALUE) {
+        incremental *self = (incremental *)gc_marker_heap(marker);
+        if (!gc_seals_scan_some(&self->base.heap, shade_slot, self, step_units(self))) return true;
+    }
     return gc_marker_has_grey(marker);
 }
 
