@@ -334,7 +334,7 @@ static void a_stretch_says_what_it_leaves_out(void **state) {
 static void flip(int output, off_t offset) {
     uint8_t byte;
     assert_int_equal(pread(output, &byte, 1, offset), 1);
-    byte ^= 1 << offset % 8;
+    byte ^= (uint8_t)(1U << offset % 8);
     assert_int_equal(pwrite(output, &byte, 1, offset), 1);
 }
 
