@@ -64,9 +64,12 @@ void gc_os_prefer_huge_pages(void *start, size_t bytes) {
 __attribute__((no_sanitize_address)) void gc_os_touch(void *start, size_t bytes) {
     gc_os_prefer_huge_pages(start, bytes);
     const size_t page = page_bytes();
-    /* One instruction, since a read and then a write would be two faults. */
+    /* One instruction, since a read and then a write would be two faults. Clang would turn an `or` with what
+     * it knows to be zero into a read. */
+    char zero = 0;
+    __asm__("" : "+r"(zero));
     for (char *place = start; place < (char *)start + bytes; place = gc_align_up(place + 1, page))
-        __atomic_fetch_or((volatile char *)place, 0, __ATOMIC_RELAXED);
+        __atomic_fetch_or((volatile char *)place, zero, __ATOMIC_RELAXED);
     /* The huge pages stay. This keeps the kernel from filling in again what is discarded later. */
     char *first, *end;
     advise_within(start, bytes, MADV_NOHUGEPAGE, &first, &end);

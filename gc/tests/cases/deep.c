@@ -1,6 +1,7 @@
 /* Many roots: deep stacks, long ranges and many sets of globals. */
 #include "../support/client.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 /* The checked build searches for each root, and verifies the heap in each collection. */
@@ -106,10 +107,20 @@ static void expect_nothing_left(void) {
     if (client_finds_all_garbage()) EXPECT_NUMBERS(gc_heap_census(client.heap).objects, ==, 0);
 }
 
-SUITE_CASE(a_deep_stack_is_scanned_once_and_any_frame_may_be_written, EVERY_CHOICE) {
+static void *descend_in_new_heap(void *unused) {
     client_open((gc_options){.heap_bytes = 16 * MIB});
     descend(0, DEPTH);
     expect_nothing_left();
+    return unused;
+}
+
+/* On a thread, since an emulator gives the first one only a small stack. */
+SUITE_CASE(a_deep_stack_is_scanned_once_and_any_frame_may_be_written, EVERY_CHOICE) {
+    pthread_attr_t roomy;
+    pthread_t thread;
+    EXPECT(pthread_attr_init(&roomy) == 0 && pthread_attr_setstacksize(&roomy, 16 * MIB) == 0);
+    EXPECT(pthread_create(&thread, &roomy, descend_in_new_heap, NULL) == 0 &&
+           pthread_join(thread, NULL) == 0);
 }
 
 static gc_root *reallocate(gc_range *range, gc_root *roots, size_t capacity) {
