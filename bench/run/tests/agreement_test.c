@@ -34,7 +34,10 @@ static run_record run_on(const char *name, prepared_workload *workload) {
     run_request request = {.collector = &collector, .workload = workload, .heap.multiple = 5};
     run_record record;
     assert_true(launch_run(&request, &record, NULL, &error));
-    if (record.status == RUN_OUT_OF_MEMORY && !record.abilities.reclaims_cycles && record.leaked_bytes > 0) {
+    /* A sanitizer's frames have gaps, and one stale word there keeps a whole chain of splay's dead nodes. */
+    const bool keeps_garbage = (!record.abilities.reclaims_cycles && record.leaked_bytes > 0) ||
+                               (record.abilities.conservative && !machine_build_is_optimized());
+    if (record.status == RUN_OUT_OF_MEMORY && keeps_garbage) {
         record_free(&record);
         request.heap.multiple = 40;
         assert_true(launch_run(&request, &record, NULL, &error));
