@@ -98,21 +98,35 @@ static char *make_rare_call(twin_heap *heap, twin_call call, char *block) {
     return touched(block, call.size);
 }
 
-/* A dry run does everything but call the C library. */
+static inline char *freed(char *block) {
+    __libc_free(block);
+    return NULL;
+}
+
+/* These two differ, so that the compiler keeps the branch between them. */
+static inline char *not_allocated(char *block) {
+    __asm__ volatile("nop");
+    return block;
+}
+
+static inline char *not_freed(char *block) {
+    __asm__ volatile("nop; nop");
+    return block;
+}
+
+/* A dry run does everything but call the C library. It takes the same branches, which the program need not
+ * take and which are as hard to predict as its order of calls. */
 static inline __attribute__((always_inline)) double time_calls(twin_heap *heap, size_t count, bool dry) {
     twin *const twins = heap->twins;
     const uint64_t before_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID),
                    start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
     for (const twin_call *call = heap->calls; call < heap->calls + count; call++) {
         char *volatile *block = &twins[call->place].block;
-        if (dry) {
-            *block = *block;
-        } else if (call->kind == CALL_MALLOC) {
-            *block = touched(__libc_malloc(call->size), call->size);
+        if (call->kind == CALL_MALLOC) {
+            *block = dry ? not_allocated(*block) : touched(__libc_malloc(call->size), call->size);
         } else if (call->kind == CALL_FREE) {
-            __libc_free(*block);
-            *block = NULL;
-        } else {
+            *block = dry ? not_freed(*block) : freed(*block);
+        } else if (!dry) {
             *block = make_rare_call(heap, *call, *block);
         }
     }
