@@ -10,6 +10,7 @@
 #define GCLAB_GC_H
 
 #include <gclab/heap.h>
+#include <gclab/marks.h>
 #include <gclab/pins.h>
 #include <gclab/roots.h>
 #include <gclab/value.h>
@@ -86,6 +87,8 @@ gc_census gc_heap_allocated(const gc_heap *heap);
 #else
 #include <gclab/inline/operations.h>
 #endif
+
+#include <gclab/inline/measured.h>
 
 #ifdef __cplusplus
 }
