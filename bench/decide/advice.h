@@ -10,6 +10,7 @@ typedef struct limits {
     uint64_t memory_bytes; /* on the heap's budget */
     uint64_t pause_ns;     /* on a point's `pause_ns` */
     bool no_manual;        /* the program will not free by hand */
+    uint64_t cores;        /* that the program may use; zero means one for each of its threads */
 } limits;
 
 /* A timed cell, and what a longer run of it would add. */
