@@ -48,9 +48,10 @@ static const char *difference_between(const run_record *a, const run_record *b) 
     if (!text_same(a->build_id, b->build_id)) return "build";
     if (a->workload_version != b->workload_version) return "version";
     if (!text_same(a->trace_digest, b->trace_digest)) return "trace";
+    if (!same_json(a->program, b->program)) return "program";
     if (!same_json(a->environment, b->environment)) return "environment";
     if (a->seed != b->seed) return "seed";
-    if (!same_json(a->workload_settings, b->workload_settings)) return "settings";
+    if (!record_same_workload_settings(a, b)) return "settings";
     if (a->checked != b->checked || a->stress_interval != b->stress_interval) return "checks";
     return NULL;
 }
@@ -143,7 +144,7 @@ static bool is_same_run(const run_record *a, const run_record *b) {
 }
 
 static bool simulated_alike(const run_record *a, const run_record *b) {
-    if (heap_order(a, b) != 0 || !same_json(a->workload_settings, b->workload_settings)) return false;
+    if (heap_order(a, b) != 0 || !record_same_workload_settings(a, b)) return false;
     if (a->cache.source != CACHE_SIMULATED || b->cache.source != CACHE_SIMULATED) return true;
     return a->cache.l1d_bytes == b->cache.l1d_bytes && a->cache.last_level_bytes == b->cache.last_level_bytes;
 }

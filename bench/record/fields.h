@@ -10,6 +10,7 @@ typedef enum field_kind {
     FIELD_FLAG,   /* bool */
     FIELD_TEXT,   /* char * */
     FIELD_OBJECT, /* json_t * */
+    FIELD_LIST,   /* json_t *, an array */
     FIELD_PASS,   /* from here on, enums that are written by name */
     FIELD_STATUS,
     FIELD_SOURCE,

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define FIELD_AT(path, kind, member)                                                                         \
     { path, offsetof(run_record, member), FIELD_##kind, false }
@@ -30,6 +31,7 @@ const record_field record_fields[] = {
     FIELD(COUNT, seed),
     FIELD(COUNT, workload_version),
     FIELD(TEXT, trace_digest),
+    FIELD(OBJECT, program),
     FIELD(TEXT, build_id),
     FIELD(TEXT, machine_id),
     FIELD(TEXT, processor.model),
@@ -37,6 +39,14 @@ const record_field record_fields[] = {
     FIELD(COUNT, processor.core),
     FIELD(TEXT, processor.kind),
     FIELD(FLAG, processor.shared_core),
+    FIELD(COUNT, processor.count),
+    FIELD(COUNT, processor.cores),
+    FIELD(COUNT, processor.limit),
+    FIELD(FLAG, processor.too_few),
+    FIELD(COUNT, threads.mutators),
+    FIELD(COUNT, threads.collector),
+    FIELD(COUNT, threads.collector_cpu_ns),
+    FIELD(LIST, threads.each),
     FIELD(OBJECT, environment),
     FIELD(TEXT, allocator_library),
     FIELD(FLAG, optimized),
@@ -63,6 +73,9 @@ const record_field record_fields[] = {
     FIELD(COUNT, wall_ns),
     FIELD(COUNT, cpu_ns),
     FIELD(COUNT, pause_total_ns),
+    FIELD(COUNT, safepoints.count),
+    FIELD(COUNT, safepoints.total_ns),
+    FIELD(COUNT, safepoints.max_ns),
     FIELD(COUNT, requests),
     FIELD(REAL, requests_per_s),
     FIELD(REAL, allocated_bytes_per_s),
@@ -137,12 +150,16 @@ run_record record_empty(void) {
     return record;
 }
 
+static bool holds_json(const record_field *field) {
+    return field->kind == FIELD_OBJECT || field->kind == FIELD_LIST;
+}
+
 run_record record_copy(const run_record *record) {
     run_record copy = *record;
     for (const record_field *field = record_fields; field->path; field++) {
         void *member = (char *)&copy + field->offset;
         if (field->kind == FIELD_TEXT) *(char **)member = text_copy(*(char **)member);
-        if (field->kind == FIELD_OBJECT) json_incref(*(json_t **)member);
+        if (holds_json(field)) json_incref(*(json_t **)member);
     }
     for (size_t i = 0; i < copy.event_count; i++) copy.events[i].name = text_copy(copy.events[i].name);
     return copy;
@@ -152,8 +169,43 @@ void record_free(run_record *record) {
     for (const record_field *field = record_fields; field->path; field++) {
         void *member = (char *)record + field->offset;
         if (field->kind == FIELD_TEXT) free(*(char **)member);
-        if (field->kind == FIELD_OBJECT) json_decref(*(json_t **)member);
+        if (holds_json(field)) json_decref(*(json_t **)member);
     }
     for (size_t i = 0; i < record->event_count; i++) free(record->events[i].name);
     *record = record_empty();
+}
+
+static uint64_t count_or(uint64_t count, uint64_t unsaid) {
+    return count == GC_NOT_MEASURED || count == 0 ? unsaid : count;
+}
+
+uint64_t record_mutator_count(const run_record *record) {
+    return count_or(record->threads.mutators, 1);
+}
+
+uint64_t record_thread_count(const run_record *record) {
+    return record_mutator_count(record) + count_or(record->threads.collector, 0);
+}
+
+uint64_t record_processor_count(const run_record *record) {
+    return count_or(record->processor.count, 1);
+}
+
+static bool is_implied(const char *key, const json_t *value) {
+    return strcmp(key, "threads") == 0 && json_number_value(value) == 1;
+}
+
+static bool are_within(json_t *settings, const json_t *others) {
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach(settings, key, value) {
+        const json_t *other = json_object_get(others, key);
+        if (other ? !json_equal(value, other) : !is_implied(key, value)) return false;
+    }
+    return true;
+}
+
+bool record_same_workload_settings(const run_record *a, const run_record *b) {
+    return are_within(a->workload_settings, b->workload_settings) &&
+           are_within(b->workload_settings, a->workload_settings);
 }

@@ -68,14 +68,29 @@ typedef struct trace_facts {
     json_t *description;   /* as `trace info --json` prints it */
 } trace_facts;
 
-/* Where a pinned worker ran. Of any other, only the model is known. */
+/* Where a pinned worker ran. Of any other, only the model and the limit are known. */
 typedef struct processor_facts {
     char *model;
-    uint64_t cpu;     /* as the kernel numbers them */
+    uint64_t cpu;     /* as the kernel numbers them; the first, where it had several */
     uint64_t core;    /* the lowest CPU of its core, so sibling threads have the same */
     char *kind;       /* of core, where the machine has unlike ones: times of two kinds do not compare */
     bool shared_core; /* another run had a thread of the same core when this one started or ended */
+    uint64_t count, cores; /* the CPUs that it had, and the distinct cores among them */
+    uint64_t limit;        /* --cores */
+    bool too_few;          /* it had fewer cores than threads */
 } processor_facts;
+
+typedef struct thread_facts {
+    uint64_t mutators;  /* the most that were attached at once */
+    uint64_t collector; /* the collector's own */
+    uint64_t collector_cpu_ns;
+    json_t *each; /* an array of objects, one for each mutator, where there were several */
+} thread_facts;
+
+/* From a request that the mutators stop or shake hands, until the last has answered. */
+typedef struct safepoint_summary {
+    uint64_t count, total_ns, max_ns;
+} safepoint_summary;
 
 typedef struct run_record {
     char *collector, *workload;                     /* as named, in valid UTF-8 */
@@ -85,8 +100,10 @@ typedef struct run_record {
     uint64_t workload_version;
     char *trace_digest; /* null unless the workload is a trace; `trace` is set only then */
     trace_facts trace;
+    json_t *program; /* an object; null unless the workload is a program of its own */
     char *build_id, *machine_id;
     processor_facts processor;
+    thread_facts threads;
     json_t *environment;     /* an object of the variables that were passed on purpose */
     char *allocator_library; /* an outside one: its name, version and an id of the file that was loaded */
     bool optimized; /* false where the worker had no optimisation or a sanitizer: its times mislead */
@@ -112,7 +129,9 @@ typedef struct run_record {
 
     uint64_t allocated_objects, allocated_bytes;
     /* Only a run that is ok has times, and only in a timing pass. */
-    uint64_t wall_ns, cpu_ns, pause_total_ns;
+    uint64_t wall_ns, cpu_ns; /* the second of all threads */
+    uint64_t pause_total_ns;  /* in which at least one mutator was paused */
+    safepoint_summary safepoints;
     uint64_t requests;
     double requests_per_s, allocated_bytes_per_s;
     uint64_t page_faults, preemptions; /* in the measured region */
@@ -135,6 +154,13 @@ typedef struct run_record {
 run_record record_empty(void);
 run_record record_copy(const run_record *record);
 void record_free(run_record *record);
+
+/* Each is 1 for a record that does not say, as none of version 1 does. */
+uint64_t record_mutator_count(const run_record *record);
+uint64_t record_thread_count(const run_record *record); /* with the collector's own */
+uint64_t record_processor_count(const run_record *record);
+/* A workload that had no setting `threads` yet ran on one. */
+bool record_same_workload_settings(const run_record *a, const run_record *b);
 
 json_t *record_to_json(const run_record *record);
 /* Unknown keys are ignored and absent figures are not measured. On failure `record` needs no freeing. */

@@ -24,6 +24,7 @@ static json_t *member_to_json(field_kind kind, const void *member) {
     case FIELD_TEXT:
         return json_from_text(*(char *const *)member);
     case FIELD_OBJECT:
+    case FIELD_LIST:
         return *(json_t *const *)member ? json_incref(*(json_t *const *)member) : json_null();
     default:
         return json_from_text(choice_name(kind, *(const unsigned *)member));
@@ -99,6 +100,9 @@ static const char *member_from_json(field_kind kind, json_t *value, void *member
     case FIELD_OBJECT:
         *(json_t **)member = json_incref(value);
         return json_is_object(value) ? NULL : "an object";
+    case FIELD_LIST:
+        *(json_t **)member = json_incref(value);
+        return json_is_array(value) ? NULL : "a list";
     default:
         return read_choice(kind, value, member) ? NULL : "a string";
     }

@@ -35,8 +35,48 @@ static inline void timeline_put_pause(timeline_encoder *encoder, const timeline_
     encoder->pause_end_ns = pause->start_ns + pause->length_ns;
 }
 
-/* Fills the arrays of `line`, whose wall_ns and counts are set. False, with `line` empty, unless the bytes
- * are exactly those events. */
-bool timeline_decode(const uint8_t *bytes, size_t size, timeline *line);
+/* A fault is sticky, so a caller checks once after several numbers. */
+typedef struct timeline_decoder {
+    const uint8_t *next, *end;
+    uint64_t pause_end_ns, request_end_ns;
+    uint64_t limit_ns; /* no event may end after it */
+    bool faulty;
+} timeline_decoder;
+
+static inline uint64_t timeline_take_number(timeline_decoder *from) {
+    uint64_t number = 0;
+    for (unsigned shift = 0; shift < 64 && from->next < from->end; shift += 7) {
+        const uint8_t byte = *from->next++;
+        number |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80) return number;
+    }
+    from->faulty = true;
+    return 0;
+}
+
+static inline uint64_t timeline_advance(timeline_decoder *from, uint64_t *time_ns, uint64_t step_ns) {
+    if (step_ns > from->limit_ns - *time_ns) from->faulty = true;
+    return *time_ns += step_ns;
+}
+
+/* True for a pause. False for a request, which ends at the decoder's `request_end_ns`. */
+static inline bool timeline_take_event(timeline_decoder *from, timeline_pause *pause) {
+    const uint64_t head = timeline_take_number(from);
+    if (!(head & 1)) {
+        timeline_advance(from, &from->request_end_ns, head >> 1);
+        return false;
+    }
+    *pause = (timeline_pause){.start_ns = timeline_advance(from, &from->pause_end_ns, head >> 1)};
+    pause->length_ns = timeline_take_number(from);
+    timeline_advance(from, &from->pause_end_ns, pause->length_ns);
+    const uint64_t kind = timeline_take_number(from);
+    pause->cause = (gc_cause)(kind >> 1);
+    pause->ends_collection = kind & 1;
+    if (kind > UINT8_MAX || !gc_cause_name(pause->cause)) from->faulty = true;
+    pause->thread = (uint32_t)timeline_take_number(from);
+    pause->used_bytes_before = timeline_take_number(from) - 1;
+    pause->used_bytes_after = timeline_take_number(from) - 1;
+    return true;
+}
 
 #endif

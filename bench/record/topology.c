@@ -134,10 +134,19 @@ static void sort_into_kinds(topology *machine) {
             if (each->kind == NO_KIND && are_alike(each, &leader)) each->kind = machine->kinds;
 }
 
+/* The file holds a time and its period, or "max" and the period. */
+static size_t read_quota(const char *sys) {
+    line quota = read_line(sys, "fs/cgroup/cpu.max");
+    char *rest = NULL;
+    const size_t time = strtoul(quota.text, &rest, 10), period = strtoul(rest, NULL, 10);
+    if (time == 0 || period == 0) return 0;
+    return time > period ? time / period : 1;
+}
+
 topology topology_read(const char *sys) {
     char *folder = text_format("%s/devices/system/cpu", sys);
     const cpu_set_t online = read_cpu_list(folder, "online");
-    topology machine = {.sys = text_copy(sys), .count = 1};
+    topology machine = {.sys = text_copy(sys), .count = 1, .quota_cpus = read_quota(sys)};
     for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++)
         if (CPU_ISSET(cpu, &online)) machine.count = cpu + 1;
     machine.cpus = memory_zeroed(machine.count, sizeof *machine.cpus);

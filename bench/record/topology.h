@@ -23,6 +23,7 @@ typedef struct topology {
     char *sys;       /* where sysfs is */
     cpu_facts *cpus; /* by number; there is at least one */
     size_t count, kinds, pmus;
+    size_t quota_cpus; /* how many its container may keep busy, rounded down to 1 at least; 0 for no limit */
 } topology;
 
 topology topology_read(const char *sys);

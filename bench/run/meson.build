@@ -9,7 +9,7 @@ bench_run_dep = declare_dependency(
   link_with: static_library(
     'bench-run',
     'launch/cpu.c', 'launch/environment.c', 'launch/full_pause.c', 'launch/launch.c', 'launch/outcome.c',
-    'launch/worker.c',
+    'launch/times.c', 'launch/worker.c',
     'misses/cache_plan.c', 'misses/event_trial.c', 'misses/events.c', 'misses/families.c', 'misses/miss_loop.c',
     'misses/simulation.c',
     'subject/catalog.c', 'subject/choice.c', 'subject/heap_size.c', 'subject/prepare.c',

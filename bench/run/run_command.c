@@ -7,6 +7,7 @@
 #include "bench/support/message.h"
 #include "workloads/io/atomic_file.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -165,6 +166,7 @@ static int run_main(int argc, char **argv) {
         {"events", .text = &options.events},
         {"env", .each = &variables},
         {"full-pause", .flag = &request->measure_full_pause},
+        {"cores", .count = &request->cores, .minimum = 1, .maximum = CPU_SETSIZE},
         {"check", .flag = &request->check},
         {"stress", .count = &request->stress_interval, .minimum = 1},
         {"seed", .count = &options.seed},
@@ -209,6 +211,7 @@ const command run_command = {
         "  --env NAME=VALUE pass a variable such as MALLOC_CONF to the worker, and record it; NAME alone\n"
         "                   passes its present value. Without this, allocators' variables are dropped.\n"
         "  --full-pause     if the run makes no full collection, time one at peak live size\n"
+        "  --cores N        use at most N processors (as many as the run has threads)\n"
         "  --check          verify the heap around every collection, and spoil dead memory\n"
         "  --stress N       do the smallest unit of collection every N allocations\n"
         "  --seed N         for the workload and for --stress (1)\n"

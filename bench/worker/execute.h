@@ -6,10 +6,9 @@
 #include "workloads/workload.h"
 
 /* Null where it cannot be made, with the status and the reason in `result`. */
-gc_heap *execute_create_heap(const worker_job *job, gc_listener listener, gc_move_listener moves,
-                             worker_result *result);
+gc_heap *execute_create_heap(const gc_options *options, worker_result *result);
 
-/* The meter must be prepared. */
+/* The measurement must be prepared. */
 void execute(const worker_job *job, const workload *program, const workload_input *input,
              worker_result *result);
 

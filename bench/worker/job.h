@@ -1,12 +1,14 @@
 /* What gclab asks of a worker, and what it gets back. Both come from one build, so they share plain structs,
- * in a file that is the worker's standard input: a worker_job, a worker_result, then the log of events. */
+ * in a file that is as a rule the worker's standard input: a worker_job, a worker_result, then the log of events. */
 #ifndef BENCH_WORKER_JOB_H
 #define BENCH_WORKER_JOB_H
 
-#include "bench/record/record.h"
+#include "bench/record/timeline_log.h"
 #include "bench/worker/counters.h"
 
-enum { JOB_TEXT_BYTES = 1024, JOB_ANY_CPU = -1 };
+#include <sched.h>
+
+enum { JOB_TEXT_BYTES = 1024 };
 
 typedef enum job_task {
     JOB_RUN,
@@ -43,7 +45,7 @@ typedef struct worker_job {
     bool check;
     uint64_t stress_interval;
     bool recording_off;
-    int cpu;
+    cpu_set_t cpus; /* empty for a worker that is not pinned */
     counter_list counters; /* of a counters pass */
     bool knows_checksum;
     uint64_t expected_checksum;
@@ -54,10 +56,13 @@ typedef struct worker_job {
 
 /* What was taken in the measured region. */
 typedef struct region_totals {
-    uint64_t wall_ticks; /* the log is in ticks too */
-    double ns_per_tick;
-    uint64_t cpu_ns, page_faults, preemptions;
+    log_window window;
+    uint64_t cpu_ns, page_faults, preemptions; /* of all threads */
     uint64_t pauses, requests, full_collections;
+    unsigned mutators;          /* the most that were attached at once, in the worker's whole life */
+    unsigned collector_threads; /* likewise */
+    uint64_t collector_cpu_ns;
+    uint64_t safepoints, safepoint_ticks, longest_safepoint_ticks;
     counter_values mutator, collector;
     bool counters_shared; /* other events had the hardware for part of the time, so the counts fall short */
 } region_totals;
@@ -89,6 +94,14 @@ typedef struct worker_result {
     region_totals region;
 } worker_result;
 
+/* Only the first failure of a run is kept. */
+#define RESULT_FAIL(result, new_status, ...)                                                                 \
+    do {                                                                                                     \
+        if ((result)->status != RUN_OK) break;                                                               \
+        (result)->status = (new_status);                                                                     \
+        gc_error_set(&(result)->reason, GC_ERROR_SYSTEM, __VA_ARGS__);                                       \
+    } while (0)
+
 enum { JOB_RESULT_OFFSET = sizeof(worker_job), JOB_LOG_OFFSET = JOB_RESULT_OFFSET + sizeof(worker_result) };
 
 /* The worker's exit status where the fault is the machine's and not the collector's. It prints the cause. */
@@ -97,9 +110,12 @@ enum { JOB_EXIT_CANNOT_MEASURE = 75 };
 /* Catches most workers that are left over from another build. */
 #define JOB_LAYOUT ((uint64_t)JOB_RESULT_OFFSET << 32 | JOB_LOG_OFFSET)
 
-/* What the parts of callgrind's output are called. */
+/* What the parts of callgrind's output are called. A part is one thread's, and the first two are made for
+ * every thread at once. */
 #define SIMULATED_START "start" /* it and all parts before it lie outside the region */
+#define SIMULATED_END "end"
 #define SIMULATED_MUTATOR "mutator"
 #define SIMULATED_COLLECTOR "collector"
+#define SIMULATED_OWN_THREAD "own-thread" /* the thread is the collector's, up to its next SIMULATED_COLLECTOR */
 
 #endif

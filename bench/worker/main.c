@@ -2,19 +2,15 @@
 #include "bench/worker/describe.h"
 #include "bench/worker/exchange.h"
 #include "bench/worker/execute.h"
-#include "bench/worker/library.h"
-#include "bench/worker/meter.h"
+#include "bench/worker/measurement.h"
 #include "bench/worker/probe.h"
 #include "workloads/replay/interpreter/replay.h"
 #include "workloads/replay/program.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 static const workload *find_workload(const char *name, gc_error *error) {
     if (!*name) return &replay_workload;
@@ -39,15 +35,6 @@ static bool find_size(const worker_job *job, const workload *program, workload_i
     return true;
 }
 
-static bool pin(int cpu, gc_error *error) {
-    if (cpu == JOB_ANY_CPU) return true;
-    cpu_set_t set;
-    CPU_ZERO(&set);
-    CPU_SET((size_t)cpu, &set);
-    return sched_setaffinity(0, sizeof set, &set) == 0 ||
-           GC_FAIL(error, GC_ERROR_SYSTEM, "cannot move to CPU %d: %s", cpu, strerror(errno));
-}
-
 static void verify_checksum(const worker_job *job, const workload *program, const workload_input *input,
                             worker_result *result) {
     result->expected_checksum =
@@ -60,26 +47,22 @@ static void verify_checksum(const worker_job *job, const workload *program, cons
 
 static bool run(const worker_job *job, const workload *program, workload_input *input, worker_result *result,
                 gc_error *error) {
-    /* Pinned first, so that its memory comes from the node that it runs on. */
-    if (!pin(job->cpu, error)) return false;
+    if (!measurement_prepare(job, result, error)) return false;
     replay_program *compiled = NULL;
     if (program == &replay_workload) {
         input->program = compiled = replay_program_map(job->program_path, error);
         if (!compiled) return false;
     }
-    const bool prepared = meter_prepare(job, error);
-    if (prepared) (job->task == JOB_RUN ? execute : probe)(job, program, input, result);
+    (job->task == JOB_RUN ? execute : probe)(job, program, input, result);
     if (result->finished) verify_checksum(job, program, input, result);
     replay_program_free(compiled);
-    library_identify(&result->library);
-    return prepared && meter_finish(error);
+    measurement_finish();
+    return true;
 }
 
 static bool serve(gc_error *error) {
     worker_job job;
-    if (pread(STDIN_FILENO, &job, sizeof job, 0) != sizeof job || job.layout != JOB_LAYOUT)
-        return GC_FAIL(error, GC_ERROR_SYSTEM,
-                       "a worker takes its job from the gclab that it was built with");
+    if (!exchange_read_job(&job, error)) return false;
     const workload *program = find_workload(job.workload, error);
     workload_input input = {.seed = job.seed};
     if (!program ||

@@ -2,20 +2,30 @@
 pfm_dep = cc.find_library('pfm', has_headers: 'perfmon/pfmlib_perf_event.h')
 callgrind_args = '-DHAVE_CALLGRIND_H=@0@'.format(cc.has_header('valgrind/callgrind.h').to_int())
 
+# All that measures a run. A user's program is linked with it too, so it calls neither jansson nor a fast path.
+worker_measure = static_library(
+  'worker-measure',
+  'counters.c', 'exchange.c', 'forced_pause.c', 'gauge.c', 'library.c', 'measurement.c', 'meter.c', 'ticks.c',
+  c_args: callgrind_args,
+  include_directories: top_include,
+  dependencies: [gc_common_dep, jansson_dep, dependency('dl'), dependency('threads')],
+  pic: true,
+)
+
 # What a worker and gclab both use.
 worker_shared = static_library(
-  'worker-shared', 'counters.c', 'exchange.c', 'settings_json.c',
+  'worker-shared', 'settings_json.c',
   include_directories: top_include,
   dependencies: [gc_common_dep, jansson_dep],
+  link_with: worker_measure,
 )
 
 # What calls no collector is compiled once. In a checked build that goes for the workloads too.
 checked_headers = gc_checked_dep.partial_dependency(compile_args: true, includes: true)
 worker_common = static_library(
-  'worker-common', 'describe.c', 'library.c', 'main.c', 'meter.c', 'ticks.c',
-  c_args: callgrind_args,
+  'worker-common', 'describe.c', 'main.c',
   include_directories: top_include,
-  dependencies: [checked_headers, jansson_dep, dependency('dl')],
+  dependencies: [checked_headers, jansson_dep],
 )
 checked_workloads = static_library(
   'checked-workloads', 'execute.c', 'probe.c', workload_sources,

@@ -3,9 +3,10 @@
 
 #include "bench/worker/probe.h"
 
-#include "bench/support/clock.h"
 #include "bench/worker/exchange.h"
 #include "bench/worker/execute.h"
+#include "bench/worker/forced_pause.h"
+#include "bench/worker/measurement.h"
 
 /* A workload's hooks could carry this, but gc_new cannot. */
 static struct {
@@ -14,42 +15,10 @@ static struct {
     workload_run run;
     uint64_t requests, allocations, allocated_bytes;
     uint64_t samples, next_sample_bytes;
-    bool timing;
-    uint64_t pause_start_ns, move_start_ns, collections;
 } state;
 
-/* By CPU time: no repeat filters the pauses of this run, and one preemption would pass for the longest. */
-static void on_pause_begins(void *context) {
-    (void)context;
-    if (state.timing) state.pause_start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-}
-
-static void on_pause_ends(void *context, const gc_pause *pause) {
-    (void)context;
-    if (!state.timing) return;
-    const uint64_t length_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - state.pause_start_ns;
-    if (length_ns > state.result->full_pause_ns) state.result->full_pause_ns = length_ns;
-    state.collections += pause->ends_collection;
-}
-
-static void on_move_begins(void *context) {
-    (void)context;
-    state.move_start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
-}
-
-static void on_move_ends(void *context) {
-    (void)context;
-    state.pause_start_ns += clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - state.move_start_ns;
-}
-
 _Noreturn static void time_collection(void) {
-    state.timing = true;
-    if (gc_this_collector()->abilities.incremental) {
-        /* The first cycle may be half done. */
-        while (state.collections < 2) gc_collect_step(state.run.mutator);
-    } else {
-        gc_collect(state.run.mutator);
-    }
+    state.result->full_pause_ns = forced_pause_take(state.run.mutator, gc_collect, gc_collect_step);
     exchange_answer_and_exit(state.result);
 }
 
@@ -116,8 +85,9 @@ gc_value probe_gc_new(gc_mutator *mutator, gc_root *root, gc_layout layout) {
 
 void probe(const worker_job *job, const workload *program, const workload_input *input,
            worker_result *result) {
-    gc_heap *heap = execute_create_heap(job, (gc_listener){NULL, on_pause_begins, on_pause_ends},
-                                        (gc_move_listener){NULL, on_move_begins, on_move_ends}, result);
+    gc_options options = measurement_options(job);
+    forced_pause_listen(&options);
+    gc_heap *heap = execute_create_heap(&options, result);
     if (!heap) return;
     state.job = job;
     state.result = result;

@@ -38,8 +38,4 @@ static inline uint64_t ticks_when_settled(const tick_clock *clock) {
     return ticks_now(clock);
 }
 
-static inline uint64_t ticks_to_ns(uint64_t ticks, double ns_per_tick) {
-    return (uint64_t)((double)ticks * ns_per_tick);
-}
-
 #endif

@@ -260,7 +260,11 @@ static void timelines_come_back_exactly_and_damage_is_refused(void **state) {
     assert_has_text(error.message, "damaged");
 
     static const char *const cases[][2] = {
-        {"gclab-timeline\n\x02", "format version 2 is newer"},
+        {"gclab-timeline\n\x03", "format version 3 is newer"},
+        /* A thread that outlasts the run, one with a request after its end, and a request of no thread's. */
+        {"gclab-timeline\n\x02\x09\x01\x01\x01\x01\x0a\x01\x01\x02\x03\x01\x01\x01\x01\x01", "damaged"},
+        {"gclab-timeline\n\x02\x09\x01\x01\x01\x01\x05\x01\x01\x0a\x03\x01\x01\x01\x01\x01", "damaged"},
+        {"gclab-timeline\n\x02\x09\x01\x02\x01\x01\x05\x01\x01\x02\x03\x01\x01\x01\x01\x01", "damaged"},
         {"gclab-timeline\n\x01\x01\xff\xff\xff\xff\xff\xff\x01\x01\x02", "damaged"},
         {"gclab-timeline\n", "damaged"},
         {"something else", "not a gclab timeline"},

@@ -5,6 +5,7 @@
 #include "bench/run/launch/environment.h"
 #include "bench/run/launch/full_pause.h"
 #include "bench/run/launch/outcome.h"
+#include "bench/run/launch/times.h"
 #include "bench/run/misses/events.h"
 #include "bench/run/misses/simulation.h"
 #include "bench/support/clock.h"
@@ -22,7 +23,7 @@ struct launch {
     worker_job job;
     uint64_t deadline_ns; /* for any worker after the first */
     worker worker;
-    cpu_claim claim;
+    cpu_grant cpus;
     scratch_file simulation;
 };
 
@@ -39,7 +40,7 @@ uint64_t launch_timeout_ns(const run_request *request) {
     return DEFAULT_TIMEOUT_NS * (is_checked(request) || request->pass == PASS_SIMULATED ? 10 : 1);
 }
 
-static worker_job job_for(const run_request *request, int cpu) {
+static worker_job job_for(const run_request *request, cpu_grant cpus) {
     const prepared_workload *workload = request->workload;
     worker_job job = {.task = JOB_RUN,
                       .seed = workload->seed,
@@ -48,7 +49,7 @@ static worker_job job_for(const run_request *request, int cpu) {
                       .check = request->check,
                       .stress_interval = request->stress_interval,
                       .recording_off = request->recording_off && request->pass == PASS_TIMING,
-                      .cpu = cpu,
+                      .cpus = cpu_grant_set(cpus),
                       .knows_checksum = workload->knows_checksum,
                       .expected_checksum = workload->expected_checksum};
     if (request->heap.automatic) {
@@ -80,9 +81,14 @@ static bool start_worker(launch *self, uint64_t timeout_ns, gc_error *error) {
 }
 
 static void launch_free(launch *self) {
-    cpu_claim_release(self->claim);
+    cpu_grant_release(&self->cpus);
     scratch_close(&self->simulation);
     free(self);
+}
+
+static size_t processors_wanted(const run_request *request) {
+    const uint64_t threads = times_planned_mutators(request) + times_planned_collector_threads(request);
+    return request->cores && request->cores < threads ? request->cores : threads;
 }
 
 launch *launch_start(const run_request *request, gc_error *error) {
@@ -90,12 +96,13 @@ launch *launch_start(const run_request *request, gc_error *error) {
     if (!heap_size_fits_machine(request->heap, workload->peak_live_bytes, workload->choice->named, error))
         return NULL;
     launch *self = memory_zeroed(1, sizeof *self);
-    *self = (launch){.request = *request, .claim = CPU_NO_CLAIM};
+    *self = (launch){.request = *request};
     environment_note_once(request->environment);
     const bool simulated = request->pass == PASS_SIMULATED;
-    if (!simulated && !is_checked(request)) self->claim = cpu_claim_take();
+    if (!simulated && (!is_checked(request) || request->cores))
+        self->cpus = cpu_grant_take(processors_wanted(request));
     self->deadline_ns = clock_now_ns() + launch_timeout_ns(request);
-    self->job = job_for(request, self->claim.cpu);
+    self->job = job_for(request, self->cpus);
     if ((!simulated || scratch_open(&self->simulation, error)) &&
         start_worker(self, launch_timeout_ns(request), error))
         return self;
@@ -181,16 +188,10 @@ static bool simulation_had_room(const launch *self, const run_record *record, gc
     return exchange_write(self->simulation.descriptor, block, sizeof block, (uint64_t)end, error);
 }
 
-static processor_facts describe_processor(cpu_claim claim) {
-    processor_facts facts = {text_copy(machine_processor_name()), GC_NOT_MEASURED, GC_NOT_MEASURED};
-    if (claim.cpu == JOB_ANY_CPU) return facts;
-    const topology *machine = topology_of_this_machine();
-    const cpu_facts cpu = topology_cpu(machine, claim.cpu);
-    facts.cpu = (uint64_t)claim.cpu;
-    facts.core = cpu.core;
-    facts.kind = topology_kind_name(machine, cpu.kind);
-    facts.shared_core = cpu_claim_is_shared(claim);
-    return facts;
+static void describe_processor(const launch *self, run_record *record) {
+    record->processor.model = text_copy(machine_processor_name());
+    if (self->request.cores) record->processor.limit = self->request.cores;
+    cpu_grant_describe(self->cpus, topology_of_this_machine(), record_thread_count(record), &record->processor);
 }
 
 static bool take_record(launch *self, const worker_answer *answer, run_record *record, timeline *line,
@@ -198,7 +199,7 @@ static bool take_record(launch *self, const worker_answer *answer, run_record *r
     const run_request *request = &self->request;
     if (answer->cannot_measure) return GC_FAIL(error, GC_ERROR_SYSTEM, "%s", answer->result.reason.message);
     *record = outcome_record(request, answer, line);
-    record->processor = describe_processor(self->claim);
+    describe_processor(self, record);
     fill_cache(self, &answer->result, record);
     if (!simulation_had_room(self, record, error)) return false;
     if (record->status != RUN_OK) return true;

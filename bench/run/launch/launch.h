@@ -1,5 +1,5 @@
 /* One pass of one workload under one collector, in a fresh worker. A timing or counters pass is pinned to
- * a core that no other run is using, where there is one. */
+ * a core for each of its threads, as far as there are cores that no other run is using. */
 #ifndef BENCH_RUN_LAUNCH_LAUNCH_H
 #define BENCH_RUN_LAUNCH_LAUNCH_H
 
@@ -18,6 +18,7 @@ typedef struct run_request {
     /* Needed for PASS_COUNTERS. Where it is unavailable, the record of any pass says so and why. */
     const cache_plan *cache;
     uint64_t timeout_ns; /* 10 minutes; ten times that for a checked, footprint or simulated pass */
+    uint64_t cores;      /* the most processors that it may have */
     bool check;
     uint64_t stress_interval;
     bool recording_off;  /* take no pauses or requests, to measure what recording costs */

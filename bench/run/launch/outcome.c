@@ -1,11 +1,8 @@
 #include "bench/run/launch/outcome.h"
 
 #include "bench/record/machine.h"
-#include "bench/record/timeline_codec.h"
 #include "bench/run/launch/environment.h"
-#include "bench/support/memory.h"
-#include "bench/support/units.h"
-#include "bench/worker/ticks.h"
+#include "bench/run/launch/times.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -79,16 +76,6 @@ static void fill_work(const worker_result *result, run_record *record) {
     record->checksum = text_format("%016" PRIx64, result->checksum);
 }
 
-static void fill_times(const region_totals *region, run_record *record) {
-    record->wall_ns = ticks_to_ns(region->wall_ticks, region->ns_per_tick);
-    record->cpu_ns = region->cpu_ns;
-    record->preemptions = region->preemptions;
-    if (record->wall_ns == 0) return;
-    const double seconds = (double)record->wall_ns / NS_PER_SECOND;
-    record->requests_per_s = (double)record->requests / seconds;
-    record->allocated_bytes_per_s = (double)record->allocated_bytes / seconds;
-}
-
 /* valgrind may be what failed or was slow, and the collector should not take the blame unseen. */
 static char *reason_text(const run_request *request, const worker_result *result) {
     const bool may_be_valgrind =
@@ -104,50 +91,6 @@ static char *describe_library(const loaded_library *library) {
     return text;
 }
 
-static int compare_lengths(const void *a, const void *b) {
-    const uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-    return (left > right) - (left < right);
-}
-
-/* By nearest rank, so that each figure is a pause that happened. */
-static uint64_t percentile(const uint64_t *sorted, size_t count, size_t percent) {
-    return sorted[(count * percent + 99) / 100 - 1];
-}
-
-static void fill_pauses(const timeline *line, run_record *record) {
-    const size_t count = line->pause_count;
-    record->pause_total_ns = 0;
-    if (count == 0) return;
-    uint64_t *lengths = memory_zeroed(count, sizeof *lengths);
-    for (size_t i = 0; i < count; i++) record->pause_total_ns += lengths[i] = line->pauses[i].length_ns;
-    qsort(lengths, count, sizeof *lengths, compare_lengths);
-    record->pauses.p50_ns = percentile(lengths, count, 50);
-    record->pauses.p99_ns = percentile(lengths, count, 99);
-    record->pauses.max_ns = lengths[count - 1];
-    free(lengths);
-}
-
-/* Edges are converted, not lengths, so that rounding keeps the events in order. */
-static void convert_ticks(timeline *line, double ns_per_tick) {
-    line->wall_ns = ticks_to_ns(line->wall_ns, ns_per_tick);
-    for (timeline_pause *pause = line->pauses; pause < line->pauses + line->pause_count; pause++) {
-        const uint64_t end_ns = ticks_to_ns(pause->start_ns + pause->length_ns, ns_per_tick);
-        pause->start_ns = ticks_to_ns(pause->start_ns, ns_per_tick);
-        pause->length_ns = end_ns - pause->start_ns;
-    }
-    for (size_t i = 0; i < line->request_count; i++)
-        line->request_ends_ns[i] = ticks_to_ns(line->request_ends_ns[i], ns_per_tick);
-}
-
-static bool take_timeline(const worker_answer *answer, timeline *line) {
-    const region_totals *region = &answer->result.region;
-    *line = (timeline){
-        .wall_ns = region->wall_ticks, .pause_count = region->pauses, .request_count = region->requests};
-    if (!timeline_decode(answer->log, answer->log_bytes, line)) return false;
-    convert_ticks(line, region->ns_per_tick);
-    return true;
-}
-
 run_record outcome_record(const run_request *request, const worker_answer *answer, timeline *line) {
     const worker_result *result = &answer->result;
     run_record record = record_empty();
@@ -161,6 +104,7 @@ run_record outcome_record(const run_request *request, const worker_answer *answe
     record.status = result->status;
     if (result->status != RUN_OK) record.reason = reason_text(request, result);
     record.allocator_library = describe_library(&result->library);
+    times_fill_threads(request, result, &record);
     if (!result->ran) return record;
 
     fill_work(result, &record);
@@ -170,13 +114,13 @@ run_record outcome_record(const run_request *request, const worker_answer *answe
     }
     if (request->pass != PASS_SIMULATED) record.peak_rss_bytes = result->peak_rss_bytes;
     if (request->pass != PASS_TIMING || run_status_is_failure(result->status)) return record;
-    if (!request->recording_off && !take_timeline(answer, line)) {
+    if (!request->recording_off && 
+        !timeline_from_log(answer->log, answer->log_bytes, result->region.window, line)) {
         free(record.reason);
         record.status = RUN_CRASHED;
-        record.reason = text_copy("the worker's log is damaged: pauses overlap, or one has an unknown cause");
+        record.reason = text_copy("the worker's log is damaged, or a pause has an unknown cause");
     }
     if (record.status != RUN_OK) return record;
-    fill_times(&result->region, &record);
-    if (!request->recording_off) fill_pauses(line, &record);
+    times_fill(&result->region, request->recording_off ? NULL : line, &record);
     return record;
 }

@@ -1,7 +1,9 @@
 #include "bench/run/misses/simulation.h"
 
+#include "bench/support/memory.h"
 #include "bench/support/process.h"
 #include "bench/worker/job.h"
+#include "workloads/containers/array.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -38,6 +40,9 @@ void simulation_add_command(text_list *command, unsigned reduction, const char *
         "--instr-atstart=no",
         "--combine-dumps=yes",
         "--dump-line=no",
+        "--separate-threads=yes",
+        /* It runs one thread at a time, and a thread that spins must not keep its turn. */
+        "--fair-sched=try",
     };
     for (size_t i = 0; i < sizeof words / sizeof *words; i++) text_list_add(command, "%s", words[i]);
     text_list_add(command, "--I1=%d,8,%d", FIRST_LEVEL_BYTES, LINE_BYTES);
@@ -66,44 +71,73 @@ static bool starts_with(const char *line, const char *prefix) {
     return strncmp(line, prefix, strlen(prefix)) == 0;
 }
 
-/* Returns how many parts it added. */
-static uint64_t add_parts(FILE *file, cache_misses *mutator, cache_misses *collector) {
-    uint64_t parts = 0;
+#define BY_ONE_THREAD "desc: Trigger: Client Request: "
+#define FOR_ALL_THREADS "desc: Trigger: dump "
+
+typedef struct simulated_counts {
+    cache_misses mutator, collector;
+    uint64_t pauses;
+    bool ended;
+} simulated_counts;
+
+/* valgrind gives an ended thread's number to the next. */
+typedef ARRAY(bool) own_threads;
+
+/* Null for a part that lies outside the region. */
+static cache_misses *account_for(const char *trigger, bool *is_own, simulated_counts *counts) {
+    const bool was_own = *is_own;
+    if (starts_with(trigger, BY_ONE_THREAD)) *is_own = starts_with(trigger, BY_ONE_THREAD SIMULATED_OWN_THREAD);
+    if (starts_with(trigger, FOR_ALL_THREADS SIMULATED_START)) {
+        *counts = (simulated_counts){0};
+        return NULL;
+    }
+    if (starts_with(trigger, FOR_ALL_THREADS SIMULATED_END)) {
+        counts->ended = true;
+        return was_own ? &counts->collector : &counts->mutator;
+    }
+    if (counts->ended) return NULL;
+    if (!starts_with(trigger, BY_ONE_THREAD SIMULATED_COLLECTOR)) return &counts->mutator;
+    counts->pauses++;
+    return &counts->collector;
+}
+
+static simulated_counts add_parts(FILE *file) {
+    simulated_counts counts = {0};
+    own_threads own = {0};
+    size_t thread = 0;
     bool known_columns = false;
     cache_misses *account = NULL;
     char *line = NULL;
     for (size_t capacity = 0; getline(&line, &capacity, file) > 0;) {
         if (starts_with(line, "events:")) known_columns = starts_with(line, EVENTS_LINE);
-        if (starts_with(line, "desc: Trigger: Client Request: " SIMULATED_START)) {
-            *mutator = *collector = (cache_misses){0};
-            parts = 0;
-        }
-        if (starts_with(line, "desc: Trigger: Client Request: " SIMULATED_MUTATOR)) account = mutator;
-        if (starts_with(line, "desc: Trigger: Client Request: " SIMULATED_COLLECTOR)) account = collector;
+        if (starts_with(line, "thread:")) thread = strtoul(line + strlen("thread:"), NULL, 10);
+        if (thread >= own.count && !array_resize(&own, thread + 1)) memory_require(NULL);
+        if (starts_with(line, "desc: Trigger:")) account = account_for(line, &own.items[thread], &counts);
         if (!starts_with(line, "totals:") || !account || !known_columns) continue;
         add_totals(line + strlen("totals:"), account);
         account = NULL;
-        parts++;
     }
+    /* The last part is whole only if it got as far as its totals. */
+    if (account) counts.ended = false;
     free(line);
-    return parts;
+    array_free(&own);
+    return counts;
 }
 
 void simulation_read(const char *output_path, unsigned reduction, uint64_t pauses, cache_result *cache) {
-    cache_misses mutator = {0}, collector = {0};
     FILE *file = fopen(output_path, "re");
-    const uint64_t parts = file ? add_parts(file, &mutator, &collector) : 0;
+    const simulated_counts counts = file ? add_parts(file) : (simulated_counts){0};
     if (file) fclose(file);
-    if (parts != 2 * pauses + 1) {
+    if (!counts.ended || counts.pauses < pauses) {
         cache->source = CACHE_UNAVAILABLE;
-        cache->reason =
-            text_format("callgrind's output has %" PRIu64 " of its %" PRIu64 " parts; is the disk full?",
-                        parts, 2 * pauses + 1);
+        cache->reason = text_format("callgrind's output ends early, with %" PRIu64 " of the %" PRIu64
+                                    " pauses; is the disk full?",
+                                    counts.pauses, pauses);
         return;
     }
     *cache = (cache_result){.source = CACHE_SIMULATED,
-                            .mutator = mutator,
-                            .collector = collector,
+                            .mutator = counts.mutator,
+                            .collector = counts.collector,
                             .l1d_bytes = FIRST_LEVEL_BYTES,
                             .last_level_bytes = last_level_bytes(reduction),
                             .line_bytes = LINE_BYTES,

@@ -37,6 +37,7 @@ static bool ask_size(prepared_workload *prepared, unsigned divisor, gc_error *er
         return GC_FAIL(error, GC_ERROR_SYSTEM, "cannot find the size of %s: %s", choice->named,
                        answer.result.reason.message);
     prepared->peak_live_bytes = answer.result.peak_live_bytes;
+    prepared->threads = answer.result.region.mutators;
     return gc_settings_parse(choice->table, choice->name, answer.result.workload_settings, &prepared->values,
                              error);
 }

@@ -15,6 +15,7 @@ typedef struct prepared_workload {
     gc_settings values; /* the choice's, unless reduced */
     unsigned reduction; /* a power of two: about how many times smaller than named its live data is */
     uint64_t peak_live_bytes;
+    unsigned threads; /* the most mutators that it attaches at once; 0 means 1 */
 
     char *trace_digest; /* null for a built-in workload */
     trace_facts trace;

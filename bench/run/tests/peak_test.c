@@ -25,7 +25,6 @@ static void check_workload(const char *name) {
     worker_job job = {.task = JOB_FIND_PEAK,
                       .seed = DEFAULT_SEED,
                       .heap_bytes = 4 * small.peak_live_bytes + (1 << 20),
-                      .cpu = JOB_ANY_CPU,
                       .peak_live_bytes = small.peak_live_bytes};
     char *settings = choice_settings_text(choice.table, &small.values);
     snprintf(job.workload, sizeof job.workload, "%s", name);

@@ -3,6 +3,9 @@
 #include "bench/support/folders.h"
 #include "bench/support/tests/harness.h"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <stdio.h>
 
 enum { LARGE_TYPE = 4, SMALL_TYPE = 10 };
@@ -102,6 +105,66 @@ static void runs_take_whole_cores_first_and_never_an_unlike_one(void **state) {
     topology_free(&machine);
 }
 
+static processor_facts described(cpu_grant grant, const topology *machine, uint64_t threads) {
+    processor_facts facts = {0};
+    cpu_grant_describe(grant, machine, threads, &facts);
+    free(facts.kind);
+    facts.kind = NULL;
+    return facts;
+}
+
+static void threads_get_distinct_like_cores_or_the_record_says_not(void **state) {
+    topology machine = make_hybrid(*state);
+    const cpu_set_t all = cpus_from(0);
+    cpu_grant grant = cpu_grant_among(&machine, &all, 2);
+    processor_facts facts = described(grant, &machine, 2);
+    assert_true(facts.count == 2 && facts.cores == 2 && !facts.too_few && !facts.shared_core);
+    cpu_grant_release(&grant);
+
+    grant = cpu_grant_among(&machine, &all, 6);
+    facts = described(grant, &machine, 6);
+    assert_true(facts.count == 4 && facts.cores == 2 && facts.too_few && !facts.shared_core);
+    cpu_grant_release(&grant);
+
+    const cpu_claim other = cpu_claim_among(&machine, &all);
+    grant = cpu_grant_among(&machine, &all, 4);
+    facts = described(grant, &machine, 2);
+    assert_true(facts.count == 2 && facts.cores == 1 && facts.too_few && !facts.shared_core);
+    assert_false(cpu_claim_is_shared(other));
+    cpu_grant_release(&grant);
+    cpu_claim_release(other);
+    topology_free(&machine);
+
+    put(*state, "fs/cgroup/cpu.max", "150000 100000");
+    machine = topology_read(*state);
+    grant = cpu_grant_among(&machine, &all, 2);
+    assert_int_equal(grant.count, 1);
+    cpu_grant_release(&grant);
+    topology_free(&machine);
+}
+
+static void a_run_waits_for_a_borrowed_core(void **state) {
+    topology machine = make_hybrid(*state);
+    put(*state, "devices/system/cpu/cpu5/power/control", "auto");
+    const cpu_set_t small = cpus_from(5);
+    int ready[2];
+    assert_int_equal(pipe(ready), 0);
+    const pid_t borrower = fork();
+    if (borrower == 0) {
+        const char count = (char)cpu_grant_among(&machine, &small, 2).count;
+        if (write(ready[1], &count, 1) == 1) usleep(50000);
+        _exit(0);
+    }
+    char count = 0;
+    assert_int_equal(read(ready[0], &count, 1), 1);
+    assert_int_equal(count, 2);
+    cpu_grant grant = cpu_grant_among(&machine, &small, 1);
+    assert_false(grant.claims[0].shared);
+    assert_int_equal(waitpid(borrower, NULL, 0), borrower);
+    cpu_grant_release(&grant);
+    topology_free(&machine);
+}
+
 static void events_go_to_the_counters_of_the_workers_core(void **state) {
     topology machine = make_hybrid(*state);
     event_trial trial = {.machine = &machine, .cpu = topology_cpu(&machine, 6)};
@@ -142,6 +205,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         test_in_folder(cores_are_told_apart),
         test_in_folder(runs_take_whole_cores_first_and_never_an_unlike_one),
+        test_in_folder(threads_get_distinct_like_cores_or_the_record_says_not),
+        test_in_folder(a_run_waits_for_a_borrowed_core),
         test_in_folder(events_go_to_the_counters_of_the_workers_core),
         cmocka_unit_test(too_many_events_are_called_that),
     };

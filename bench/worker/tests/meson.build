@@ -6,9 +6,8 @@ test(
 test(
   'meter',
   executable(
-    'meter_test', 'meter_test.c', '../meter.c', '../ticks.c',
-    c_args: callgrind_args,
-    link_with: worker_shared,
+    'meter_test', 'meter_test.c',
+    link_with: worker_measure,
     dependencies: [bench_record_dep, cmocka_dep],
   ),
   suite: 'run',

@@ -1,3 +1,4 @@
+#include "bench/record/timeline_log.h"
 #include "bench/support/tests/harness.h"
 #include "bench/worker/ticks.h"
 
