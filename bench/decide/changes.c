@@ -93,6 +93,39 @@ static estimate mean_over_heaps(const side *cells, const metric *of) {
     return mean;
 }
 
+static bool is_narrower(estimate a, estimate b) {
+    return a.high / a.low < b.high / b.low;
+}
+
+static estimate quickest_of_stretches(const summary_cell *cell, size_t stretch, const metric *of) {
+    const size_t count = cell->repeat_count / stretch;
+    double *least = memory_zeroed(count, sizeof *least);
+    for (size_t i = 0; i < count * stretch; i++) {
+        const double value = of->nanoseconds(&cell->repeats[i]);
+        if (i % stretch == 0 || value < least[i / stretch]) least[i / stretch] = value;
+    }
+    const estimate quickest = estimate_of(least, count);
+    free(least);
+    return quickest;
+}
+
+/* Neighbours slow a machine for seconds at a time, which moves a mean and never the quickest run. Stretches
+ * are equally long on both sides, as the quickest of more runs is quicker. */
+static void prefer_quickest(change *row, const metric *of) {
+    enum { FEWEST_STRETCHES = 4, SHORTEST_STRETCH = 25 };
+    const size_t before = row->before->repeat_count, after = row->after->repeat_count;
+    const size_t stretch = (before < after ? before : after) / FEWEST_STRETCHES;
+    if (stretch < SHORTEST_STRETCH) return;
+    const estimate old_ns = quickest_of_stretches(row->before, stretch, of),
+                   new_ns = quickest_of_stretches(row->after, stretch, of);
+    const estimate ratio = estimate_ratio(new_ns, old_ns);
+    if (!is_narrower(ratio, row->ratio)) return;
+    row->old_ns = old_ns;
+    row->new_ns = new_ns;
+    row->ratio = ratio;
+    row->by_quickest = true;
+}
+
 /* Only a ratio with an interval enters a mean, as one without would take the mean's away. */
 static void ratio_list_add(ratio_list *list, estimate ratio) {
     if (!estimate_has_interval(ratio)) return;
@@ -141,6 +174,8 @@ static estimate compare_series(const workload_pair *pair, const char *collector,
     if (!old_series || !new_series) return estimate_unknown();
     side before = {memory_zeroed(2 * new_series->cell_count + 1, sizeof *before.terms)};
     side after = {memory_zeroed(2 * new_series->cell_count + 1, sizeof *after.terms)};
+    ratio_list rows = {0};
+    bool some_by_quickest = false;
     FOR_EACH_CELL (cell, new_series) {
         change row = {.collector = collector,
                       .workload = pair->after->label,
@@ -154,10 +189,15 @@ static estimate compare_series(const workload_pair *pair, const char *collector,
                                    add_heap(&before, pair->before, row.before, rules));
         /* Only a ratio with an interval enters the mean. */
         before.heaps = after.heaps += estimate_has_interval(row.ratio);
+        if (!rules->control) prefer_quickest(&row, rules->metric);
+        some_by_quickest |= row.by_quickest;
+        ratio_list_add(&rows, row.ratio);
         add_change(found, row);
     }
-    const estimate mean =
-        estimate_ratio(mean_over_heaps(&after, rules->metric), mean_over_heaps(&before, rules->metric));
+    const estimate mean = some_by_quickest ? estimate_dependent_mean(rows.ratios, rows.count)
+                                           : estimate_ratio(mean_over_heaps(&after, rules->metric),
+                                                            mean_over_heaps(&before, rules->metric));
+    free(rows.ratios);
     if (after.heaps > 1) add_mean(found, SCOPE_WORKLOAD, collector, pair->after->label, mean);
     free(before.terms);
     free(after.terms);

@@ -71,11 +71,12 @@ static void print_as_text(const change_list *found, const change_rules *rules) {
         }
         const units_text before = describe_side(row->before, row->old_ns);
         const units_text after = describe_side(row->after, row->new_ns);
-        output_text("  %-*s  %9s  %*s  %*s  %-20s  %s", width,
+        output_text("  %-*s  %9s  %*s  %*s  %-20s  %s%s", width,
                     row->workload ? row->workload : "all workloads",
                     row->after ? heap_words_of_record(row->after->first).text : "all heaps",
                     padded_bytes(13, before.text), before.text, padded_bytes(13, after.text), after.text,
-                    output_ratio(row->ratio).text, verdicts[row->verdict].words);
+                    output_ratio(row->ratio).text, verdicts[row->verdict].words,
+                    row->by_quickest ? ", by the quickest runs" : "");
         putchar('\n');
     }
     printf("\nOf %zu rows: %zu regressed, %zu improved, %zu too noisy to tell.\n", found->count,
@@ -92,6 +93,7 @@ static json_t *change_to_json(const change *row) {
         row->after ? run_status_name(row->after->status) : NULL, "old_ns", output_whole(row->old_ns.value),
         "new_ns", output_whole(row->new_ns.value), "verdict", verdicts[row->verdict].key));
     json_object_set_new(json, "heap_auto", json_boolean(row->after && row->after->heap_auto));
+    json_object_set_new(json, "by_quickest", json_boolean(row->by_quickest));
     output_set_ratio(json, row->ratio);
     return json;
 }

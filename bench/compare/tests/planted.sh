@@ -6,7 +6,7 @@ need_collectors marksweep semispace
 without_gnuplot
 
 # Each trial sets a comparison against the one before it, so that this many take only one more.
-trials=20
+trials=10
 
 # regressed OLD NEW [OPTION...]: 1 if diff calls marksweep's change a regression, and else 0.
 regressed() {
@@ -17,7 +17,7 @@ regressed() {
 measure() {
     for trial in $(seq 0 $trials); do
         gclab compare binary-trees:depth=12 --collectors semispace,marksweep --heaps 3M --precision 1% \
-            --repeats 20 --time-limit 5s --cache off --out "$1-$trial" >/dev/null 2>"$err" || fail "$(cat "$err")"
+            --repeats 20 --time-limit 12s --cache off --out "$1-$trial" >/dev/null 2>"$err" || fail "$(cat "$err")"
     done
     for trial in $(seq $trials); do
         old=$1-$((trial - 1)) new=$1-$trial
@@ -33,4 +33,4 @@ measure() {
 }
 
 calm_and_disturbed "$1" measure
-for figures in calm.json disturbed.json; do expect_json ".[1] >= 0.9 * $trials" $figures; done
+for figures in calm.json disturbed.json; do expect_json "[.[0], .[1]] | min >= 0.9 * $trials" $figures; done

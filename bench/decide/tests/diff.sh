@@ -112,6 +112,25 @@ expect_json 'any(.changes[]; .ratio_low > 1.03)'
 expect_status 1 gclab diff monday wednesday --json
 expect_json '.changes[-1] | .workload == null and .verdict == "regression"'
 
+# shared DIR BUSY_ROUNDS FACTOR: 120 rounds at two heaps, where of every 30 the first few take half as long again.
+shared() {
+    awk -v busy="$2" -v factor="$3" 'BEGIN { for (heap = 20; heap <= 30; heap += 10) {
+        printf "trees copying %d ok 100", heap
+        for (round = 0; round < 120; round++)
+            printf " %.3f", factor * (round % 30 < busy ? 150 : 100) * (1 + (round * 7 + busy) % 37 / 2000)
+        print ""
+    } }' | results "$1"
+}
+shared busy 24 1
+shared calm 6 1
+shared calm-and-slower 6 1.06
+# The means differ by a quarter, the other way.
+expect_status 1 gclab diff busy calm-and-slower --threshold 2 --json
+expect_json '[.changes[] | .verdict == "regression" and .ratio > 1.05 and .ratio < 1.07] == [true, true, true]
+    and .changes[0].by_quickest and .changes[0].old_ns < 102e6'
+expect_status 0 gclab diff calm busy --threshold 2
+expect_text 'within the threshold, by the quickest runs' "$out"
+
 # The micro sign takes one column.
 echo 'brief copying 20 ok 80 0.25' | results brief
 expect_status 0 gclab diff brief brief
