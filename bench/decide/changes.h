@@ -36,7 +36,7 @@ typedef struct change {
     const char *workload;               /* null over all workloads */
     const summary_cell *before, *after; /* null over all heaps */
     estimate old_ns, new_ns;
-    estimate ratio; /* new over old; a geometric mean over heaps or workloads */
+    estimate ratio;   /* new over old; a geometric mean over heaps or workloads */
     bool by_quickest; /* the figures are of each stretch's quickest run, and not of all runs */
     change_verdict verdict;
 } change;
