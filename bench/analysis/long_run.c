@@ -56,12 +56,15 @@ static uint64_t least_of(const uint64_t *values, size_t from, size_t to) {
 static bool old_space_is_level(const timeline *line) {
     uint64_t *left = memory_zeroed(line->pause_count + 1, sizeof *left);
     size_t count = 0;
-    for (const timeline_pause *pause = line->pauses; pause < line->pauses + line->pause_count; pause++)
+    timeline_pause *joined = NULL;
+    const size_t joined_count = timeline_join_pauses(line, &joined);
+    FOR_EACH_IN (pause, joined, joined_count)
         if (pause->ends_collection && pause->used_bytes_after != GC_NOT_MEASURED)
             left[count++] = pause->used_bytes_after;
     const size_t half = count / 2, last_quarter = count - count / 4;
     const bool level = count >= FEWEST_FOR_A_TREND &&
                        least_of(left, last_quarter, count) <= least_of(left, half, last_quarter);
+    free(joined);
     free(left);
     return level;
 }

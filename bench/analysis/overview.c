@@ -83,22 +83,32 @@ static void choose_workloads(overview *view) {
 
 static void take_standing(const overview *view, standing *each) {
     const size_t count = view->workload_count;
-    estimate *times = memory_zeroed(2 * count + 1, sizeof *times), *overheads = times + count;
+    estimate *times = memory_zeroed(3 * count + 1, sizeof *times), *walls = times + count, *overheads = walls + count;
     double heap_logs = 0, multiple_logs = 0;
     for (size_t i = 0; i < count; i++) {
         const summary_series *series = summary_find_series(view->workloads[i], each->collector->name);
         const summary_cell *cell = series->reference, *tightest = series->cells;
         times[i] = cell->cpu_ns;
+        walls[i] = cell->wall_ns;
         overheads[i] = cell->overhead;
+        if (cell->threads > each->threads) each->threads = cell->threads;
+        if (cell->processors > each->processors) each->processors = cell->processors;
+        each->work_varies |= cell->work_varies;
+        if (i == 0 || cell->typical_max_pause.value > each->raw_pause.value) each->raw_pause = cell->typical_max_pause;
         if (i == 0 || summary_cell_longest_pause(cell) > each->pause.value) {
             each->pause = summary_cell_pause_estimate(cell);
-            each->pause_is_raw = isnan(cell->filtered_max_pause_ns);
+            each->pause_is_raw = summary_cell_pause_is_raw(cell);
         }
         while (!summary_cell_is_timed(tightest)) tightest++;
         heap_logs += log((double)tightest->heap_bytes);
         multiple_logs += log(tightest->heap_multiple);
     }
     each->cpu_ns = estimate_geometric_mean(times, count);
+    each->wall_ns = estimate_geometric_mean(walls, count);
+    if (each->work_varies) {
+        each->pause = each->raw_pause;
+        each->pause_is_raw = true;
+    }
     each->overhead = estimate_geometric_mean(overheads, count);
     each->least_heap_bytes = round(exp(heap_logs / (double)count));
     each->least_multiple = exp(multiple_logs / (double)count);
@@ -139,14 +149,23 @@ void overview_free(overview *view) {
     text_list_free(&view->collectors_left_out);
 }
 
-estimate overview_ratio(const overview *view, const standing *each, const standing *against) {
+static estimate mean_ratio(const overview *view, const standing *each, const standing *against,
+                           estimate (*ratio)(const summary_cell *, const summary_cell *)) {
     estimate *ratios = memory_zeroed(view->workload_count + 1, sizeof *ratios);
     for (size_t i = 0; i < view->workload_count; i++)
-        ratios[i] = summary_cpu_ratio(reference_cell(view->workloads[i], each->collector),
+        ratios[i] = ratio(reference_cell(view->workloads[i], each->collector),
                                       reference_cell(view->workloads[i], against->collector));
     const estimate mean = estimate_geometric_mean(ratios, view->workload_count);
     free(ratios);
     return mean;
+}
+
+estimate overview_ratio(const overview *view, const standing *each, const standing *against) {
+    return mean_ratio(view, each, against, summary_cpu_ratio);
+}
+
+estimate overview_wall_ratio(const overview *view, const standing *each, const standing *against) {
+    return mean_ratio(view, each, against, summary_wall_ratio);
 }
 
 bool overview_pauses_alike(const standing *a, const standing *b) {

@@ -7,10 +7,13 @@
 /* Each workload counts at its reference heap. */
 typedef struct standing {
     const summary_collector *collector;
-    estimate cpu_ns;
+    estimate cpu_ns, wall_ns;
+    uint64_t threads, processors; /* the most on any of the workloads */
+    bool work_varies;             /* on any of them */
     estimate overhead;
     estimate pause; /* the longest on any of the workloads; filtered, and with an interval, where it can be */
     bool pause_is_raw;
+    estimate raw_pause; /* the same of the typical raw ones, which every collector has */
     double least_heap_bytes, least_multiple; /* of the tightest heap tried in which it finishes */
 } standing;
 
@@ -30,7 +33,9 @@ void overview_free(overview *view);
 /* One's time over another's: the mean over the workloads of ratios that are paired by round. */
 estimate overview_ratio(const overview *view, const standing *each, const standing *against);
 
-/* Whether the interval of the ratio of their longest pauses holds 1. Raw pauses must be equal. */
+estimate overview_wall_ratio(const overview *view, const standing *each, const standing *against);
+
+/* Whether the interval of the ratio of their longest pauses holds 1. Those with none must be equal. */
 bool overview_pauses_alike(const standing *a, const standing *b);
 
 /* Its time over that of the fastest ranked collector, whose own is 1 with no interval. */

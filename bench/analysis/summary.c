@@ -45,6 +45,7 @@ static int by_heap_used(const void *left, const void *right) {
 static const char *difference_between(const run_record *a, const run_record *b) {
     if (!text_same(a->machine_id, b->machine_id)) return "machine";
     if (!text_same(a->processor.kind, b->processor.kind)) return "core";
+    if (a->processor.limit != b->processor.limit) return "cores";
     if (!text_same(a->build_id, b->build_id)) return "build";
     if (a->workload_version != b->workload_version) return "version";
     if (!text_same(a->trace_digest, b->trace_digest)) return "trace";
@@ -96,7 +97,8 @@ static void gather_collectors(summary *results) {
         const run_record *run = &results->records.records[i];
         if (find_collector(results, run->collector) < results->collector_count) continue;
         results->collectors[results->collector_count++] = (summary_collector){
-            run->collector, run->abilities, run->collector_settings, !run->abilities.outside_budget};
+            run->collector, run->abilities, run->collector_settings, !run->abilities.outside_budget,
+            record_thread_count(run) - record_mutator_count(run)};
     }
     qsort(results->collectors, results->collector_count, sizeof *results->collectors, by_collector_name);
 }
@@ -332,6 +334,7 @@ void summary_free(summary *results) {
             FOR_EACH_CELL (cell, series) {
                 free(cell->repeats);
                 free(cell->picture);
+                free(cell->each_thread);
             }
             free(series->cells);
         }
@@ -400,6 +403,15 @@ double summary_cell_longest_pause(const summary_cell *cell) {
 estimate summary_cell_pause_estimate(const summary_cell *cell) {
     if (estimate_is_known(cell->filtered_max_pause)) return cell->filtered_max_pause;
     return (estimate){cell->max_pause_ns, NAN, NAN, NAN, NAN};
+}
+
+bool summary_cell_pause_is_raw(const summary_cell *cell) {
+    return isnan(cell->filtered_max_pause_ns);
+}
+
+estimate summary_pause_like(const summary_cell *cell, const summary_cell *other) {
+    const bool any_raw = summary_cell_pause_is_raw(cell) || summary_cell_pause_is_raw(other);
+    return any_raw ? cell->typical_max_pause : cell->filtered_max_pause;
 }
 
 const timeline_figures *summary_cell_timeline(const summary_cell *cell) {

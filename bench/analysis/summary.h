@@ -23,7 +23,8 @@ typedef struct cause_figures {
     double median_ns, max_ns, total_ns;
 } cause_figures;
 
-/* What the side files of pauses and requests say. */
+/* What the side files of pauses and requests say. Of several threads, quantiles are over all of their pauses
+ * and requests, and a utilisation is the worst thread's. */
 typedef struct timeline_figures {
     bool known;
     double pause_ns[QUANTILES];
@@ -39,7 +40,8 @@ typedef struct summary_collector {
     const char *name;
     gc_abilities abilities;
     const json_t *settings;
-    bool ranked; /* false for a reference line, which is outside the budget */
+    bool ranked;          /* false for a reference line, which is outside the budget */
+    uint64_t own_threads; /* that it starts beside the program's */
 } summary_collector;
 
 typedef struct summary_run {
@@ -62,13 +64,21 @@ typedef struct summary_cell {
      * the figures below `first`, but for `leaked_bytes`. */
     run_status status;
     const char *reason;      /* or null */
-    const run_record *first; /* a timing run if there is one: its work counters hold for every repeat */
+    const run_record *first; /* a timing run if there is one; unless `work_varies`, all did the same work */
+
+    uint64_t threads, mutators; /* the first with the collector's own */
+    uint64_t processors;        /* the fewest that a repeat had */
+    bool too_few_processors;    /* a repeat had fewer cores than threads */
+    bool work_varies;           /* with the threads' schedule, so that nothing is filtered */
 
     summary_run *repeats; /* the timing runs */
     size_t repeat_count;
     const run_record *counted; /* a run with hardware counters or events; or null */
 
-    estimate cpu_ns, wall_ns;
+    estimate cpu_ns, wall_ns;  /* the first of all threads */
+    estimate collector_cpu_ns; /* of the collector's own threads; unknown where it has none */
+    estimate safepoint_total_ns; /* unknown where no thread waited for another to stop */
+    double safepoint_max_ns;     /* over all repeats */
     estimate pause_total_ns; /* unknown where there was no pause */
     estimate requests_per_s, allocated_bytes_per_s;
     estimate overhead; /* lower-bound: CPU time over the workload's `base_ns` */
@@ -78,7 +88,7 @@ typedef struct summary_cell {
     /* The baseline's cell at this heap or, where it has no time there, at the next larger heap at which it
      * has one, or else at its largest. Null unless this cell is timed. */
     const struct summary_cell *base;
-    estimate cpu_ratio; /* over `base`; exactly 1 for the baseline itself */
+    estimate cpu_ratio, wall_ratio; /* over `base`; exactly 1 for the baseline itself */
     /* Where a precision was asked for, and else 0. A baseline has them only where it is the only collector.
      */
     bool falls_short;
@@ -87,11 +97,15 @@ typedef struct summary_cell {
     double peak_footprint_bytes, peak_rss_bytes, leaked_bytes;
 
     double max_pause_ns;          /* over all repeats; 0 where there was no pause */
+    estimate typical_max_pause;   /* raw: the geometric mean of each repeat's longest; 0 where none paused */
     double filtered_max_pause_ns; /* NAN with one repeat, or where the repeats' pauses do not match */
     estimate filtered_max_pause;  /* the same with its interval, which is 0 to 0 where there was no pause */
     double full_pause_ns;         /* of a full collection at peak live size: the least over the repeats */
     timeline_figures raw; /* quantiles over all repeats; the rest is of the repeat with the median time */
     timeline_figures filtered;
+    /* Where there are several mutators, each one's in the repeat with the median time. */
+    timeline_figures *each_thread;
+    size_t each_thread_count;
     struct run_picture *picture; /* only at the workload's reference heap; see picture.h */
 } summary_cell;
 
@@ -121,6 +135,7 @@ typedef struct summary_workload {
         *reference_auto;      /* with no fixed heap, a run in the automatic one that serves; else null */
     estimate base_ns;         /* the least CPU time less pauses, over all collectors and heaps */
     double arrival_period_ns; /* between requests, for latency as queued */
+    bool has_threads;         /* some cell ran on more than one */
     bool events_differ;       /* some runs counted misses by other events than the rest, and are left out */
     double precision;         /* that was asked of its ratios: 0.03 is 3%; 0 if none was */
     double resolution;        /* the least difference that two typical cells can show: 0.05 is 5% */
@@ -174,11 +189,17 @@ bool summary_cell_is_timed(const summary_cell *cell);
 /* CPU time over that of another cell of the same workload. It is paired by round where the two share two or
  * more, and unknown unless both are timed. Either may be null. */
 estimate summary_cpu_ratio(const summary_cell *cell, const summary_cell *base);
+/* The same of wall time, which says nothing of how many processors each had. */
+estimate summary_wall_ratio(const summary_cell *cell, const summary_cell *base);
 
 /* The filtered maximum pause where there is one, and else the raw one. */
 double summary_cell_longest_pause(const summary_cell *cell);
 /* The same with its interval, which the raw one lacks. */
 estimate summary_cell_pause_estimate(const summary_cell *cell);
+bool summary_cell_pause_is_raw(const summary_cell *cell);
+/* The longest pause of `cell`, of a kind that may be set against that of `other`: filtered if both are, and
+ * else the typical raw one. */
+estimate summary_pause_like(const summary_cell *cell, const summary_cell *other);
 
 /* The filtered figures where there are any, and else the raw ones. */
 const timeline_figures *summary_cell_timeline(const summary_cell *cell);

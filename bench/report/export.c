@@ -91,6 +91,21 @@ static void put_ratio(json_t *row, const summary_workload *workload, const summa
         cell->base && workload->precision > 0 ? json_boolean(cell->falls_short) : json_null());
 }
 
+static void put_threads(json_t *row, const summary_cell *cell) {
+    const bool timed = summary_cell_is_timed(cell);
+    put(row, "thread_count", whole((double)cell->threads));
+    put(row, "mutators", whole((double)cell->mutators));
+    put(row, "processors", whole(timed ? (double)cell->processors : NAN));
+    put(row, "too_few_processors", timed ? json_boolean(cell->too_few_processors) : json_null());
+    put(row, "work_varies", json_boolean(cell->work_varies));
+    put_estimate(row, "wall_ratio", "", cell->base ? cell->wall_ratio : estimate_unknown(), real);
+    put(row, "collector_cpu_ns", whole(cell->collector_cpu_ns.value));
+    const bool never_waited = timed && cell->first->safepoints.count == 0 && isnan(cell->safepoint_max_ns);
+    put(row, "safepoint_total_ns", whole(never_waited ? 0 : cell->safepoint_total_ns.value));
+    put(row, "safepoint_max_ns", whole(never_waited ? 0 : cell->safepoint_max_ns));
+    put_estimate(row, "typical_max_pause", "_ns", cell->typical_max_pause, whole);
+}
+
 /* New columns go at the end, as scripts may count them. */
 static json_t *fixed_columns(const summary_workload *workload, const summary_cell *cell) {
     json_t *row = memory_require(json_object());
@@ -135,6 +150,7 @@ static json_t *fixed_columns(const summary_workload *workload, const summary_cel
     put(row, "heap_min_bytes", whole(summary_figure(cell->first->heap_min_bytes)));
     put(row, "heap_max_bytes", whole(summary_figure(cell->first->heap_max_bytes)));
     put(row, "heap_typical_bytes", whole(cell->heap_typical_bytes));
+    put_threads(row, cell);
     return row;
 }
 
@@ -194,6 +210,18 @@ static json_t *causes_of(const timeline_figures *figures) {
     return causes;
 }
 
+static json_t *each_thread_of(const summary_cell *cell) {
+    json_t *threads = cell->each_thread ? memory_require(json_array()) : json_null();
+    FOR_EACH_IN (figures, cell->each_thread, cell->each_thread_count) {
+        json_t *thread = memory_require(json_object());
+        put(thread, "max_pause_ns", whole(fmax(figures->pause_ns[QUANTILE_MAX], 0)));
+        put_timeline(thread, "", figures);
+        put(thread, "causes", causes_of(figures));
+        json_array_append_new(threads, thread);
+    }
+    return threads;
+}
+
 /* Takes over `value`. The stream's owner finds any error in writing. */
 static void dump(json_t *value, FILE *stream) {
     json_dumpf(value, stream, DUMP_FLAGS);
@@ -239,6 +267,7 @@ void export_json(const summary *results, FILE *stream) {
             FOR_EACH_CELL (cell, series) {
                 json_t *row = flat_cell(&all, workload, cell);
                 put(row, "causes", causes_of(summary_cell_timeline(cell)));
+                put(row, "each_thread", each_thread_of(cell));
                 fputs(separator, stream);
                 dump(row, stream);
                 separator = ",\n";

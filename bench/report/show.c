@@ -109,6 +109,11 @@ shown show_reference_heaps(const overview *view) {
                         : show_multiple(least);
 }
 
+shown show_threads(uint64_t threads, uint64_t processors) {
+    return formatted("%s thread%s on %s processor%s", units_count(threads).text, threads == 1 ? "" : "s",
+                     units_count(processors).text, processors == 1 ? "" : "s");
+}
+
 char *show_list(const text_list *items, size_t most) {
     if (items->count <= 1) return text_copy(items->count ? items->items[0] : "");
     const text_list head = {items->items, items->count > most ? most : items->count - 1};

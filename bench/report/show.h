@@ -28,6 +28,8 @@ shown show_reference_heap(const summary_workload *workload);
 shown show_cell_heap(const summary_cell *cell);   /* also says where it was raised or is no limit */
 shown show_reference_heaps(const overview *view); /* 3x, or 3x to 5x */
 
+shown show_threads(uint64_t threads, uint64_t processors); /* 3 threads on 2 processors */
+
 /* "a, b and c", or "a, b and 3 more" past `most` items. The caller frees it. */
 char *show_list(const text_list *items, size_t most);
 

@@ -4,6 +4,7 @@
 #include "bench/support/memory.h"
 #include "bench/support/text.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 static double microseconds(uint64_t nanoseconds) {
@@ -19,10 +20,19 @@ static void write_event(FILE *stream, uint32_t thread, json_t *event, const char
     json_decref(event);
 }
 
-static void write_name(FILE *stream, const char *kind, const char *name) {
-    write_event(stream, 0,
+static void write_name(FILE *stream, uint32_t thread, const char *kind, const char *name) {
+    write_event(stream, thread,
                 json_pack("{ss ss s{so}}", "ph", "M", "name", kind, "args", "name", json_from_text(name)),
                 ",\n");
+}
+
+static void write_track_names(FILE *stream, const timeline *line) {
+    if (!line->threads) write_name(stream, 0, "thread_name", "mutator");
+    for (uint32_t i = 0; i < line->thread_count; i++) {
+        char *name = text_format("mutator %" PRIu32, i + 1);
+        write_name(stream, i, "thread_name", name);
+        free(name);
+    }
 }
 
 static void write_heap_use(FILE *stream, uint64_t time_ns, uint64_t bytes) {
@@ -52,9 +62,9 @@ static void write_pause(FILE *stream, const timeline_pause *pause) {
 void chrome_trace_write(FILE *stream, const run_record *record, const timeline *line) {
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", stream);
     char *title = text_format("%s on %s", record->collector, record->workload);
-    write_name(stream, "process_name", title);
+    write_name(stream, 0, "process_name", title);
     free(title);
-    write_name(stream, "thread_name", "mutator");
+    write_track_names(stream, line);
     for (size_t i = 0; i < line->pause_count; i++) write_pause(stream, &line->pauses[i]);
     /* An instant and not a slice, so that every slice is a pause. */
     write_event(stream, 0,

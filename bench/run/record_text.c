@@ -97,9 +97,61 @@ static void print_memory(const run_record *record) {
     print_row("allocated", &parts);
 }
 
+static const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
+static void print_threads(const run_record *record) {
+    if (record_thread_count(record) == 1) return;
+    const processor_facts *had = &record->processor;
+    const uint64_t mutators = record_mutator_count(record);
+    text_list parts = {0};
+    text_list_add(&parts, "%s mutator%s", units_count(mutators).text, plural(mutators));
+    add_unless_zero(&parts, record->threads.collector, units_count, "of the collector's own");
+    if (is_measured(had->count))
+        text_list_add(&parts, "on %s processor%s", units_count(had->count).text, plural(had->count));
+    if (had->cores != had->count) text_list_add(&parts, "of %s core%s", units_count(had->cores).text, plural(had->cores));
+    if (had->too_few) text_list_add(&parts, "so there are fewer cores than threads");
+    print_row("threads", &parts);
+}
+
+static uint64_t count_in(const json_t *object, const char *key) {
+    const json_t *value = json_object_get(object, key);
+    return json_is_integer(value) ? (uint64_t)json_integer_value(value) : GC_NOT_MEASURED;
+}
+
+static void print_each_thread(const run_record *record) {
+    enum { MOST_SHOWN = 16 };
+    const size_t count = json_array_size(record->threads.each);
+    text_list parts = {0};
+    for (size_t i = 0; i < count && i < MOST_SHOWN; i++) {
+        const json_t *thread = json_array_get(record->threads.each, i);
+        add_figure(&parts, count_in(thread, "requests"), units_count, "requests");
+        add_figure(&parts, count_in(thread, "pauses"), units_count, "pauses");
+        add_unless_zero(&parts, count_in(thread, "paused_ns"), units_duration, "paused");
+        add_figure(&parts, count_in(thread, "p99_ns"), units_duration, "p99");
+        add_figure(&parts, count_in(thread, "max_ns"), units_duration, "longest");
+        char *label = text_format("  thread %zu", i + 1);
+        print_row(label, &parts);
+        free(label);
+    }
+    if (count > MOST_SHOWN) text_list_add(&parts, "and %zu more, which --json has", count - MOST_SHOWN);
+    print_row("", &parts);
+}
+
+static void print_safepoints(const run_record *record) {
+    if (record->safepoints.count == 0) return;
+    text_list parts = {0};
+    add_figure(&parts, record->safepoints.count, units_count, "stops");
+    add_figure(&parts, record->safepoints.total_ns, units_duration, "to reach them");
+    add_figure(&parts, record->safepoints.max_ns, units_duration, "longest");
+    print_row("safepoints", &parts);
+}
+
 static void print_times(const run_record *record) {
     text_list parts = {0};
-    add_figure(&parts, record->cpu_ns, units_duration, "CPU");
+    add_figure(&parts, record->cpu_ns, units_duration, record_thread_count(record) > 1 ? "CPU on all threads" : "CPU");
+    add_figure(&parts, record->threads.collector_cpu_ns, units_duration, "of it on the collector's");
     add_figure(&parts, record->wall_ns, units_duration, "wall");
     add_figure(&parts, record->pause_total_ns, units_duration, "in pauses");
     add_figure(&parts, record->page_faults, units_count, "page faults");
@@ -114,6 +166,8 @@ static void print_times(const run_record *record) {
     add_figure(&parts, record->pauses.p99_ns, units_duration, "p99");
     add_figure(&parts, record->pauses.max_ns, units_duration, "longest");
     print_row("pauses", &parts);
+    print_each_thread(record);
+    print_safepoints(record);
     add_figure(&parts, record->full_pause_ns, units_duration,
                record->abilities.incremental
                    ? "the longest step of a cycle forced at peak live size; the run finished none"
@@ -158,6 +212,8 @@ static void print_counts(const run_record *record) {
     if (cache->source == CACHE_SIMULATED)
         text_list_add(&parts, "simulated, not measured: %s L1D, %s last level with a simple prefetcher",
                       units_bytes(cache->l1d_bytes).text, units_bytes(cache->last_level_bytes).text);
+    if (cache->source == CACHE_SIMULATED && record_thread_count(record) > 1)
+        text_list_add(&parts, "on which all threads take turns");
     print_row("cache", &parts);
     print_misses("  program", &cache->mutator);
     print_misses("  collector", &cache->collector);
@@ -171,6 +227,7 @@ static void print_counts(const run_record *record) {
 void record_print_text(const run_record *record) {
     print_identity(record);
     if (record->trace_digest) print_trace(record);
+    print_threads(record);
     print_memory(record);
     print_times(record);
     print_work(record);

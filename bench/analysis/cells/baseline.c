@@ -75,6 +75,7 @@ void baseline_relate_cells(const summary *results, summary_workload *workload) {
             if (!summary_cell_is_timed(cell)) continue;
             cell->base = summary_counterpart(workload->baseline, cell);
             cell->cpu_ratio = summary_cpu_ratio(cell, cell->base);
+            cell->wall_ratio = summary_wall_ratio(cell, cell->base);
             if (alone || series != workload->baseline) judge_precision(workload, cell);
         }
 }

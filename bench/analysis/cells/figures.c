@@ -26,10 +26,34 @@ static double paused_time(const run_record *run) {
     return summary_figure(run->pause_total_ns);
 }
 
+static double collector_cpu_time(const run_record *run) {
+    return summary_figure(run->threads.collector_cpu_ns);
+}
+
+static double safepoint_time(const run_record *run) {
+    return summary_figure(run->safepoints.total_ns);
+}
+
+static double longest_pause(const run_record *run) {
+    return summary_figure(run->pauses.max_ns);
+}
+
+/* Over all mutators. */
+static double running_time(const run_record *run) {
+    if (!run->threads.each) return wall_time(run) - paused_time(run);
+    double sum_ns = 0;
+    for (size_t i = 0; i < json_array_size(run->threads.each); i++) {
+        const json_t *thread = json_array_get(run->threads.each, i);
+        sum_ns += json_number_value(json_object_get(thread, "active_ns")) -
+                  json_number_value(json_object_get(thread, "paused_ns"));
+    }
+    return sum_ns;
+}
+
 /* Pauses are timed by the wall clock, so taking them from CPU time would take away the neighbours' time too,
  * and the overhead would be no lower bound. On a quiet machine the two are the same. */
 static double unpaused_time(const run_record *run) {
-    return fmin(cpu_time(run), wall_time(run) - paused_time(run));
+    return fmin(cpu_time(run) - fmax(collector_cpu_time(run), 0), running_time(run));
 }
 
 static double own_overhead(const run_record *run) {
@@ -53,6 +77,27 @@ static int gravity(run_status status) {
     return order[status];
 }
 
+/* Where only some repeats paused there is no mean of logarithms, and the longest of all stands in. */
+static estimate typical_max_pause(const summary_cell *cell) {
+    const estimate typical = over_repeats(cell, longest_pause);
+    return estimate_is_known(typical) ? typical : (estimate){cell->max_pause_ns, NAN, NAN, NAN, NAN};
+}
+
+static void take_threads(summary_cell *cell) {
+    cell->threads = record_thread_count(cell->first);
+    cell->mutators = record_mutator_count(cell->first);
+    cell->processors = record_processor_count(cell->first);
+    FOR_EACH_IN (run, cell->repeats, cell->repeat_count) {
+        const run_record *record = run->record;
+        if (record_thread_count(record) > cell->threads) cell->threads = record_thread_count(record);
+        if (record_mutator_count(record) > cell->mutators) cell->mutators = record_mutator_count(record);
+        if (record_processor_count(record) < cell->processors) cell->processors = record_processor_count(record);
+        cell->too_few_processors |= record->processor.too_few;
+        cell->work_varies |= record->threads.each != NULL;
+    }
+    cell->work_varies |= cell->threads > 1;
+}
+
 static void take_figures(summary_cell *cell, const summary_run *runs, size_t count) {
     for (const summary_run *run = runs; run < runs + count; run++) {
         const run_record *record = run->record;
@@ -63,6 +108,7 @@ static void take_figures(summary_cell *cell, const summary_run *runs, size_t cou
         if (record->pass != PASS_TIMING) continue;
         cell->peak_rss_bytes = fmax(cell->peak_rss_bytes, summary_figure(record->peak_rss_bytes));
         cell->page_faults = fmax(cell->page_faults, summary_figure(record->page_faults));
+        cell->safepoint_max_ns = fmax(cell->safepoint_max_ns, summary_figure(record->safepoints.max_ns));
         cell->full_pause_ns = fmin(cell->full_pause_ns, summary_figure(record->full_pause_ns));
         cell->max_pause_ns =
             fmax(cell->max_pause_ns, record->pauses.count == 0 ? 0 : summary_figure(record->pauses.max_ns));
@@ -70,6 +116,9 @@ static void take_figures(summary_cell *cell, const summary_run *runs, size_t cou
     cell->cpu_ns = over_repeats(cell, cpu_time);
     cell->wall_ns = over_repeats(cell, wall_time);
     cell->pause_total_ns = over_repeats(cell, paused_time);
+    cell->collector_cpu_ns = over_repeats(cell, collector_cpu_time);
+    cell->safepoint_total_ns = over_repeats(cell, safepoint_time);
+    cell->typical_max_pause = typical_max_pause(cell);
     const double allocated_bytes = summary_figure(cell->first->allocated_bytes);
     cell->requests_per_s = estimate_inverse(cell->wall_ns, summary_figure(cell->first->requests) * 1e9);
     cell->allocated_bytes_per_s = estimate_inverse(cell->wall_ns, allocated_bytes * 1e9);
@@ -100,6 +149,11 @@ summary_cell figures_make_cell(const summary_run *runs, size_t count) {
         .allocated_bytes_per_s = unknown,
         .overhead = unknown,
         .cpu_ratio = unknown,
+        .wall_ratio = unknown,
+        .collector_cpu_ns = unknown,
+        .safepoint_total_ns = unknown,
+        .safepoint_max_ns = NAN,
+        .typical_max_pause = unknown,
         .mark_cons = NAN,
         .page_faults = NAN,
         .peak_footprint_bytes = NAN,
@@ -124,6 +178,7 @@ summary_cell figures_make_cell(const summary_run *runs, size_t count) {
         if (record->pass == PASS_TIMING) cell.repeats[cell.repeat_count++] = *run;
     }
     if (cell.repeat_count > 0) cell.first = cell.repeats->record;
+    take_threads(&cell);
     /* Several multiples may have been raised to this one heap, and it is none of them. */
     if (cell.heap_raised)
         cell.heap_multiple = (double)cell.heap_bytes / summary_figure(cell.first->peak_live_bytes);
@@ -184,13 +239,18 @@ static void take_overheads(summary_workload *workload) {
                                           : estimate_ratio(cell->cpu_ns, workload->base_ns);
 }
 
-/* From CPU time: on a busy machine, wall time would give a rate so low that no request ever waited. */
+/* CPU time, since on a busy machine wall time would give a rate so low that no request ever waited. Each of
+ * several mutators has a queue of its own, and spends no CPU time while it waits for the others. */
+static double serving_time(const summary_cell *cell) {
+    return cell->mutators > 1 ? cell->wall_ns.value * (double)cell->mutators : cell->cpu_ns.value;
+}
+
 static void choose_arrival_period(summary_workload *workload) {
     double slowest_ns = NAN;
     FOR_EACH_SERIES (series, workload) {
         const summary_cell *cell = series->reference;
         if (cell && cell->first->requests > 0)
-            slowest_ns = fmax(slowest_ns, cell->cpu_ns.value / summary_figure(cell->first->requests));
+            slowest_ns = fmax(slowest_ns, serving_time(cell) / summary_figure(cell->first->requests));
     }
     workload->arrival_period_ns = round(slowest_ns / QUEUE_LOAD);
 }
@@ -211,10 +271,11 @@ static void take_resolution(summary_workload *workload) {
     free(widths);
 }
 
-/* The textbook's curves are for collectors that trace all that is live, every time. */
+/* The textbook's curves are for collectors that trace all that is live, every time, and in pauses on one
+ * thread. */
 static void fit_cost(summary_series *series) {
     const gc_abilities *abilities = &series->collector->abilities;
-    if (abilities->generational || abilities->counts_references) return;
+    if (abilities->generational || abilities->counts_references || series->collector->own_threads) return;
     cost_point *points = memory_zeroed(series->cell_count + 1, sizeof *points);
     size_t count = 0;
     FOR_EACH_CELL (cell, series) {
@@ -254,6 +315,8 @@ static void prefer_hardware_counts(summary_workload *workload) {
 }
 
 void figures_relate_cells(summary_workload *workload) {
+    FOR_EACH_SERIES (series, workload)
+        FOR_EACH_CELL (cell, series) workload->has_threads |= summary_cell_is_timed(cell) && cell->work_varies;
     choose_reference(workload);
     take_overheads(workload);
     choose_arrival_period(workload);

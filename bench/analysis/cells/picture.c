@@ -3,6 +3,7 @@
 #include "bench/support/memory.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 double picture_bin_ns(double bin) {
     return pow(10, bin / PICTURE_BINS_PER_DECADE);
@@ -22,8 +23,6 @@ static void add_pause(run_picture *picture, span pause, gc_cause cause) {
             fmin(end, (double)(slice + 1) * slice_ns) - fmax(start, (double)slice * slice_ns);
         picture->paused_share[cause][slice] += (float)(inside / slice_ns);
     }
-    const double bin = log10(fmax(end - start, 1)) * PICTURE_BINS_PER_DECADE;
-    picture->pauses_by_length[(size_t)fmin(bin, PICTURE_BINS - 1)]++;
 }
 
 /* Each slice that has a sample gets two points, the earlier and the later of its two extremes. */
@@ -43,30 +42,60 @@ static void add_heap_sample(run_picture *picture, int64_t time_ns, uint64_t used
     end[-1] = sample;
 }
 
-static void add_utilisation(run_picture *picture, pause_spans spans, int64_t window_ns) {
-    picture->utilisation[picture->utilisation_point_count++] = (utilisation_point){
-        (double)window_ns, minimum_utilisation(spans, window_ns), bounded_utilisation(spans, window_ns)};
+static void add_stretch(run_picture *picture, span stretch, const timeline_pause *pause) {
+    add_pause(picture, stretch, pause->cause);
+    add_heap_sample(picture, stretch.start_ns, pause->used_bytes_before);
+    add_heap_sample(picture, stretch.end_ns, pause->used_bytes_after);
 }
 
-run_picture *picture_of(pause_spans spans, const timeline_pause *pauses, bool filtered) {
-    run_picture *picture = memory_zeroed(1, sizeof *picture);
-    picture->filtered = filtered;
-    picture->total_ns = fmax((double)spans.total_ns, 1);
+static void add_joined_pauses(run_picture *picture, const timeline *line) {
+    timeline_pause *joined = NULL;
+    const size_t count = timeline_join_pauses(line, &joined);
+    FOR_EACH_IN (each, joined, count)
+        add_stretch(picture, (span){(int64_t)each->start_ns, (int64_t)(each->start_ns + each->length_ns)}, each);
+    free(joined);
+}
+
+/* Returns the longest. */
+static int64_t add_lengths(run_picture *picture, const pause_spans *threads, size_t count) {
     int64_t longest_ns = 0;
-    for (size_t i = 0; i < spans.count; i++) {
-        const span pause = spans.spans[i];
-        add_pause(picture, pause, pauses[i].cause);
-        add_heap_sample(picture, pause.start_ns, pauses[i].used_bytes_before);
-        add_heap_sample(picture, pause.end_ns, pauses[i].used_bytes_after);
-        if (pause.end_ns - pause.start_ns > longest_ns) longest_ns = pause.end_ns - pause.start_ns;
+    FOR_EACH_IN (thread, threads, count)
+        FOR_EACH_IN (pause, thread->spans, thread->count) {
+            const int64_t length_ns = pause->end_ns - pause->start_ns;
+            const double bin = log10(fmax((double)length_ns, 1)) * PICTURE_BINS_PER_DECADE;
+            picture->pauses_by_length[(size_t)fmin(bin, PICTURE_BINS - 1)]++;
+            if (length_ns > longest_ns) longest_ns = length_ns;
+        }
+    return longest_ns;
+}
+
+static void add_utilisation(run_picture *picture, const pause_spans *threads, size_t count, int64_t window_ns) {
+    utilisation_point worst = {(double)window_ns, NAN, NAN};
+    FOR_EACH_IN (thread, threads, count) {
+        worst.mmu = fmin(worst.mmu, minimum_utilisation(*thread, window_ns));
+        worst.bmu = fmin(worst.bmu, bounded_utilisation(*thread, window_ns));
     }
+    picture->utilisation[picture->utilisation_point_count++] = worst;
+}
+
+run_picture *picture_of(const pause_spans *threads, const timeline *line, bool filtered) {
+    run_picture *picture = memory_zeroed(1, sizeof *picture);
+    const int64_t total_ns = threads->total_ns;
+    picture->filtered = filtered;
+    picture->total_ns = fmax((double)total_ns, 1);
+    if (line->threads)
+        add_joined_pauses(picture, line);
+    else
+        for (size_t i = 0; i < threads->count; i++) add_stretch(picture, threads->spans[i], &line->pauses[i]);
+    const size_t count = timeline_thread_count(line);
+    const int64_t longest_ns = add_lengths(picture, threads, count);
     if (longest_ns == 0) return picture;
 
-    add_utilisation(picture, spans, longest_ns);
+    add_utilisation(picture, threads, count, longest_ns);
     for (int bin = 0; bin < PICTURE_BINS; bin++) {
         const int64_t window_ns = (int64_t)picture_bin_ns(bin);
-        if (window_ns > longest_ns && window_ns < spans.total_ns) add_utilisation(picture, spans, window_ns);
+        if (window_ns > longest_ns && window_ns < total_ns) add_utilisation(picture, threads, count, window_ns);
     }
-    add_utilisation(picture, spans, spans.total_ns);
+    add_utilisation(picture, threads, count, total_ns);
     return picture;
 }

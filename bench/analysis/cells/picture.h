@@ -38,7 +38,8 @@ typedef struct run_picture {
 
 double picture_bin_ns(double bin);
 
-/* `pauses` has the cause and the heap's use for each of `spans`. The caller frees the result. */
-run_picture *picture_of(pause_spans spans, const timeline_pause *pauses, bool filtered);
+/* `threads` has the spans of each thread of `line`, which has their causes and the heap's use. Over time it
+ * shows when any thread was paused, and a utilisation is the worst thread's. The caller frees the result. */
+run_picture *picture_of(const pause_spans *threads, const timeline *line, bool filtered);
 
 #endif

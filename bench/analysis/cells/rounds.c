@@ -10,6 +10,10 @@ double run_cpu_ns(const summary_run *run) {
     return summary_figure(run->record->cpu_ns);
 }
 
+double run_wall_ns(const summary_run *run) {
+    return summary_figure(run->record->wall_ns);
+}
+
 /* A cell's repeats are sorted by round. Folders that are merged each have a round of that number. */
 static const summary_run *find_partner(const summary_cell *cell, const summary_run *run, size_t *from) {
     const uint64_t round = run->record->repeat;
@@ -91,4 +95,9 @@ estimate rounds_ratio(const summary_cell *cell, const summary_cell *base, run_fi
 estimate summary_cpu_ratio(const summary_cell *cell, const summary_cell *base) {
     if (cell == base && summary_cell_is_timed(cell)) return estimate_exact(1);
     return rounds_ratio(cell, base, run_cpu_ns);
+}
+
+estimate summary_wall_ratio(const summary_cell *cell, const summary_cell *base) {
+    if (cell == base && summary_cell_is_timed(cell)) return estimate_exact(1);
+    return rounds_ratio(cell, base, run_wall_ns);
 }

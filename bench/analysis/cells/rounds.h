@@ -12,7 +12,7 @@ typedef struct round_term {
 
 typedef double run_figure(const summary_run *run);
 
-run_figure run_cpu_ns;
+run_figure run_cpu_ns, run_wall_ns;
 
 /* The product of the terms in each round that all have, in order. `samples` has room for the repeats of the
  * first term's cell. Returns how many there are. The cells are of one workload, and timed. */

@@ -21,11 +21,12 @@ typedef struct request_lengths {
     uint64_t served_ns, unpaused_ns;
 } request_lengths;
 
+/* In the order of the timeline's arrays. Each thread's gaps count from the start of the run. */
 typedef struct run_lengths {
     timeline line;
     pause_lengths *pauses;
     request_lengths *requests;
-    uint64_t last_gap_ns;
+    uint64_t last_gap_ns; /* of a run of one thread */
 } run_lengths;
 
 /* One pause's shortest lengths over the repeats so far, in rising order. */
@@ -49,29 +50,52 @@ static uint64_t excess(uint64_t a, uint64_t b) {
     return a > b ? a - b : 0;
 }
 
-static void take_lengths(run_lengths *run) {
+static void take_thread_lengths(run_lengths *run, timeline_thread thread) {
     const timeline *line = &run->line;
-    run->pauses = memory_resized(NULL, line->pause_count + 1, sizeof *run->pauses);
-    run->requests = memory_resized(NULL, line->request_count + 1, sizeof *run->requests);
+    const size_t pauses_end = thread.first_pause + thread.pause_count;
     uint64_t now = 0;
-    for (size_t i = 0; i < line->pause_count; i++) {
+    for (size_t i = thread.first_pause; i < pauses_end; i++) {
         const timeline_pause *pause = &line->pauses[i];
         run->pauses[i] = (pause_lengths){excess(pause->start_ns, now), pause->length_ns, SIZE_MAX};
         now = pause->start_ns + pause->length_ns;
     }
     run->last_gap_ns = excess(line->wall_ns, now);
 
-    now = 0;
-    for (size_t i = 0, next = 0; i < line->request_count; i++) {
+    now = thread.start_ns;
+    size_t next = thread.first_pause;
+    for (size_t i = thread.first_request; i < thread.first_request + thread.request_count; i++) {
         const uint64_t end = line->request_ends_ns[i], served = excess(end, now);
         uint64_t paused = 0;
-        for (; next < line->pause_count && line->pauses[next].start_ns < end; next++) {
+        for (; next < pauses_end && line->pauses[next].start_ns < end; next++) {
             paused += line->pauses[next].length_ns;
             run->pauses[next].request = i;
         }
         run->requests[i] = (request_lengths){served, excess(served, paused)};
         now = end;
     }
+}
+
+static void take_lengths(run_lengths *run) {
+    const timeline *line = &run->line;
+    run->pauses = memory_resized(NULL, line->pause_count + 1, sizeof *run->pauses);
+    run->requests = memory_resized(NULL, line->request_count + 1, sizeof *run->requests);
+    for (size_t i = 0; i < timeline_thread_count(line); i++) take_thread_lengths(run, timeline_thread_at(line, i));
+}
+
+/* One thread as if it had had the run to itself. It borrows from `run`. */
+static run_lengths thread_alone(const run_lengths *run, size_t index) {
+    if (!run->line.threads) return *run;
+    const timeline_thread thread = run->line.threads[index];
+    run_lengths alone = {.line = {.wall_ns = run->line.wall_ns,
+                                  .pauses = run->line.pauses + thread.first_pause,
+                                  .pause_count = thread.pause_count,
+                                  .request_count = thread.request_count},
+                         .pauses = run->pauses + thread.first_pause,
+                         .requests = run->requests + thread.first_request,
+                         .last_gap_ns = run->line.wall_ns};
+    for (size_t i = 0; i < thread.pause_count; i++)
+        alone.last_gap_ns -= alone.pauses[i].gap_before_ns + alone.pauses[i].length_ns;
+    return alone;
 }
 
 static bool run_lengths_read(const summary_run *source, run_lengths *run, gc_error *error) {
@@ -89,7 +113,7 @@ static void run_lengths_free(run_lengths *run) {
 }
 
 static bool pauses_match(const run_lengths *a, const run_lengths *b) {
-    if (a->line.pause_count != b->line.pause_count) return false;
+    if (a->line.threads || b->line.threads || a->line.pause_count != b->line.pause_count) return false;
     for (size_t i = 0; i < a->line.pause_count; i++)
         if (a->line.pauses[i].cause != b->line.pauses[i].cause) return false;
     return true;
@@ -142,7 +166,7 @@ static void fold_requests(run_lengths *filtered, const run_lengths *run) {
     }
 }
 
-static void tally(tallies *totals, const run_lengths *run, uint64_t arrival_period_ns) {
+static void tally_thread(tallies *totals, const run_lengths *run, uint64_t arrival_period_ns) {
     for (size_t i = 0; i < run->line.pause_count; i++)
         distribution_add(&totals->pauses, run->pauses[i].length_ns);
     uint64_t arrival = 0, finish = 0;
@@ -150,6 +174,13 @@ static void tally(tallies *totals, const run_lengths *run, uint64_t arrival_peri
         finish = greatest(arrival, finish) + run->requests[i].served_ns;
         distribution_add(&totals->served, run->requests[i].served_ns);
         distribution_add(&totals->queued, finish - arrival);
+    }
+}
+
+static void tally(tallies *totals, const run_lengths *run, uint64_t arrival_period_ns) {
+    for (size_t i = 0; i < timeline_thread_count(&run->line); i++) {
+        const run_lengths alone = thread_alone(run, i);
+        tally_thread(totals, &alone, arrival_period_ns);
     }
 }
 
@@ -191,24 +222,50 @@ static void take_longest_request(timeline_figures *figures, const run_lengths *r
     figures->longest_unpaused_ns = (double)longest_unpaused_ns;
 }
 
+/* Lays a thread's pauses out in `spans`. */
+static pause_spans spans_of(const run_lengths *alone, span *spans) {
+    int64_t now = 0;
+    for (size_t i = 0; i < alone->line.pause_count; i++) {
+        spans[i].start_ns = now + (int64_t)alone->pauses[i].gap_before_ns;
+        now = spans[i].end_ns = spans[i].start_ns + (int64_t)alone->pauses[i].length_ns;
+    }
+    return (pause_spans){spans, alone->line.pause_count, now + (int64_t)alone->last_gap_ns};
+}
+
 /* The figures of one timeline that are not quantiles. `picture` may be null. */
 static void take_shape(timeline_figures *figures, const run_lengths *run, run_picture **picture,
                        bool filtered) {
+    const size_t count = timeline_thread_count(&run->line);
     span *spans = memory_resized(NULL, run->line.pause_count + 1, sizeof *spans);
-    int64_t now = 0;
-    for (size_t i = 0; i < run->line.pause_count; i++) {
-        spans[i].start_ns = now + (int64_t)run->pauses[i].gap_before_ns;
-        now = spans[i].end_ns = spans[i].start_ns + (int64_t)run->pauses[i].length_ns;
+    pause_spans *threads = memory_zeroed(count, sizeof *threads);
+    for (size_t thread = 0; thread < count; thread++) {
+        const run_lengths alone = thread_alone(run, thread);
+        threads[thread] = spans_of(&alone, spans + timeline_thread_at(&run->line, thread).first_pause);
+        for (size_t i = 0; i < WINDOWS; i++) {
+            figures->mmu[i] = fmin(figures->mmu[i], minimum_utilisation(threads[thread], window_lengths_ns[i]));
+            figures->bmu[i] = fmin(figures->bmu[i], bounded_utilisation(threads[thread], window_lengths_ns[i]));
+        }
     }
-    const pause_spans pauses = {spans, run->line.pause_count, now + (int64_t)run->last_gap_ns};
-    for (size_t i = 0; i < WINDOWS; i++) {
-        figures->mmu[i] = minimum_utilisation(pauses, window_lengths_ns[i]);
-        figures->bmu[i] = bounded_utilisation(pauses, window_lengths_ns[i]);
-    }
-    if (picture) *picture = picture_of(pauses, run->line.pauses, filtered);
+    if (picture) *picture = picture_of(threads, &run->line, filtered);
+    free(threads);
     free(spans);
     take_causes(figures, run);
     take_longest_request(figures, run);
+}
+
+static void take_each_thread(summary_cell *cell, const run_lengths *run, uint64_t arrival_period_ns) {
+    cell->each_thread_count = run->line.thread_count;
+    cell->each_thread = memory_zeroed(cell->each_thread_count, sizeof *cell->each_thread);
+    for (size_t i = 0; i < cell->each_thread_count; i++) {
+        const run_lengths alone = thread_alone(run, i);
+        timeline_figures *figures = &cell->each_thread[i];
+        tallies *totals = memory_zeroed(1, sizeof *totals);
+        *figures = timeline_figures_unknown();
+        tally(totals, &alone, arrival_period_ns);
+        take_quantiles(figures, totals);
+        take_shape(figures, &alone, NULL, false);
+        free(totals);
+    }
 }
 
 static void take_filtered(summary_cell *cell, const run_lengths *filtered, uint64_t arrival_period_ns,
@@ -252,13 +309,14 @@ bool timelines_analyse(summary_cell *cell, double arrival_period_ns, bool with_p
     tallies *totals = memory_zeroed(1, sizeof *totals);
     run_lengths filtered = {0};
     shortest_lengths *shortest = NULL;
-    bool read = true, same_pauses = cell->repeat_count > 1, same_requests = true;
+    bool read = true, same_pauses = cell->repeat_count > 1 && !cell->work_varies, same_requests = true;
     for (size_t i = 0; i < cell->repeat_count; i++) {
         run_lengths run = {0};
         read = run_lengths_read(&cell->repeats[i], &run, error);
         if (!read) break;
         tally(totals, &run, period_ns);
         if (i == median) take_shape(&raw, &run, wanted_picture, false);
+        if (i == median && run.line.threads) take_each_thread(cell, &run, period_ns);
         if (i == 0) {
             filtered = run;
             shortest = memory_zeroed(run.line.pause_count + 1, sizeof *shortest);

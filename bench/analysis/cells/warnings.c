@@ -68,6 +68,16 @@ static bool shared_a_core(const summary_cell *cell) {
     return false;
 }
 
+static bool lacked_processors(const summary_cell *cell) {
+    return summary_cell_is_timed(cell) && cell->too_few_processors;
+}
+
+static bool processors_differ(const summary_cell *cell) {
+    FOR_EACH_IN (run, cell->repeats, cell->repeat_count)
+        if (record_processor_count(run->record) != cell->processors) return summary_cell_is_timed(cell);
+    return false;
+}
+
 static bool events_differ(const summary_workload *workload) {
     return workload->events_differ;
 }
@@ -116,6 +126,10 @@ void figures_add_warnings(summary *results) {
         {is_noisy, NULL, "The machine was too noisy to tell close collectors apart on", noise},
         {NULL, shared_a_core, "Runs shared a core with another run of gclab on",
          ", so their times are too high. Run no more shards at once than there are cores."},
+        {NULL, lacked_processors, "Runs had fewer cores than threads on",
+         ", so their wall times and pauses include waiting for one."},
+        {NULL, processors_differ, "Repeats had different numbers of processors on",
+         ", so their wall times and pauses mix unlike runs. Leave each shard a core for every thread."},
         {events_differ, NULL, "Runs counted different cache events on",
          ", so only the misses of one set of events are shown."},
         {NULL, ran_once, "With a single repeat there are no intervals and no filtered pauses for", "."},

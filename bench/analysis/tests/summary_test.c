@@ -242,6 +242,70 @@ static void misses_of_other_events_are_left_out(void **state) {
     assert_true(warns_of("different cache events"));
 }
 
+/* In 10 ms, the first thread is paused from 1 to 3 ms. The second starts at 2 ms, and is paused from 2.5 to
+ * 3.5 ms and from 5 to 6.5. */
+static void append_run_of_two_threads(uint64_t repeat, uint64_t processors) {
+    timeline_pause pauses[] = {{.start_ns = 1000 * US, .length_ns = 2000 * US},
+                               {.start_ns = 2500 * US, .length_ns = 1000 * US, .thread = 1},
+                               {.start_ns = 5000 * US, .length_ns = 1500 * US, .thread = 1}};
+    uint64_t ends[] = {4000 * US, 4500 * US, 7000 * US};
+    timeline_thread threads[] = {{0, 10000 * US, 0, 1, 0, 1}, {2000 * US, 8000 * US, 1, 2, 1, 2}};
+    const timeline line = {10000 * US, pauses, 3, ends, 3, threads, 2};
+    run_record run = timed_run("a", repeat, 10000 * US + repeat, 4000 * US);
+    run.threads.mutators = 2;
+    run.processor.count = processors;
+    run.processor.too_few = processors < 2;
+    run.pauses = (pause_summary){.count = 3, .max_ns = 2000 * US, .file = text_format("%d", (int)repeat)};
+    char *path = text_format("%s/%s", folder, run.pauses.file);
+    assert_true(timeline_write(&line, path, NULL));
+    free(path);
+    append(run);
+}
+
+static void each_thread_has_figures_of_its_own_and_none_is_filtered(void **state) {
+    (void)state;
+    append_run_of_two_threads(0, 2);
+    append_run_of_two_threads(1, 1);
+    load();
+    const summary_cell *cell = cell_of("a");
+    assert_true(cell->work_varies && summary_cell_pause_is_raw(cell) && !cell->filtered.known);
+    assert_int_equal(cell->each_thread_count, 2);
+    assert_near(cell->each_thread[0].mmu[WINDOW_10MS], 0.8, 1e-9);
+    assert_near(cell->each_thread[1].mmu[WINDOW_10MS], 0.75, 1e-9);
+    assert_near(cell->raw.mmu[WINDOW_10MS], 0.75, 1e-9);
+    assert_near(cell->raw.mmu[WINDOW_2MS], 0, 1e-9);
+    assert_near(cell->each_thread[0].served_ns[QUANTILE_MAX], 4000 * US, 0);
+    assert_near(cell->each_thread[1].served_ns[QUANTILE_MAX], 2500 * US, 0);
+    assert_near(cell->each_thread[1].longest_unpaused_ns, 1500 * US, 0);
+    assert_int_equal(cell->processors, 1);
+    assert_true(warns_of("fewer cores than threads") && warns_of("different numbers of processors"));
+}
+
+static void a_collectors_own_threads_are_overhead(void **state) {
+    (void)state;
+    run_record run = timed_run("a", 0, 1000, 100);
+    run.cpu_ns = 1500;
+    run.threads.collector = 1;
+    run.threads.collector_cpu_ns = 700;
+    append(run);
+    load();
+    assert_near(cell_of("a")->overhead.value, 1500.0 / 800, 1e-9);
+    assert_true(cell_of("a")->work_varies);
+}
+
+static void one_thread_is_what_older_records_had(void **state) {
+    (void)state;
+    for (int threads = 0; threads < 3; threads++) {
+        run_record run = timed_run("a", (uint64_t)threads, 1000, 100);
+        run.workload_settings = json_pack("{si}", "depth", 4);
+        if (threads) json_object_set_new(run.workload_settings, "threads", json_integer(threads));
+        append(run);
+    }
+    load();
+    assert_int_equal(results.workload_count, 2);
+    assert_int_equal(cell_of("a")->repeat_count, 2);
+}
+
 #define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, make_folder, remove_folder)
 
 int main(void) {
@@ -259,6 +323,9 @@ int main(void) {
         IN_FOLDER(drift_cancels_out_of_a_ratio),
         IN_FOLDER(a_baseline_that_does_not_fit_stands_at_its_next_heap),
         IN_FOLDER(one_interruption_does_not_widen_the_longest_pause),
+        IN_FOLDER(each_thread_has_figures_of_its_own_and_none_is_filtered),
+        IN_FOLDER(a_collectors_own_threads_are_overhead),
+        IN_FOLDER(one_thread_is_what_older_records_had),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -27,6 +27,7 @@ static double read_group(const measure *quantity, const reading *place, size_t i
     group.repeats += index * FILTER_GROUP;
     group.repeat_count = FILTER_GROUP;
     group.filtered = timeline_figures_unknown();
+    if (group.work_varies) return NAN;
     gc_error error;
     const bool read = timelines_analyse(&group, place->workload->arrival_period_ns, false, &error);
     return read ? quantity->of_group(&group) : NAN;

@@ -20,6 +20,7 @@ enum {
     MOST_SWEEP_PLOTS = 200,
     MATRIX_COLUMNS = 6,
     MOST_MATRIX_WORKLOADS = 60,
+    MOST_TABLES = 3,
 };
 
 typedef struct titled_table {
@@ -30,20 +31,22 @@ typedef struct titled_table {
 typedef struct part {
     const char *heading;
     workload_plot *plots[9]; /* both lists end with a null */
-    titled_table tables[3];
+    titled_table tables[MOST_TABLES + 1];
 } part;
 
 enum { PART_TIME, PART_PAUSES, PART_LATENCY, PART_CACHE, PART_WORK, PART_TRACE, PARTS };
 
 static const part parts[PARTS] = {
     [PART_TIME] = {"Time",
-                   {plot_time, plot_overhead, plot_throughput},
-                   {{"Table of times and memory", time_table}}},
+                   {plot_time, plot_wall_time, plot_overhead, plot_throughput},
+                   {{"Table of times and memory", time_table},
+ {"Table of threads, processors and time to safepoint", thread_table}}},
     [PART_PAUSES] = {"Pauses",
                      {plot_pause_lengths, plot_longest_pause, plot_mmu, plot_bmu, plot_pauses_over_time,
                       plot_heap_use},
                      {{"Table of pauses", pause_table},
-                      {"Table of pauses by cause, at the reference heap", cause_table}}},
+                      {"Table of pauses by cause, at the reference heap", cause_table},
+ {"Table of each thread, raw, in the median repeat at the reference heap", mutator_table}}},
     [PART_LATENCY] = {"Request latency",
                       {plot_served_latency, plot_queued_latency},
                       {{"Table of latencies", latency_table}}},
@@ -210,7 +213,7 @@ static void write_facts(page *sheet, text_list facts) {
 static void write_part(page *sheet, const summary_workload *workload, size_t index, size_t group,
                        const palette *looks) {
     const part *content = &parts[index];
-    table grids[2] = {0};
+    table grids[MOST_TABLES] = {0};
     text_list notes = index == PART_CACHE ? cache_notes(workload) : (text_list){0};
     const bool has_facts = index == PART_TRACE && workload->first->trace.description;
     bool any = page_has_figures(sheet, group) || notes.count > 0 || has_facts;

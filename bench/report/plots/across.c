@@ -13,6 +13,12 @@ static chart overview_chart(const overview *view, const char *name, const char *
         const text_list *names;
     } omissions[] = {{"Workloads left out:", &view->workloads_left_out},
                      {"Collectors left out:", &view->collectors_left_out}};
+    uint64_t processors = 1;
+    FOR_EACH_IN (each, view->standings, view->standing_count)
+        if (each->processors > processors) processors = each->processors;
+    if (processors > 1)
+        text_list_add(&plot.notes, "CPU time is that of all threads. A run had a processor for each, up to %s.",
+                      show_count((double)processors).text);
     FOR_EACH_IN (each, &omissions[0], 2) {
         text_list names = {0};
         for (size_t i = 0; i < each->names->count; i++) text_list_add(&names, "%s", each->names->items[i]);
@@ -62,8 +68,13 @@ chart plot_overview_tradeoff(const overview *view, const palette *looks) {
         layer_add_estimate(add_collector_layer(frame, LAYER_POINTS, looks, each->collector),
                            each->pause.value, overview_time_ratio(view, each));
     }
+    const size_t unpaused_count = unpaused.count;
     note_names(&plot, "No pauses, so not drawn:", &unpaused);
-    note_names(&plot, "Pauses are filtered, but raw for", &raw);
+    if (raw.count > 0 && raw.count + unpaused_count == view->ranked_count) {
+        text_list_add(&plot.notes, "Pauses are raw, so they include the machine's noise.");
+        text_list_free(&raw);
+    }
+    note_names(&plot, "Pauses are filtered, but raw, and so noisier than the rest, for", &raw);
     return plot;
 }
 

@@ -29,8 +29,13 @@ chart plot_throughput(const summary_workload *workload, const palette *looks) {
         add_bar(frame, LAYER_PALE_AREA, style, 0, rate.value, y, 0.66);
         layer_add_point(panel_add_layer(frame, LAYER_ROW_POINTS, style, NULL),
                         (chart_point){rate.value, y, rate.low, rate.high});
-        panel_add_caption(frame, CAPTION_RIGHT, NAN, y, NO_LOOK,
-                          (by_requests ? show_number : show_bytes)(rate.value).text);
+        show_function *show = by_requests ? show_number : show_bytes;
+        char *words = workload->has_threads
+                          ? text_format("%s; %s a CPU second", show(rate.value).text,
+                                        show(rate.value * cell->wall_ns.value / cell->cpu_ns.value).text)
+                          : text_copy(show(rate.value).text);
+        panel_add_caption(frame, CAPTION_RIGHT, NAN, y, NO_LOOK, words);
+        free(words);
     }
     return plot;
 }
@@ -70,6 +75,7 @@ static chart plot_misses(const summary_workload *workload, const palette *looks,
                        titles[last_level][sample->cache.source == CACHE_SIMULATED], NULL,
                        "Shorter is better. The upper bar of a pair is the program, allocation and barriers "
                        "included; the lower is the collector's pauses.");
+    text_list_free(&plot.notes);
     plot.notes = cache_notes(workload);
     panel *frame = chart_add_rows(&plot, (axis){0});
     bool split = false;

@@ -10,7 +10,9 @@ chart workload_chart(const summary_workload *workload, const char *name, const c
     char *subtitle =
         text_format("%s%s%s%s", workload->label, workload_lacks_pointers(workload) ? " (no pointers)" : "",
                     detail ? ", " : "", detail ? detail : "");
-    return (chart){.name = name, .title = title, .guide = guide, .subtitle = subtitle};
+    chart plot = {.name = name, .title = title, .guide = guide, .subtitle = subtitle};
+    note_processors(workload, &plot.notes);
+    return plot;
 }
 
 chart reference_chart(const summary_workload *workload, const char *name, const char *title,
@@ -22,6 +24,9 @@ chart reference_chart(const summary_workload *workload, const char *name, const 
 }
 
 char *collector_label(const summary_collector *collector) {
+    if (collector->own_threads)
+        return text_format("%s (+%s thread%s)", collector->name, show_count((double)collector->own_threads).text,
+                           collector->own_threads == 1 ? "" : "s");
     return text_format("%s%s", collector->name, collector->ranked ? "" : " (reference)");
 }
 
@@ -77,5 +82,5 @@ void note_filtering(chart *plot, const summary_workload *workload,
     text_list_add(&plot->notes, any_filtered ? "Times are filtered: each is its shortest over the repeats."
                                              : "Times are raw, so they include the machine's noise.");
     if (!any_filtered) text_list_free(&raw);
-    note_names(plot, "Raw, as the repeats did not match:", &raw);
+    note_names(plot, "Raw, and so noisier than the rest, as their repeats differ:", &raw);
 }

@@ -16,7 +16,7 @@ chart workload_chart(const summary_workload *workload, const char *name, const c
 chart reference_chart(const summary_workload *workload, const char *name, const char *title,
                       const char *guide);
 
-/* As a plot names it: a reference line says that it is one. */
+/* As a plot names it: it says if it is a reference line, or has threads of its own. */
 layer *add_collector_layer(panel *frame, layer_form form, const palette *looks,
                            const summary_collector *collector);
 double add_collector_row(panel *frame, const palette *looks, const summary_collector *collector,

@@ -135,6 +135,19 @@ chart plot_time(const summary_workload *workload, const palette *looks) {
     return plot;
 }
 
+static estimate wall_time(const summary_cell *cell) {
+    return cell->wall_ns;
+}
+
+chart plot_wall_time(const summary_workload *workload, const palette *looks) {
+    if (!workload->has_threads) return (chart){0};
+    chart plot = workload_chart(workload, "wall-time", "Wall time against heap size", NULL,
+                                "Lower is sooner. More processors can shorten it, and the plot of CPU time "
+                                "shows what that costs.");
+    add_lines(&plot, workload, looks, (axis){"Wall time", AXIS_NANOSECONDS, .log = true}, LAYER_LINE, wall_time);
+    return plot;
+}
+
 static estimate overhead(const summary_cell *cell) {
     return cell->overhead;
 }
@@ -154,7 +167,7 @@ chart plot_longest_pause(const summary_workload *workload, const palette *looks)
         workload_chart(workload, "longest-pause", "Longest pause against heap size", NULL,
                        "Lower is better. A line that leaps at tight heaps belongs to a collector that fell "
                        "back on full collections. Bars are 95% intervals.");
-    add_lines(&plot, workload, looks, (axis){"Filtered maximum pause", AXIS_NANOSECONDS, .log = true},
+    add_lines(&plot, workload, looks, (axis){workload->has_threads ? "Maximum pause" : "Filtered maximum pause", AXIS_NANOSECONDS, .log = true},
               LAYER_LINE, summary_cell_pause_estimate);
     text_list raw = {0}, never = {0};
     FOR_EACH_SERIES (series, workload) {
@@ -166,7 +179,7 @@ chart plot_longest_pause(const summary_workload *workload, const palette *looks)
         if (any_raw) text_list_add(&raw, "%s", series->collector->name);
         if (any_none) text_list_add(&never, "%s", series->collector->name);
     }
-    note_names(&plot, "Raw where repeats are lacking or did not match:", &raw);
+    note_names(&plot, "Raw, so noisier than filtered ones, where repeats are lacking or differ:", &raw);
     note_names(&plot, "No point where there was no pause:", &never);
     return plot;
 }
@@ -206,7 +219,7 @@ chart plot_mark_cons(const summary_workload *workload, const palette *looks) {
 }
 
 static estimate tracing_cost(const summary_cell *cell) {
-    if (!(cell->mark_cons > 0)) return estimate_unknown();
+    if (!(cell->mark_cons > 0) || cell->collector->own_threads) return estimate_unknown();
     return estimate_scaled(cell->pause_total_ns, 1 / summary_figure(cell->first->allocated_bytes));
 }
 
@@ -220,5 +233,9 @@ chart plot_tracing_cost(const summary_workload *workload, const palette *looks) 
     text_list_add(&plot.notes,
                   "Markers are measured. Curves are (c1·R + c2·H)/(H − R), or c1·R/(H/2 − R) for a "
                   "semispace, fitted to three heaps or more of a collector that traces the whole heap.");
+    text_list threaded = {0};
+    FOR_EACH_SERIES (series, workload)
+        if (series->collector->own_threads) text_list_add(&threaded, "%s", series->collector->name);
+    note_names(&plot, "Not drawn, as pauses leave out the work of their own threads:", &threaded);
     return plot;
 }

@@ -183,8 +183,29 @@ static void add_exceptions(chart *plot, const sweep_view *view, const palette *l
             free(name);
         }
     note_names(plot, "Did not finish:", &failed);
-    note_names(plot, "Pauses are raw where repeats are lacking or did not match:", &raw);
+    note_names(plot, "Pauses are raw, so noisier than filtered ones, where repeats are lacking or differ:", &raw);
     note_names(plot, "No pause is drawn where there was none:", &unpaused);
+}
+
+static bool any_has_threads(const sweep_view *view) {
+    FOR_EACH_IN (each, view->tracks, view->track_count)
+        for (size_t i = 0; i < json_array_size(view->along.values); i++)
+            if (summary_cell_is_timed(each->cells[i]) && each->cells[i]->work_varies) return true;
+    return false;
+}
+
+static estimate wall_time(const summary_cell *cell) {
+    return cell->wall_ns;
+}
+
+static void add_wall_time(chart *plot, sweep_view *view, const palette *looks) {
+    add_panel(plot, view, looks, (axis){"Wall time", AXIS_NANOSECONDS, .log = true}, wall_time);
+    uint64_t most = 1;
+    FOR_EACH_IN (each, view->tracks, view->track_count)
+        for (size_t i = 0; i < json_array_size(view->along.values); i++)
+            if (each->cells[i] && each->cells[i]->processors > most) most = each->cells[i]->processors;
+    text_list_add(&plot->notes, "CPU time is that of all threads. A run had a processor for each, up to %s.",
+                  show_count((double)most).text);
 }
 
 /* Takes the view. `baseline` is null where ratios are not to be shown. */
@@ -195,7 +216,9 @@ static void draw(chart *plot, sweep_view *view, const palette *looks, const summ
         add_panel(plot, view, looks, (axis){"CPU time over the baseline's", .log = true}, cpu_ratio);
         text_list_add(&plot->notes, "The baseline is %s.", baseline->name);
     }
-    add_panel(plot, view, looks, (axis){"Filtered maximum pause", AXIS_NANOSECONDS, .log = true},
+    const bool threaded = any_has_threads(view);
+    if (threaded) add_wall_time(plot, view, looks);
+    add_panel(plot, view, looks, (axis){threaded ? "Maximum pause" : "Filtered maximum pause", AXIS_NANOSECONDS, .log = true},
               summary_cell_pause_estimate);
     add_exceptions(plot, view, looks);
     view_free(view);

@@ -132,11 +132,14 @@ text_list term_list(void) {
         {"Pause",
          "Any stretch in which the collector works and the program waits, a long cascade of frees included."},
         {"Filtered",
-         "Every repeat does the same work, so each pause, gap and request is taken at its shortest over the "
+         "On one thread every repeat does the same work, so each pause, gap and request is taken at its shortest over the "
          "repeats. That removes the machine's noise, which raw figures include."},
         {"Lower-bound overhead",
          "CPU time over the least time that any run of the workload spent outside pauses."},
-        {"MMU", "The least share of time that the program gets in any window of a given length."},
+        {"MMU", "The least share of time that the program gets in any window of a given length. Of several "
+                "threads, it is the worst one's."},
+        {"CPU time", "Of all threads, the collector's own included, so a second core is never free."},
+        {"Time to safepoint", "From one thread's request that the others stop, until the last has stopped."},
         {"Mark/cons", "Bytes traced or copied per byte allocated."},
     };
     text_list list = {0};

@@ -142,6 +142,7 @@ findings findings_of(const summary *results, const summary_workload *workloads, 
     text_list *speed = &found.sentences[TOPIC_SPEED];
     if (view->ranked_count > 1) {
         rankings_tell_speed(view, speed);
+        rankings_tell_wall_times(view, speed);
         rankings_tell_pauses(view, &found.sentences[TOPIC_PAUSES]);
         rankings_tell_memory(view, &found.sentences[TOPIC_MEMORY]);
     } else if (view->ranked_count == 1) {

@@ -59,6 +59,32 @@ static void note_baseline(const summary_workload *workload, text_list *notes) {
                       units_ratio(100 * workload->precision).text);
 }
 
+/* Collectors that had the same are named together. */
+void note_processors(const summary_workload *workload, text_list *notes) {
+    if (!workload->has_threads) return;
+    json_t *groups = memory_require(json_object()), *names = NULL;
+    FOR_EACH_SERIES (series, workload) {
+        const summary_cell *cell = summary_nearest_timed(series, workload->reference_heap_bytes);
+        if (!cell) continue;
+        char *key = text_format("%s%s", show_threads(cell->threads, cell->processors).text,
+                                cell->too_few_processors ? ", which is too few cores" : "");
+        if (!json_object_get(groups, key)) json_object_set_new(groups, key, json_array());
+        json_array_append_new(json_object_get(groups, key), json_string(series->collector->name));
+        free(key);
+    }
+    const char *had = NULL;
+    json_object_foreach(groups, had, names) {
+        text_list list = {0};
+        for (size_t i = 0; i < json_array_size(names); i++)
+            text_list_add(&list, "%s", json_string_value(json_array_get(names, i)));
+        char *joined = json_object_size(groups) == 1 ? text_copy("Every collector") : show_list(&list, 3);
+        text_list_add(notes, "%s ran %s.", joined, had);
+        free(joined);
+        text_list_free(&list);
+    }
+    json_decref(groups);
+}
+
 text_list workload_notes(const summary_workload *workload) {
     text_list notes = {0};
     const run_record *first = workload->first;
@@ -73,6 +99,10 @@ text_list workload_notes(const summary_workload *workload) {
     note_left_out(workload, &notes);
     note_environment(workload, &notes);
     note_baseline(workload, &notes);
+    note_processors(workload, &notes);
+    if (workload->has_threads)
+        text_list_add(&notes, "CPU time is that of all threads. With more than one, repeats differ in their work, "
+                              "so pauses and latencies are raw, and do not compare with filtered ones.");
     bool raised = false, automatic = false;
     FOR_EACH_SERIES (series, workload) {
         FOR_EACH_CELL (cell, series) raised |= cell->heap_raised, automatic |= cell->heap_auto;
@@ -141,5 +171,8 @@ text_list cache_notes(const summary_workload *workload) {
                       run->cache.events ? run->cache.events : "", show_reference_heap(workload).text);
         if (run->cache.reason) text_list_add(&notes, "Limits of these counts: %s.", run->cache.reason);
     }
+    if (run && workload->has_threads)
+        text_list_add(&notes, "The counts cover every thread, and a collector's own count as the collector.%s",
+                      run->cache.source == CACHE_SIMULATED ? " Simulated threads take turns on one core." : "");
     return notes;
 }

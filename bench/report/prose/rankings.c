@@ -143,6 +143,25 @@ void rankings_tell_speed(const overview *view, text_list *sentences) {
     ranking_free(&ranks);
 }
 
+/* Speed is CPU time, so that a second core is never free. Here is what it buys. */
+void rankings_tell_wall_times(const overview *view, text_list *sentences) {
+    const standing *best = view->standings;
+    size_t threaded = 0;
+    FOR_EACH_IN (each, view->standings, view->ranked_count) {
+        if (!each->work_varies) continue;
+        if (threaded++ == 0)
+            text_list_add(sentences, "Those are CPU times, of all threads. %s ran %s%s.", best->collector->name,
+                          view->workload_count > 1 && best->work_varies ? "up to " : "",
+                          show_threads(best->threads, best->processors).text);
+        if (each == best || threaded > MOST_LEADERS_NAMED) continue;
+        text_list_add(sentences, "%s, with %s%s, takes %s times its CPU time and %s times its wall time.",
+                      each->collector->name, view->workload_count > 1 ? "up to " : "",
+                      show_threads(each->threads, each->processors).text,
+                      show_estimate(overview_ratio(view, each, best), show_ratio).text,
+                      show_estimate(overview_wall_ratio(view, each, best), show_ratio).text);
+    }
+}
+
 /* Counts the workloads on which each collector is ahead of all others beyond noise. */
 void rankings_tell_winners(const summary *results, const summary_workload *workloads, size_t count,
                            text_list *sentences) {
@@ -184,8 +203,14 @@ static bool pauses_as_little(const overview *view, const standing *best, const s
 /* " (raw)", or " (filtered; 1.10 ms to 1.30 ms)". The caller frees it. */
 static char *pause_kind(const standing *each) {
     if (!estimate_has_interval(each->pause)) return text_copy(each->pause_is_raw ? " (raw)" : " (filtered)");
-    return text_format(" (%s; %s)", each->pause_is_raw ? "raw on some workloads" : "filtered",
+    return text_format(" (%s; %s)", each->pause_is_raw ? "raw, in a typical repeat" : "filtered",
                        show_interval(each->pause, show_time).text);
+}
+
+/* "concurrent, on 2 processors," for one that had several, or else its name. The caller frees it. */
+static char *name_with_processors(const standing *each) {
+    if (each->processors == 1) return text_copy(each->collector->name);
+    return text_format("%s, on %s processors,", each->collector->name, show_count((double)each->processors).text);
 }
 
 static void tell_pause(text_list *sentences, const char *role, const standing *each, const standing *best) {
@@ -193,36 +218,38 @@ static void tell_pause(text_list *sentences, const char *role, const standing *e
     char *times = best->pause.value > 0 && each != best
                       ? text_format(", %s times as long", show_estimate(ratio, show_ratio).text)
                       : text_copy("");
-    char *kind = pause_kind(each);
-    text_list_add(sentences, "%s, %s, stops for up to %s%s%s.", role, each->collector->name,
+    char *kind = pause_kind(each), *name = name_with_processors(each);
+    text_list_add(sentences, "%s, %s%s stops for up to %s%s%s.", role, name, each->processors == 1 ? "," : "",
                   show_time(each->pause.value).text, kind, times);
+    free(name);
     free(kind);
     free(times);
 }
 
-void rankings_tell_pauses(const overview *view, text_list *sentences) {
-    bool any_raw = false;
-    FOR_EACH_IN (each, view->standings, view->ranked_count) {
-        if (isnan(each->pause.value)) return;
-        any_raw |= each->pause_is_raw;
-    }
+static void tell_shortest(const ranking *ranks, const char *among, text_list *sentences) {
+    const standing *best = ranks->order;
+    char *kind = pause_kind(best), *name = name_with_processors(best);
+    const shown pause = show_time(best->pause.value);
+    if (best->pause.value == 0)
+        text_list_add(sentences, "%s recorded no pause on the workloads and heaps ranked.", ranks->leaders_in_brief);
+    else if (ranks->leaders == 1 && best->pause_is_raw)
+        text_list_add(sentences,
+                      "%s had the shortest pauses, %s at most%s, but raw maxima include the machine's noise.", name,
+                      pause.text, kind);
+    else if (ranks->leaders == 1)
+        text_list_add(sentences, "%s%s pauses least: %s at most%s.", among, name, pause.text, kind);
+    else
+        text_list_add(sentences, "%s%s had the shortest pauses, %s at most%s, but %s within noise of it.", among,
+                      name, pause.text, kind, ranks->rivals);
+    free(name);
+    free(kind);
+}
+
+/* Their pauses are all raw, or all filtered. Returns the best that needs no frees, or else the best. */
+static standing tell_like_pauses(const overview *view, const char *among, text_list *sentences) {
     ranking ranks = rank(view, by_pause, pauses_as_little);
     const standing *best = ranks.order, *next = best + ranks.leaders, *last = best + ranks.count - 1;
-    char *kind = pause_kind(best);
-    if (best->pause.value == 0)
-        text_list_add(sentences, "%s recorded no pause on the workloads and heaps ranked.",
-                      ranks.leaders_in_brief);
-    else if (ranks.leaders == 1 && any_raw)
-        text_list_add(sentences,
-                      "%s had the shortest pauses, %s at most%s, but raw maxima include the machine's noise.",
-                      best->collector->name, show_time(best->pause.value).text, kind);
-    else if (ranks.leaders == 1)
-        text_list_add(sentences, "%s pauses least: %s at most%s.", ranks.leaders_in_brief,
-                      show_time(best->pause.value).text, kind);
-    else
-        text_list_add(sentences, "%s had the shortest pauses, %s at most%s, but %s within noise of it.",
-                      best->collector->name, show_time(best->pause.value).text, kind, ranks.rivals);
-    free(kind);
+    tell_shortest(&ranks, among, sentences);
     name_leaders(&ranks, best->pause.value > 0, sentences);
     const standing *automatic = best_automatic(&ranks);
     if (automatic)
@@ -230,7 +257,46 @@ void rankings_tell_pauses(const overview *view, text_list *sentences) {
     else if (next < last)
         tell_pause(sentences, "The next", next, best);
     if (next <= last && last != automatic) tell_pause(sentences, "The worst", last, best);
+    const standing yardstick = automatic ? *automatic : *best;
     ranking_free(&ranks);
+    return yardstick;
+}
+
+static void tell_raw_pause(const standing *each, const standing *yardstick, text_list *sentences) {
+    char *name = name_with_processors(each);
+    char *times = yardstick->raw_pause.value > 0 && each->raw_pause.value > 0
+                      ? text_format(", %s times %s's raw %s",
+                                    show_estimate(estimate_ratio(each->raw_pause, yardstick->raw_pause), show_ratio).text,
+                                    yardstick->collector->name, show_time(yardstick->raw_pause.value).text)
+                      : text_copy("");
+    text_list_add(sentences, "%s is not ranked with those, as its pauses are raw: the longest is typically %s%s.",
+                  name, show_pause(each->raw_pause.value).text, times);
+    free(times);
+    free(name);
+}
+
+/* A raw pause has the machine's noise in it, so it is set only against other raw ones. */
+void rankings_tell_pauses(const overview *view, text_list *sentences) {
+    size_t raw_count = 0;
+    bool any_varies = false;
+    FOR_EACH_IN (each, view->standings, view->ranked_count) {
+        if (isnan(each->pause.value)) return;
+        raw_count += each->pause_is_raw;
+        any_varies |= each->work_varies;
+    }
+    const bool mixed = raw_count > 0 && raw_count < view->ranked_count;
+    overview like = {.standings = memory_zeroed(view->ranked_count, sizeof(standing))};
+    FOR_EACH_IN (each, view->standings, view->ranked_count) {
+        if (mixed && each->pause_is_raw) continue;
+        like.standings[like.ranked_count] = *each;
+        if (!mixed && any_varies) like.standings[like.ranked_count].pause = each->raw_pause;
+        like.ranked_count++;
+    }
+    const standing yardstick = tell_like_pauses(&like, mixed ? "Of those that could be filtered, " : "", sentences);
+    size_t told = 0;
+    FOR_EACH_IN (each, view->standings, mixed ? view->ranked_count : 0)
+        if (each->pause_is_raw && told++ < MOST_LEADERS_NAMED) tell_raw_pause(each, &yardstick, sentences);
+    free(like.standings);
 }
 
 static int by_heap(const void *left, const void *right) {

@@ -7,8 +7,9 @@
 /* A sentence counts the rest. */
 enum { MOST_NAMED = 6 };
 
-/* These three need two ranked collectors or more. */
+/* These four need two ranked collectors or more. */
 void rankings_tell_speed(const overview *view, text_list *sentences);
+void rankings_tell_wall_times(const overview *view, text_list *sentences);
 void rankings_tell_pauses(const overview *view, text_list *sentences);
 void rankings_tell_memory(const overview *view, text_list *sentences);
 void rankings_tell_winners(const summary *results, const summary_workload *workloads, size_t count,

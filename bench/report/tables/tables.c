@@ -96,6 +96,55 @@ table time_table(const summary_workload *workload) {
                           fill_time);
 }
 
+static void fill_threads(table_row *row, const summary_cell *cell) {
+    table_add(row, show_count((double)cell->threads));
+    text_list_add(&row->cells, "%s%s", show_count((double)cell->processors).text,
+                  cell->too_few_processors ? " (too few)" : "");
+    table_add(row, show_time(cell->cpu_ns.value));
+    table_add(row, show_time(cell->collector_cpu_ns.value));
+    table_add(row, show_time(cell->wall_ns.value));
+    table_add(row, cell == cell->base ? show_ratio(1) : show_estimate(cell->wall_ratio, show_ratio));
+    table_add(row, show_time(cell->safepoint_total_ns.value));
+    table_add(row, show_time(cell->safepoint_max_ns));
+}
+
+table thread_table(const summary_workload *workload) {
+    if (!workload->has_threads) return (table){0};
+    return table_of_cells(workload,
+                          "heap,threads,processors,CPU time,on own threads,wall time,wall over baseline,"
+                          "to safepoints,longest",
+                          fill_threads);
+}
+
+static void add_mutator(table_row *row, const timeline_figures *figures) {
+    double count = 0, total_ns = 0;
+    FOR_EACH_IN (cause, &figures->causes[0], CAUSES_MAX) count += cause->count, total_ns += cause->total_ns;
+    table_add(row, show_count(count));
+    table_add(row, show_pause(total_ns));
+    table_add(row, show_time(figures->pause_ns[QUANTILE_P99]));
+    table_add(row, show_time(figures->pause_ns[QUANTILE_MAX]));
+    table_add(row, show_percent(figures->mmu[WINDOW_10MS]));
+    table_add(row, show_percent(figures->mmu[WINDOW_100MS]));
+    table_add(row, show_time(figures->served_ns[QUANTILE_P50]));
+    table_add(row, show_time(figures->served_ns[QUANTILE_P99]));
+    table_add(row, show_time(figures->served_ns[QUANTILE_MAX]));
+}
+
+table mutator_table(const summary_workload *workload) {
+    enum { MOST_THREADS = 64 };
+    table grid = table_with("thread,pauses,in all,p99,maximum,MMU 10 ms,MMU 100 ms,served p50,served p99,"
+                            "served maximum");
+    FOR_EACH_SERIES (series, workload) {
+        const summary_cell *cell = series->reference;
+        for (size_t i = 0; cell && i < cell->each_thread_count && i < MOST_THREADS; i++) {
+            table_row *row = table_add_row(&grid, series->collector);
+            text_list_add(&row->cells, "%zu of %zu", i + 1, cell->each_thread_count);
+            add_mutator(row, &cell->each_thread[i]);
+        }
+    }
+    return grid;
+}
+
 static void add_basis(table_row *row, const summary_cell *cell, const timeline_figures *figures) {
     text_list_add(&row->cells, "%s", !figures->known ? "-" : figures == &cell->raw ? "raw" : "filtered");
 }
@@ -241,7 +290,11 @@ table event_table(const summary_workload *workload) {
 }
 
 table overview_table(const overview *view) {
-    table grid = table_with("time over the fastest,lower-bound overhead,longest pause,tightest heap");
+    bool threaded = false;
+    FOR_EACH_IN (each, view->standings, view->standing_count) threaded |= each->work_varies;
+    table grid = table_with(threaded ? "CPU time over the fastest,lower-bound overhead,longest pause,tightest heap,"
+                                       "wall time over its,processors"
+                                     : "time over the fastest,lower-bound overhead,longest pause,tightest heap");
     FOR_EACH_IN (each, view->standings, view->standing_count) {
         table_row *row = table_add_row(&grid, each->collector);
         if (!each->collector->ranked)
@@ -252,6 +305,9 @@ table overview_table(const overview *view) {
         text_list_add(&row->cells, "%s%s", show_pause_estimate(each->pause).text,
                       each->pause_is_raw && each->pause.value > 0 ? " raw" : "");
         table_add(row, show_multiple(each->collector->ranked ? each->least_multiple : NAN));
+        if (!threaded) continue;
+        table_add(row, show_ratio(overview_wall_ratio(view, each, view->standings).value));
+        table_add(row, show_count((double)each->processors));
     }
     return grid;
 }

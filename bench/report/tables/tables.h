@@ -9,6 +9,8 @@ typedef table table_maker(const summary_workload *workload);
 
 table_maker brief_table; /* narrow enough for a terminal */
 table_maker time_table;
+table_maker thread_table;  /* empty where every run had one */
+table_maker mutator_table; /* each of several, at the reference heap */
 table_maker pause_table;
 table_maker cause_table;
 table_maker latency_table;

@@ -29,6 +29,7 @@ static void print_workload(const summary_workload *workload, const text_list *do
     text_list notes = workload_notes(workload), cache = cache_notes(workload);
     print_lines(&notes, stream);
     print_table_if_any("", brief_table(workload), stream);
+    print_table_if_any("\n", thread_table(workload), stream);
     if (doubts->count > 0) fputs("\n  " CAVEATS_HEADING ":\n", stream);
     print_lines(doubts, stream);
     print_table_if_any("\n  Cache misses (reads + writes, where they are known apart)\n",

@@ -1,0 +1,46 @@
+#!/bin/sh
+# A second core never looks free, and a raw pause is set only against raw ones.
+# shellcheck source=bench/report/tests/lib.sh
+. "$(dirname "$0")/lib.sh"
+need gnuplot xmllint
+
+# One pause of 0.8 ms, in a run of 8 ms with no request.
+timeline() {
+    mkdir -p r
+    printf 'gclab-timeline\n\001\200\244\350\003\001\000\001\200\352\060\001\000\000\000' >r/one
+    echo '.pauses.file = "one"'
+}
+
+add_runs r work marksweep 3 100 "$(timeline)"
+add_runs r work semispace 3 150 "$(timeline)"
+add_runs r work helped 3 120 "$(timeline)"' | .wall_ns /= 2 | .pauses.max_ns /= 12 |
+    .threads = {mutators: 1, collector: 1, collector_cpu_ns: 50000000} | .processor = {count: 2, cores: 2} |
+    .safepoints = {count: 10, total_ns: 70000, max_ns: 9000}'
+expect_status 0 gclab report r
+for place in "$out" r/report.html; do
+    expect_text 'marksweep is the fastest.' "$place"
+    expect_text 'helped, with 2 threads on 2 processors, takes 1.20 (' "$place"
+    expect_text 'times its CPU time and 0.60 (' "$place"
+    expect_text 'Of those that could be filtered, marksweep had the shortest pauses' "$place"
+    expect_text 'helped, on 2 processors, is not ranked with those, as its pauses are raw' "$place"
+    expect_text 'the longest is typically 100 µs, 0.10 ' "$place"
+    expect_text '9.00 µs' "$place"
+done
+for plot in throughput wall-time longest-pause mmu; do
+    expect_text 'helped ran 2 threads on 2 processors' "$(words_of r/plots/work-$plot.svg)"
+    expect_text 'helped (+1 thread)' "$(words_of r/plots/work-$plot.svg)"
+done
+expect_text 'a CPU second' "$(words_of r/plots/work-throughput.svg)"
+expect_json '.cells[] | select(.collector == "helped") | .thread_count == 2 and .processors == 2 and .work_varies and
+    .filtered_max_pause_ns == null and .safepoint_total_ns == 70000 and .safepoint_max_ns == 9000' r/summary.json
+expect_json '.cells[] | select(.collector == "marksweep") | .wall_ratio > 1 and .cpu_ratio < 1' r/summary.json
+expect_text 'processors,too_few_processors,work_varies,wall_ratio' r/summary.csv
+
+add_runs few work marksweep 3 100 '.threads.mutators = 4 | .processor = {count: 2, cores: 2, too_few: true}'
+add_runs few work semispace 3 200 '.threads.mutators = 4 | .processor = {count: 2, cores: 2, too_few: true}'
+expect_status 0 gclab report few
+for place in "$out" few/report.html; do
+    expect_text 'Every collector ran 4 threads on 2 processors, which is too few cores.' "$place"
+    expect_text 'marksweep, on 2 processors, had the shortest pauses, 1.00 ms at most (raw' "$place"
+done
+expect_json '.warnings | any(contains("fewer cores than threads"))' few/summary.json
