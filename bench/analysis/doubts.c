@@ -27,7 +27,10 @@ void doubts_add_of_trace(text_list *doubts, const summary_workload *workload) {
     const json_t *warnings = json_object_get(description, "capture_warnings");
     for (size_t i = 0; i < json_array_size(warnings); i++)
         if (json_is_string(json_array_get(warnings, i)))
-            add_sentence(doubts, "Capture warned: ", json_string_value(json_array_get(warnings, i)));
+            add_sentence(doubts,
+                         json_is_true(json_object_get(description, "self_recorded")) ? "The recorder warned: "
+                                                                                     : "Capture warned: ",
+                         json_string_value(json_array_get(warnings, i)));
     if (json_is_string(json_object_get(description, "warning")))
         add_sentence(doubts, "Reading the trace gave a warning: ",
                      json_string_value(json_object_get(description, "warning")));

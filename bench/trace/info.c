@@ -29,8 +29,11 @@ static void print_totals(const replay_facts *facts) {
     ROW(trace->deaths_computed ? "deaths" : "frees", "%s%s", units_count(trace->frees).text,
         trace->deaths_computed ? ", computed by reachability" : "");
     if (trace->origin.program_cpu_ns > 0)
-        ROW("program's CPU time", "about %s without capture (an estimate)",
-            units_duration(trace->origin.program_cpu_ns).text);
+        ROW("program's CPU time", "about %s %s", units_duration(trace->origin.program_cpu_ns).text,
+            trace->self_recorded ? "outside pauses, when it is not recorded"
+                                 : "without capture (an estimate)");
+    if (facts->own_requests > 0)
+        ROW("requests", "%s, as the program marked them", units_count(facts->own_requests).text);
     ROW("peak live", "%s, at allocation %s; in replay, with headers and registers, %s",
         units_bytes(trace->peak_live_bytes).text, units_count(trace->peak_allocation).text,
         units_bytes(facts->peak_live_bytes).text);
@@ -111,7 +114,8 @@ static void print_caveats(const replay_facts *facts) {
         puts("\nStores were found by scanning memory, so their count is a lower bound.");
     if (trace->cut_short) puts("\nThe recording stopped before the program finished.");
     for (size_t i = 0; i < trace->origin.warning_count; i++)
-        printf("\nCapture warned: %s\n", trace->origin.warnings[i]);
+        printf("\n%s warned: %s\n", trace->self_recorded ? "The recorder" : "Capture",
+               trace->origin.warnings[i]);
 }
 
 void trace_info_print(const replay_facts *facts) {

@@ -87,7 +87,8 @@ enum { REPLAY_NO_ENTRY = 0 };
 
 typedef enum replay_phase { REPLAY_STARTUP, REPLAY_MEASURED, REPLAY_TEARDOWN } replay_phase;
 
-/* A program is a row of pieces, each within one phase. A measured piece ends with a request. */
+/* A program is a row of pieces, each within one phase. A measured piece ends with a request, unless the
+ * requests are the traced program's own. */
 typedef struct replay_piece {
     replay_phase phase;
     const replay_word *code;

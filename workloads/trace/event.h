@@ -33,7 +33,15 @@ typedef enum trace_event_kind {
     TRACE_FREE = 2,      /* `object` dies, whatever still points to it */
     TRACE_ROOT_ADD = 3,  /* `object` has one root more */
     TRACE_ROOT_DROP = 4, /* `object` has one root fewer; the count never falls below zero */
+    /* The marks, from version 2, name no object. */
+    TRACE_REQUEST_DONE = 5,
+    TRACE_REGION_BEGINS = 6, /* all before the last of these is a start-up */
+    TRACE_REGION_ENDS = 7,   /* all after the first one that follows it is a teardown */
 } trace_event_kind;
+
+static inline bool trace_is_mark(trace_event_kind kind) {
+    return kind >= TRACE_REQUEST_DONE;
+}
 
 /* A field that the kind does not use is zero. */
 typedef struct trace_event {
@@ -59,7 +67,11 @@ typedef enum trace_trait {
     TRACE_SCANNED_STORES = 1 << 3,    /* stores were found by scanning memory, so they are a lower bound */
     TRACE_GUESSED_LIFETIMES = 1 << 4, /* the source did not say which of several like blocks was freed */
     TRACE_CUT_SHORT = 1 << 5,         /* recording stopped before the program finished */
-    TRACE_DECLARED_TRAITS = TRACE_SCANNED_STORES | TRACE_GUESSED_LIFETIMES | TRACE_CUT_SHORT,
+    /* From version 2. The program wrote the trace itself: an object's slots are the ones that a collector
+     * scans, and the program's time is that of its marked region, outside pauses. */
+    TRACE_SELF_RECORDED = 1 << 6,
+    TRACE_DECLARED_TRAITS =
+        TRACE_SCANNED_STORES | TRACE_GUESSED_LIFETIMES | TRACE_CUT_SHORT | TRACE_SELF_RECORDED,
 } trace_trait;
 typedef unsigned trace_traits;
 
@@ -76,11 +88,24 @@ typedef struct trace_origin {
 /* Adds a warning, from `length` bytes of any kind. False if there was no room for all of it. */
 bool trace_origin_warn(trace_origin *origin, const char *sentence, size_t length);
 
+/* What a trace's marks say. */
+typedef struct trace_marks {
+    uint64_t requests, beginnings;
+    bool has_end;
+    uint64_t allocations_before, allocations_to_end; /* of the region; the second only if it has an end */
+} trace_marks;
+
 /* Of the events so far. A realloc is a free and then an allocation. */
 typedef struct trace_totals {
     uint64_t events, allocations, allocated_bytes, frees, stores;
+    trace_marks marks;
     trace_traits traits;
     uint64_t digest; /* of the events alone, so the same in every format; shown as 16 hexadecimal digits */
 } trace_totals;
+
+static inline uint64_t trace_region_allocations(const trace_totals *totals) {
+    const trace_marks *marks = &totals->marks;
+    return (marks->has_end ? marks->allocations_to_end : totals->allocations) - marks->allocations_before;
+}
 
 #endif

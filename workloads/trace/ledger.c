@@ -96,8 +96,6 @@ static bool enter_free(trace_ledger *ledger, const trace_event *event, event_cel
 }
 
 static bool enter_root(trace_ledger *ledger, const trace_event *event, event_cells *cells, gc_error *error) {
-    if (event->kind != TRACE_ROOT_ADD && event->kind != TRACE_ROOT_DROP)
-        return GC_FAIL(error, GC_ERROR_INPUT, "unknown kind of event %d", (int)event->kind);
     cells->object = cell_of(object_table_get(&ledger->entries, event->object));
     if (!cells->object) return not_live(ledger, event->object, "the root's object", error);
     if (!array_resize(&ledger->extra_roots, (size_t)ledger->last_cell + 1)) return out_of_memory(error);
@@ -106,6 +104,24 @@ static bool enter_root(trace_ledger *ledger, const trace_event *event, event_cel
         return GC_FAIL(error, GC_ERROR_INPUT, "the object has no root left to drop");
     *extra = event->kind == TRACE_ROOT_ADD ? *extra + 1 : *extra - 1;
     ledger->totals.traits |= TRACE_HAS_ROOTS;
+    return true;
+}
+
+static bool enter_mark(trace_totals *totals, const trace_event *event, gc_error *error) {
+    trace_marks *marks = &totals->marks;
+    if (event->kind > TRACE_REGION_ENDS)
+        return GC_FAIL(error, GC_ERROR_INPUT, "unknown kind of event %d", (int)event->kind);
+    if (event->object != TRACE_NULL) return GC_FAIL(error, GC_ERROR_INPUT, "a mark names no object");
+    if (event->kind == TRACE_REQUEST_DONE) {
+        marks->requests++;
+    } else if (event->kind == TRACE_REGION_BEGINS) {
+        marks->beginnings++;
+        marks->has_end = false;
+        marks->allocations_before = totals->allocations;
+    } else if (!marks->has_end) {
+        marks->has_end = true;
+        marks->allocations_to_end = totals->allocations;
+    }
     return true;
 }
 
@@ -131,6 +147,8 @@ static inline bool enter(trace_ledger *ledger, const trace_event *event, event_c
         if (!enter_allocation(ledger, event, cells, error)) return false;
     } else if (event->kind == TRACE_FREE) {
         if (!enter_free(ledger, event, cells, error)) return false;
+    } else if (trace_is_mark(event->kind)) {
+        if (!enter_mark(&ledger->totals, event, error)) return false;
     } else if (!enter_root(ledger, event, cells, error)) {
         return false;
     }

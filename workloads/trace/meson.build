@@ -4,8 +4,9 @@ trace_sources = files(
   'formats/mtrace.c', 'formats/rep.c', 'formats/text.c', 'formats/valgrind.c', 'formats/valgrind_call.c',
   'formats/valgrind_process.c',
 )
+trace_library = static_library('trace', trace_sources, c_args: cc.get_supported_arguments('-mpopcnt'), dependencies: [containers_dep, io_dep])
 trace_dep = declare_dependency(
-  link_with: static_library('trace', trace_sources, c_args: cc.get_supported_arguments('-mpopcnt'), dependencies: [containers_dep, io_dep]),
+  link_with: trace_library,
   dependencies: [containers_dep, io_dep],
 )
 

@@ -94,7 +94,13 @@ bool trace_writer_checkpoint(trace_writer *writer, gc_error *error) {
 bool trace_writer_finish(trace_writer *writer, const trace_origin *origin, gc_error *error) {
     static const trace_origin unknown;
     if (!origin) origin = &unknown;
-    if (writer->version < TRACE_VERSION_WITH_ORIGIN && (origin->program_cpu_ns || origin->warning_count))
+    const trace_marks *marks = &writer->ledger.totals.marks;
+    if (writer->version < TRACE_VERSION_WITH_ORIGIN &&
+        (marks->requests || marks->beginnings || marks->has_end))
+        return GC_FAIL(error, GC_ERROR_INPUT, "cannot write %s: version %u has no marks", writer->name,
+                       writer->version);
+    if (writer->version < TRACE_VERSION_WITH_ORIGIN &&
+        (origin->program_cpu_ns || origin->warning_count || origin->traits & TRACE_SELF_RECORDED))
         return GC_FAIL(error, GC_ERROR_INPUT, "cannot write %s: version %u has no place for its origin",
                        writer->name, writer->version);
     trace_totals *totals = &writer->ledger.totals;

@@ -27,8 +27,10 @@ void replay_facts_set_source(replay_facts *facts, const trace_summary *source) {
     snprintf(trace->warning, sizeof trace->warning, "%s", source->warning);
     trace->origin = source->origin;
     const trace_traits traits = source->totals.traits | source->origin.traits;
+    trace->origin.traits = traits & TRACE_DECLARED_TRAITS;
     trace->lifetimes_guessed = (traits & TRACE_GUESSED_LIFETIMES) != 0;
     trace->stores_scanned = (traits & TRACE_SCANNED_STORES) != 0;
+    trace->self_recorded = (traits & TRACE_SELF_RECORDED) != 0;
     trace->cut_short = (traits & TRACE_CUT_SHORT) != 0;
 }
 
@@ -48,15 +50,18 @@ static bool look_past_prefix(const history *past, const char *path, trace_reader
         source->origin = end.origin;
         return true;
     }
-    if (!is_stretch && (!past->has_self_pointers || source->totals.traits & TRACE_SCANNED_STORES))
+    if (!is_stretch && !trace_reader_may_have_full_origin(reader) &&
+        (!past->has_self_pointers || source->totals.traits & TRACE_SCANNED_STORES))
         return true;
     past->job->failed = !read_to_end(reader, &past->job->error);
     trace_reader_summarise(reader, source);
     facts->whole_allocations = source->totals.allocations;
+    facts->region_allocations = trace_region_allocations(&source->totals);
     return !past->job->failed;
 }
 
-static bool read_history(history *past, const char *path, const gc_settings *settings, replay_facts *facts) {
+static bool read_history(history *past, const char *path, const gc_settings *settings, replay_facts *facts,
+                         trace_marks *marks) {
     trace_reader *reader = trace_reader_open(path, &past->job->error);
     if (!reader) return false;
     trace_reader_show_progress(reader);
@@ -67,6 +72,9 @@ static bool read_history(history *past, const char *path, const gc_settings *set
     trace_reader_summarise(reader, &source);
     facts->digest = source.totals.digest;
     facts->whole_allocations = facts->is_prefix ? 0 : past->births;
+    facts->region_allocations = facts->is_prefix ? 0 : trace_region_allocations(&source.totals);
+    facts->own_requests = source.totals.marks.requests;
+    *marks = source.totals.marks;
     facts->trace.deaths_computed =
         (source.totals.traits & (TRACE_HAS_ROOTS | TRACE_HAS_FREES)) == TRACE_HAS_ROOTS;
     if (done && facts->is_prefix)
@@ -79,20 +87,34 @@ static bool read_history(history *past, const char *path, const gc_settings *set
     return done;
 }
 
-/* Only a trace that runs to the program's exit has one, and a start-up that reaches into it wins. */
-static teardown teardown_to_leave_out(const history *past, const gc_settings *settings,
-                                      const replay_facts *facts) {
-    const bool leaves_out = setting(settings, REPLAY_SETTING_TEARDOWN) == REPLAY_TEARDOWN_SKIP &&
-                            !facts->is_prefix && !facts->trace.cut_short &&
-                            past->births - past->last_stretch.births > setting(settings, REPLAY_SETTING_SKIP);
-    return leaves_out ? past->last_stretch : (teardown){0};
+/* The start-up is the longer of the setting's and the marked one, and wins if it reaches into a teardown. A
+ * teardown that is not marked is looked for only in a trace that runs to the program's exit. */
+static plan_options choose_region(const history *past, trace_marks marks, const gc_settings *settings,
+                                  replay_facts *facts) {
+    const uint64_t skip = setting(settings, REPLAY_SETTING_SKIP);
+    if (skip > 0 && skip >= marks.allocations_before) marks.beginnings = 0;
+    facts->skipped_allocations = marks.beginnings > 0 ? marks.allocations_before : skip;
+    const bool skips_teardown = setting(settings, REPLAY_SETTING_TEARDOWN) == REPLAY_TEARDOWN_SKIP;
+    marks.has_end &= skips_teardown && (skip == 0 || marks.allocations_to_end > skip);
+    const bool has_found_one = skips_teardown && !marks.has_end && !facts->is_prefix &&
+                               !facts->trace.cut_short &&
+                               past->births - past->last_stretch.births > facts->skipped_allocations;
+    const plan_options options = {.cut_cycles = setting(settings, REPLAY_SETTING_CYCLES) == REPLAY_CYCLES_CUT,
+                                  .startup_births = skip,
+                                  .left_out = has_found_one ? past->last_stretch : (teardown){0},
+                                  .marks = marks};
+    facts->teardown_allocations =
+        marks.has_end ? past->births - marks.allocations_to_end : options.left_out.births;
+    facts->teardown_frees = options.left_out.deaths;
+    facts->measured_allocations = past->births - facts->skipped_allocations - facts->teardown_allocations;
+    return options;
 }
 
 static const char *plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
 
-static void say_what_is_left_out(replay_facts *facts) {
+static void say_what_is_left_out(replay_facts *facts, bool end_is_marked) {
     char startup[100] = "", mixed_in[100] = "", end[300] = "";
     if (facts->teardown_allocations > 0)
         snprintf(mixed_in, sizeof mixed_in, " and %s allocation%s",
@@ -100,9 +122,9 @@ static void say_what_is_left_out(replay_facts *facts) {
     if (facts->skipped_allocations > 0)
         snprintf(startup, sizeof startup, "a start-up of %s allocation%s",
                  count_text_of(facts->skipped_allocations).text, plural(facts->skipped_allocations));
-    if (facts->is_prefix)
+    if (facts->is_prefix || (end_is_marked && facts->teardown_allocations > 0))
         snprintf(end, sizeof end, "all that follows allocation %s",
-                 count_text_of(facts->trace.allocations).text);
+                 count_text_of(facts->trace.allocations - facts->teardown_allocations).text);
     else if (facts->teardown_frees > 0)
         snprintf(end, sizeof end,
                  "the program's teardown at exit, which is its last %s frees%s (teardown=replay measures it)",
@@ -112,16 +134,14 @@ static void say_what_is_left_out(replay_facts *facts) {
                  *startup && *end ? " and " : "", end);
 }
 
-static bool compile_history(history *past, const gc_settings *settings, int output, size_t piece_words,
-                            replay_header *header) {
+static bool compile_history(history *past, trace_marks marks, const gc_settings *settings, int output,
+                            size_t piece_words, replay_header *header) {
     compilation *job = past->job;
     replay_facts *facts = &header->facts;
     spool plan;
     spool_show_progress(&past->lives, 0, SHAPES_DONE);
-    bool done = spool_open(&plan, job) && history_find_shapes(past, !facts->trace.stores_scanned);
-    const plan_options options = {.cut_cycles = setting(settings, REPLAY_SETTING_CYCLES) == REPLAY_CYCLES_CUT,
-                                  .startup_births = setting(settings, REPLAY_SETTING_SKIP),
-                                  .left_out = teardown_to_leave_out(past, settings, facts)};
+    bool done = spool_open(&plan, job) && history_find_shapes(past, facts->trace.origin.traits);
+    const plan_options options = choose_region(past, marks, settings, facts);
     spool_show_progress(&past->events, SHAPES_DONE, PLAN_DONE);
     done = done && plan_make(past, &options, &plan, header);
     history_close(past);
@@ -129,11 +149,7 @@ static bool compile_history(history *past, const gc_settings *settings, int outp
     done = done && plan_encode(&plan, past->cell_count, &options, output, piece_words, header);
     spool_close(&plan);
 
-    facts->skipped_allocations = options.startup_births;
-    facts->teardown_allocations = options.left_out.births;
-    facts->teardown_frees = options.left_out.deaths;
-    facts->measured_allocations = past->births - options.startup_births - options.left_out.births;
-    say_what_is_left_out(facts);
+    say_what_is_left_out(facts, options.marks.has_end);
     return done && replay_write_header(output, header, &job->error);
 }
 
@@ -149,14 +165,15 @@ bool replay_compile_in_pieces(const char *path, const gc_settings *settings, int
     compilation job = {0};
     history past;
     replay_header header = {0};
-    bool done = history_open(&past, &job) && read_history(&past, path, settings, &header.facts);
+    trace_marks marks = {0};
+    bool done = history_open(&past, &job) && read_history(&past, path, settings, &header.facts, &marks);
     if (done && skip > 0 && skip >= past.births)
         done = GC_FAIL(&job.error, GC_ERROR_INPUT,
                        "%s: skip=%" PRIu64 " leaves nothing to measure, as the trace has %s allocation%s",
                        path, skip, count_text_of(past.births).text, plural(past.births));
     if (done) {
         progress_begin(&job.line, 1, "compiling %s", path);
-        done = compile_history(&past, settings, output, piece_words, &header);
+        done = compile_history(&past, marks, settings, output, piece_words, &header);
         progress_end(&job.line);
     }
     history_close(&past);

@@ -136,7 +136,7 @@ bool history_compute_deaths(history *past, const trace_reader *reader) {
     };
     progress_begin(&job->line, 1, "finding when objects die");
     bool done = t.roots && t.seen && t.queue && spool_open(&t.played, job) && spool_open(&t.reversed, job) &&
-                history_find_shapes(past, true) && graph_open(&t.now, past);
+                history_find_shapes(past, 0) && graph_open(&t.now, past);
     spool_show_progress(&past->events, 0, 0.5);
     spool_show_progress(&t.played, 0.5, 0.8);
     spool_show_progress(&t.reversed, 0.8, 1);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 typedef enum life_kind {
-    LIFE_BIRTH,    /* of `object`; the number is its size */
+    LIFE_BIRTH,    /* of `object`; the number is its size, and `other` its slots if they are not too many */
     LIFE_DEATH,    /* `other` and the number are the halves of its first group's marks */
     LIFE_SURVIVAL, /* the same, of an object that is live at the end */
     LIFE_GROUP,    /* follows one of those two: the number is its index, `other` and `object` its marks */
@@ -11,6 +11,8 @@ typedef enum life_kind {
 } life_kind;
 
 enum { STORES_PER_NOTE = 64 };
+/* Each slot takes the compiler 24 bytes, so a larger object has only those that it uses. */
+enum { MOST_DECLARED_SLOTS = 1 << 24 };
 
 /* Stands as the later groups of a cell that holds no object. */
 static int_map vacant;
@@ -44,13 +46,14 @@ static bool add_cells(history *past, trace_cell last) {
     return true;
 }
 
-GC_INLINE void add_birth(history *past, trace_cell cell, uint64_t size) {
+GC_INLINE void add_birth(history *past, trace_cell cell, uint64_t size, uint64_t slots) {
     if (cell >= past->objects.count && !add_cells(past, cell)) return;
     past->objects.items[cell] = (history_object){0};
     past->births++;
     past->bytes += size;
     spool_put(&past->events, step_make(EVENT_BIRTH, size, cell, 0));
-    spool_put(&past->lives, step_make(LIFE_BIRTH, size, cell, 0));
+    spool_put(&past->lives,
+              step_make(LIFE_BIRTH, size, cell, slots <= MOST_DECLARED_SLOTS ? (uint32_t)slots : 0));
 }
 
 static void mark_later_group(history *past, history_object *object, uint64_t index, word_marks mark) {
@@ -121,9 +124,11 @@ GC_INLINE void add_event(history *past, const trace_event *event) {
     if (event->kind == TRACE_STORE)
         add_store(past, event->object_cell, event->slot, event->target_cell);
     else if (event->kind == TRACE_ALLOCATE)
-        add_birth(past, event->object_cell, event->size);
+        add_birth(past, event->object_cell, event->size, event->slots);
     else if (event->kind == TRACE_FREE)
         add_death(past, event->object_cell);
+    else if (trace_is_mark(event->kind))
+        spool_put(&past->events, step_make(EVENT_MARK, event->kind, 0, 0));
     else if (past->deaths == 0)
         spool_put(&past->events, step_make(event->kind == TRACE_ROOT_ADD ? EVENT_ROOT_ADD : EVENT_ROOT_DROP,
                                            0, event->object_cell, 0));
@@ -150,10 +155,11 @@ bool history_read_backward(history *past, spool *events) {
     while (spool_take_last(events))
         for (size_t i = events->count; i-- > 0 && !past->job->failed;) {
             const step event = events->steps[i];
-            if (step_kind(event) == EVENT_BIRTH) add_birth(past, event.object, step_number(event));
+            if (step_kind(event) == EVENT_BIRTH) add_birth(past, event.object, step_number(event), 0);
             if (step_kind(event) == EVENT_STORE)
                 add_store(past, event.object, step_number(event), event.other);
             if (step_kind(event) == EVENT_DEATH) add_death(past, event.object);
+            if (step_kind(event) == EVENT_MARK) spool_put(&past->events, event);
         }
     return !past->job->failed;
 }
@@ -167,6 +173,7 @@ typedef struct shape {
 typedef struct shape_carrier {
     history *past;
     uint32_t self_mask; /* all ones if self pointers are edges */
+    bool slots_are_declared;
     shape *shapes;      /* by cell */
     ARRAY(step) groups; /* of the death that comes next */
     teardown_search search;
@@ -184,11 +191,23 @@ static void pick_up_shape(shape_carrier *carrier, step death) {
     picked->later_count = (uint32_t)count;
 }
 
-static void put_down_shape(shape_carrier *carrier, trace_cell cell) {
+static void put_down_declared_shape(spool *shapes, uint32_t slots) {
+    const uint32_t later_count = (slots - 1) / GROUP_WORDS;
+    uint32_t mask = UINT32_MAX >> (GROUP_WORDS - 1 - (slots - 1) % GROUP_WORDS);
+    for (uint32_t index = later_count; index > 0; index--, mask = UINT32_MAX)
+        spool_put(shapes, step_make(0, index, 0, mask));
+    spool_put(shapes, step_make(0, later_count, 0, mask));
+}
+
+static void put_down_shape(shape_carrier *carrier, step birth) {
     spool *shapes = &carrier->past->shapes;
-    shape *carried = &carrier->shapes[cell];
-    for (size_t i = 0; i < carried->later_count; i++) spool_put(shapes, carried->later_groups[i]);
-    spool_put(shapes, step_make(0, carried->later_count, 0, carried->first_mask));
+    shape *carried = &carrier->shapes[birth.object];
+    if (carrier->slots_are_declared && birth.other > 0) {
+        put_down_declared_shape(shapes, birth.other);
+    } else {
+        for (size_t i = 0; i < carried->later_count; i++) spool_put(shapes, carried->later_groups[i]);
+        spool_put(shapes, step_make(0, carried->later_count, 0, carried->first_mask));
+    }
     if (carried->later_groups) free(carried->later_groups);
     carried->later_groups = NULL;
 }
@@ -196,7 +215,7 @@ static void put_down_shape(shape_carrier *carrier, trace_cell cell) {
 static void carry(shape_carrier *carrier, step life) {
     const life_kind kind = step_kind(life);
     if (kind == LIFE_BIRTH) {
-        put_down_shape(carrier, life.object);
+        put_down_shape(carrier, life);
         teardown_pass_birth(&carrier->search, step_number(life));
     } else if (kind == LIFE_STORES) {
         teardown_pass(&carrier->search, 0, 0, (int64_t)step_number(life) * TEARDOWN_STORE_SCORE);
@@ -210,13 +229,15 @@ static void carry(shape_carrier *carrier, step life) {
     }
 }
 
-bool history_find_shapes(history *past, bool self_pointers_are_edges) {
+bool history_find_shapes(history *past, trace_traits traits) {
     for (trace_cell cell = 1; cell < past->objects.count; cell++)
         if (past->objects.items[cell].later_groups != &vacant) end_life(past, LIFE_SURVIVAL, cell);
     array_free(&past->objects);
 
     shape_carrier carrier = {.past = past,
-                             .self_mask = self_pointers_are_edges ? UINT32_MAX : 0,
+                             .self_mask = traits & TRACE_SCANNED_STORES ? 0 : UINT32_MAX,
+                             .slots_are_declared = (traits & (TRACE_SELF_RECORDED | TRACE_SCANNED_STORES)) ==
+                                                   TRACE_SELF_RECORDED,
                              .shapes = compilation_table(past->job, past->cell_count, sizeof(shape)),
                              .search = teardown_search_begin(past->births, past->bytes)};
     if (!carrier.shapes) return false;

@@ -13,6 +13,7 @@ typedef enum event_kind {
     EVENT_BIRTH, /* of `object`, with the number as its size */
     EVENT_STORE, /* of `other` into that word of `object` */
     EVENT_DEATH,
+    EVENT_MARK, /* the number is its trace_event_kind */
     /* These matter only in a trace with no frees. */
     EVENT_ROOT_ADD,
     EVENT_ROOT_DROP,
@@ -62,8 +63,9 @@ bool history_read(history *past, trace_reader *reader, uint64_t object_limit, bo
 /* Adds births, stores and deaths from the end of a spool, in place of reading. */
 bool history_read_backward(history *past, spool *events);
 
-/* After the last event: fills `shapes` and `last_stretch`. */
-bool history_find_shapes(history *past, bool self_pointers_are_edges);
+/* After the last event: fills `shapes` and `last_stretch`. The traits say whether self pointers are edges,
+ * and whether the slots that an object was born with are all slots. */
+bool history_find_shapes(history *past, trace_traits traits);
 
 /* For a trace with roots and no frees, before its shapes are found: puts in the deaths, and refuses the use
  * of an unreachable object. Its memory follows the count of all objects. */

@@ -15,6 +15,8 @@ typedef struct player {
     bool in_startup;
     bool self_pointers_are_edges;
     uint64_t deaths_before_teardown; /* all of them if there is none */
+    uint64_t beginnings;             /* marked so far */
+    bool has_ended;
 } player;
 
 static void end_batch(player *p) {
@@ -103,6 +105,19 @@ static void play_death(player *p, trace_cell object) {
     COMPILATION_PUSH(p->job, &p->batch, object);
 }
 
+static void play_mark(player *p, trace_event_kind kind) {
+    const trace_marks *marks = &p->options->marks;
+    if (p->batch.count > 0) end_batch(p);
+    if (kind == TRACE_REQUEST_DONE && !p->in_startup) spool_put(p->plan, step_make(PLAN_REQUEST, 0, 0, 0));
+    if (kind == TRACE_REGION_BEGINS && ++p->beginnings == marks->beginnings)
+        spool_put(p->plan, step_make(PLAN_REGION_BEGINS, 0, 0, 0));
+    if (kind == TRACE_REGION_ENDS && marks->has_end && !p->has_ended && !p->in_startup &&
+        p->beginnings >= marks->beginnings) {
+        spool_put(p->plan, step_make(PLAN_REGION_ENDS, 0, 0, 0));
+        p->has_ended = true;
+    }
+}
+
 /* The walk waits on memory. By the time that an event is near, what was fetched while it was far has come. */
 GC_INLINE void prefetch_for(const player *p, step far, step near) {
     const graph_node *nodes = p->now.nodes;
@@ -129,6 +144,8 @@ static void play_block(player *p, const step *events, size_t count) {
             play_birth(p, event.object, step_number(event));
         else if (step_kind(event) == EVENT_DEATH)
             play_death(p, event.object);
+        else if (step_kind(event) == EVENT_MARK)
+            play_mark(p, (trace_event_kind)step_number(event));
     }
 }
 

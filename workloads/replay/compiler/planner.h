@@ -13,7 +13,8 @@ typedef enum plan_kind {
     PLAN_LOAD,  /* `object` comes into a register from that slot of `other` */
     PLAN_HOLD,  /* `object` stays in its register up to here */
     PLAN_POLL,
-    PLAN_ENTRY, /* `object` is the entry of the death before, which is otherwise the same as its cell */
+    PLAN_REQUEST, /* one of the program's own ends */
+    PLAN_ENTRY,   /* `object` is the entry of the death before, which is otherwise the same as its cell */
     PLAN_REGION_BEGINS,
     PLAN_REGION_ENDS,
 
@@ -40,8 +41,9 @@ GC_INLINE uint8_t plan_payload_byte(step life) {
 
 typedef struct plan_options {
     bool cut_cycles;
-    uint64_t startup_births;
+    uint64_t startup_births; /* of which only the survivors are made */
     teardown left_out;
+    trace_marks marks; /* those of the region are zero where they do not bound what is measured */
 } plan_options;
 
 /* Describes the history and plans its replay, in one walk that uses it up. Fills in the header's description,

@@ -36,6 +36,7 @@ typedef struct encoder {
     ARRAY(uint32_t) vacant_heap;
 
     replay_phase phase;
+    bool has_own_requests;
     replay_word *code, *code_end; /* of the piece so far */
     ARRAY(replay_entry) frees;    /* likewise, but last first */
     uint32_t batch_deaths;
@@ -235,10 +236,7 @@ static void write_piece(encoder *e) {
     begin_piece(e);
 }
 
-/* What is emitted from now on runs before this point. Outside the region it is only where a piece may end. */
-static void end_request_here(encoder *e) {
-    if ((size_t)(e->code_end - e->code) + e->frees.count > e->piece_words) write_piece(e);
-    e->request_ends_at = e->operations + e->work_of_payloads + REQUEST_WORK;
+static void emit_request(encoder *e) {
     if (e->phase != REPLAY_MEASURED) return;
     put(e, REPLAY_REQUEST);
     if (e->live_bytes >= e->most_live_bytes) {
@@ -246,6 +244,20 @@ static void end_request_here(encoder *e) {
         e->requests_after_peak = e->requests;
     }
     e->requests++;
+}
+
+/* What is emitted from now on runs before this point. Outside the region, or where the program has marked its
+ * own requests, it is only where a piece may end. */
+static void end_request_here(encoder *e) {
+    if ((size_t)(e->code_end - e->code) + e->frees.count > e->piece_words) write_piece(e);
+    e->request_ends_at = e->operations + e->work_of_payloads + REQUEST_WORK;
+    if (!e->has_own_requests) emit_request(e);
+}
+
+static void encode_own_request(encoder *e) {
+    emit_request(e);
+    /* It is no operation, but takes room in the piece. */
+    e->work_of_payloads++;
 }
 
 static void finish_phase(encoder *e) {
@@ -285,6 +297,8 @@ GC_INLINE void encode_step(encoder *e, step s) {
         use(e, s.object, NO_CELL);
     else if (kind == PLAN_ENTRY)
         e->own_entry = s.object;
+    else if (kind == PLAN_REQUEST)
+        encode_own_request(e);
     else
         emit(e, REPLAY_POLL, 0, 0);
 }
@@ -322,7 +336,8 @@ bool plan_encode(spool *plan, size_t cell_count, const plan_options *options, in
         .output = output,
         .piece_words = piece_words,
         .seats = compilation_table(job, cell_count, sizeof *e.seats),
-        .phase = options->left_out.deaths > 0 ? REPLAY_TEARDOWN : REPLAY_MEASURED,
+        .phase = options->left_out.deaths > 0 || options->marks.has_end ? REPLAY_TEARDOWN : REPLAY_MEASURED,
+        .has_own_requests = options->marks.requests > 0,
         .checksum_weight = 1,
     };
     if (compilation_has_memory(job, buffer && e.seats)) {

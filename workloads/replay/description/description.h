@@ -31,6 +31,7 @@ typedef struct trace_description {
     bool deaths_computed;   /* by reachability, as the file has roots and no frees */
     bool lifetimes_guessed; /* the file does not say which of several like blocks was freed */
     bool stores_scanned;    /* they were found by scanning memory, and so are a lower bound */
+    bool self_recorded;     /* the program wrote the trace itself */
     bool cut_short;         /* recording stopped before the program finished */
 
     uint64_t allocations;

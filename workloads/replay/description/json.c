@@ -68,6 +68,7 @@ json_t *replay_facts_json(const replay_facts *facts) {
         {"deaths_computed", json_boolean(trace->deaths_computed)},
         {"lifetimes_guessed", json_boolean(trace->lifetimes_guessed)},
         {"stores_scanned", json_boolean(trace->stores_scanned)},
+        {"self_recorded", json_boolean(trace->self_recorded)},
         {"cut_short", json_boolean(trace->cut_short)},
         {"is_prefix", json_boolean(facts->is_prefix)},
         {"allocations", count_json(trace->allocations)},
@@ -75,6 +76,10 @@ json_t *replay_facts_json(const replay_facts *facts) {
         {"whole_allocations", facts->is_prefix && facts->whole_allocations == 0
                                   ? json_null()
                                   : count_json(facts->whole_allocations)},
+        {"region_allocations", facts->is_prefix && facts->whole_allocations == 0
+                                   ? json_null()
+                                   : count_json(facts->region_allocations)},
+        {"own_requests", count_json(facts->own_requests)},
         {"skipped_allocations", count_json(facts->skipped_allocations)},
         {"teardown_allocations", count_json(facts->teardown_allocations)},
         {"teardown_frees", count_json(facts->teardown_frees)},

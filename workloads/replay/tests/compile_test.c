@@ -254,6 +254,50 @@ static void free_all(int interval) {
     }
 }
 
+static void begin_version_2(const char *lines) {
+    file = fopen(path, "w");
+    assert_non_null(file);
+    fprintf(file, "gclab-trace 2\n%s", lines);
+}
+
+static void marks_bound_the_region_and_end_the_requests(void **state) {
+    (void)state;
+    begin_version_2("alloc 1 8\nregion-begins\nalloc 2 8\nrequest-done\nregion-ends\nregion-begins\n"
+                    "alloc 3 8\nrequest-done\nalloc 4 800\nrequest-done\nfree 4\nalloc 5 8\nrequest-done\n"
+                    "region-ends\nalloc 6 8\nrequest-done\nregion-ends\nalloc 7 8\n");
+    assert_int_equal(compile("")->peak_request, 2);
+    assert_member("own_requests", "5");
+    assert_member("region_allocations", "3");
+    assert_member("measured_allocations", "3");
+    assert_member("left_out", "\"The measured region leaves out a start-up of 2 allocations and all that "
+                              "follows allocation 5.\"");
+    const uint64_t operations = compile("skip=1")->measured_operations;
+    assert_int_equal(compile("")->measured_operations, operations);
+    assert_int_equal(compile("skip=3")->peak_request, 1);
+    assert_member("measured_allocations", "2");
+    assert_int_equal(compile("skip=6")->measured_allocations, 1);
+    assert_int_equal(compile("teardown=replay")->measured_allocations, 5);
+    assert_true(compile("teardown=replay")->measured_operations > operations);
+    assert_int_equal(compile("objects=4")->measured_allocations, 2);
+    assert_refused("alloc 1 8\nrequest-done\n", "needs 'gclab-trace 2'");
+}
+
+static void a_program_that_records_itself_declares_its_slots(void **state) {
+    (void)state;
+    static const char events[] = "alloc 1 800 70\nalloc 2 512\nalloc 3 9 0\nstore 1 69 2\nstore 2 3 null\n";
+    static const struct {
+        const char *notes;
+        uint64_t slots;
+    } cases[] = {
+        {"", 1}, {"note self-recorded\n", 70 + 64}, {"note self-recorded\nnote scanned-stores\n", 1}};
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
+        begin_version_2(events);
+        fputs(cases[i].notes, file);
+        compile("");
+        assert_int_equal(program->header.most_live_slots, cases[i].slots);
+    }
+}
+
 static void a_teardown_is_left_out(void **state) {
     (void)state;
     build("");
@@ -381,6 +425,8 @@ int main(void) {
         cmocka_unit_test(a_trace_beyond_memory_is_described_and_does_not_fit),
         cmocka_unit_test(a_simulation_takes_the_beginning_of_a_long_trace),
         cmocka_unit_test(a_self_pointer_is_an_edge_only_in_an_exact_trace),
+        cmocka_unit_test(marks_bound_the_region_and_end_the_requests),
+        cmocka_unit_test(a_program_that_records_itself_declares_its_slots),
         cmocka_unit_test(a_teardown_is_left_out),
         cmocka_unit_test(real_work_is_no_teardown),
         cmocka_unit_test(a_stretch_says_what_it_leaves_out),

@@ -4,7 +4,7 @@
 #include <gclab/value.h>
 
 typedef struct binary {
-    bool past_header, unfinished;
+    bool past_header, unfinished, may_have_marks;
     cursor columns[COLUMN_COUNT]; /* what is left of the block; they point into the window */
     uint64_t last_far[COLUMN_COUNT];
 } binary;
@@ -79,6 +79,7 @@ static bool read_header(binary *file, trace_source *source) {
     if (!read_number(source, &unfinished)) return end_early(file, source);
     file->past_header = true;
     source->own_version = (unsigned)version;
+    file->may_have_marks = version >= TRACE_VERSION_WITH_ORIGIN;
     file->unfinished = unfinished == 1;
     return (version > 0 && unfinished <= 1) || corrupt(source, "its header makes no sense");
 }
@@ -113,7 +114,8 @@ static bool read_trailer(const binary *file, trace_source *source) {
     if (source->skimming) totals->digest = digest;
     if (events != totals->events || digest != totals->digest)
         return corrupt(source, "its checksum does not match its events");
-    if (traits & ~(uint64_t)TRACE_DECLARED_TRAITS) return corrupt(source, "it has an unknown note");
+    if (traits & ~(uint64_t)TRACE_DECLARED_TRAITS || (traits & TRACE_SELF_RECORDED && !file->may_have_marks))
+        return corrupt(source, "it has an unknown note");
     if (source->own_version >= TRACE_VERSION_WITH_ORIGIN && !read_origin(file, source)) return false;
     if (source->ended) return true;
     if (another_file_begins(source)) return source_joined(source);
@@ -189,7 +191,7 @@ static inline const char *decode(binary *file, unsigned code, trace_object *newe
         return !(code & CODE_OWN_SLOTS) || take_number(sizes, &event->slots) ? NULL
                                                                              : "an allocation has no size";
     }
-    if (event->kind > TRACE_ROOT_DROP) return "an event is of no known kind";
+    if (trace_is_mark(event->kind)) return file->may_have_marks ? NULL : "an event is of no known kind";
     return take_object(file, binary_object_column(event->kind), code & CODE_FAR_OBJECT, *newest,
                        &event->object)
                ? NULL

@@ -119,7 +119,7 @@ static void put_event(binary_writer *writer, const trace_event *event) {
             code |= CODE_OWN_SLOTS;
             put_number(&columns[COLUMN_SIZES].end, event->slots);
         }
-    } else {
+    } else if (!trace_is_mark(event->kind)) {
         code |= put_object(writer, binary_object_column(event->kind), event->object, CODE_FAR_OBJECT);
     }
     if (event->kind == TRACE_STORE) {

@@ -8,8 +8,14 @@ enum { SAFE_DIGITS = 19 };
 #define TEXT_MAGIC "gclab-trace"
 
 static const char *const verbs[] = {
-    [TRACE_ALLOCATE] = "alloc", [TRACE_STORE] = "store",    [TRACE_FREE] = "free",
-    [TRACE_ROOT_ADD] = "root",  [TRACE_ROOT_DROP] = "drop",
+    [TRACE_ALLOCATE] = "alloc",
+    [TRACE_STORE] = "store",
+    [TRACE_FREE] = "free",
+    [TRACE_ROOT_ADD] = "root",
+    [TRACE_ROOT_DROP] = "drop",
+    [TRACE_REQUEST_DONE] = "request-done",
+    [TRACE_REGION_BEGINS] = "region-begins",
+    [TRACE_REGION_ENDS] = "region-ends",
 };
 
 static const struct {
@@ -19,6 +25,7 @@ static const struct {
     {"scanned-stores", TRACE_SCANNED_STORES},
     {"guessed-lifetimes", TRACE_GUESSED_LIFETIMES},
     {"cut-short", TRACE_CUT_SHORT},
+    {"self-recorded", TRACE_SELF_RECORDED},
 };
 
 void trace_text_write_header(FILE *file, unsigned version) {
@@ -27,7 +34,10 @@ void trace_text_write_header(FILE *file, unsigned version) {
 
 void trace_text_write_event(FILE *file, const trace_event *event, uint32_t thread) {
     if (event->thread != thread) fprintf(file, "thread %" PRIu32 "\n", event->thread);
-    fprintf(file, "%s %" PRIu32, verbs[event->kind], event->object);
+    if (trace_is_mark(event->kind))
+        fputs(verbs[event->kind], file);
+    else
+        fprintf(file, "%s %" PRIu32, verbs[event->kind], event->object);
     if (event->kind == TRACE_ALLOCATE) {
         fprintf(file, " %" PRIu64, event->size);
         if (event->slots != event->size / TRACE_WORD_BYTES) fprintf(file, " %" PRIu64, event->slots);
@@ -125,10 +135,12 @@ static bool read_note(trace_source *source, cursor *line) {
     if (cursor_word(line, "program-cpu-ns")) return read_cpu_time(source, line);
     for (size_t i = 0; i < sizeof notes / sizeof *notes; i++) {
         if (!cursor_word(line, notes[i].word)) continue;
+        if (notes[i].trait == TRACE_SELF_RECORDED && !allows_origin(source)) return false;
         source->ledger.totals.traits |= notes[i].trait;
         return cursor_done(line) || source_malformed(source, line, "the end of the line");
     }
-    return source_malformed(source, line, "scanned-stores, guessed-lifetimes, cut-short or program-cpu-ns");
+    return source_malformed(source, line,
+                            "scanned-stores, guessed-lifetimes, cut-short, self-recorded or program-cpu-ns");
 }
 
 static trace_object counted_object(const text *file, uint64_t id) {
@@ -224,6 +236,12 @@ static bool read_event(text *file, trace_source *source, trace_event_kind kind, 
            source_store(source, object, second, target);
 }
 
+static bool read_mark(trace_source *source, trace_event_kind kind, cursor *line) {
+    if (!allows_origin(source)) return false;
+    return cursor_done(line) ? source_emit(source, kind, TRACE_NULL)
+                             : source_malformed(source, line, "the end of the line");
+}
+
 static bool read_line(void *state, trace_source *source, cursor *line) {
     text *file = state;
     if (*line->at == 'w' && file->past_header && cursor_word(line, "warning"))
@@ -236,13 +254,14 @@ static bool read_line(void *state, trace_source *source, cursor *line) {
     if (cursor_done(line)) return true;
     if (!file->past_header) return read_header(file, source, line);
 
-    for (trace_event_kind kind = TRACE_ALLOCATE; kind <= TRACE_ROOT_DROP; kind++)
+    for (trace_event_kind kind = TRACE_ALLOCATE; kind <= TRACE_REGION_ENDS; kind++)
         if (*line->at == *verbs[kind] && cursor_word(line, verbs[kind]))
-            return read_event(file, source, kind, line);
+            return trace_is_mark(kind) ? read_mark(source, kind, line) : read_event(file, source, kind, line);
     if (cursor_word(line, "note")) return read_note(source, line);
     if (cursor_contains(line, TEXT_MAGIC " ")) return source_joined(source);
     if (!cursor_word(line, "thread"))
-        return source_malformed(source, line, "alloc, store, free, root, drop, thread, note or warning");
+        return source_malformed(source, line,
+                                "alloc, store, free, root, drop, thread, note, warning or a mark");
     uint64_t thread;
     if (!take_field(line, &thread) || !cursor_done(line))
         return source_malformed(source, line, "a thread's number");
