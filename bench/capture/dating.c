@@ -11,6 +11,7 @@ typedef struct birth_or_death {
     uint64_t size;
     trace_object freed; /* null for a birth */
     uint32_t thread;
+    trace_event_kind kind; /* a mark is held among them too */
 } birth_or_death;
 
 typedef uint32_t store_number; /* an index in the held stores plus one, or 0 for none */
@@ -118,8 +119,9 @@ bool dating_flush(dating *dater, gc_error *error) {
     bool ok = write_stores(dater, date, error);
     for (size_t i = 0; ok && i < dater->lives.count; i++) {
         const birth_or_death *life = &dater->lives.items[i];
-        ok = life->freed ? write_death(dater, life->freed, life->thread, error)
-                         : write_birth(dater, life, error) && write_stores(dater, ++date, error);
+        ok = life->kind == TRACE_ALLOCATE
+                 ? write_birth(dater, life, error) && write_stores(dater, ++date, error)
+                 : write_event(dater, life->kind, life->thread, life->freed, TRACE_NULL, 0, 0, error);
     }
     dater->lives.count = dater->stores.count = 0;
     dater->dates.count = 1;
@@ -155,7 +157,8 @@ static bool hold_birth(dating *dater, const channel_record *record, gc_error *er
         !array_resize(&dater->occupants, (size_t)record->place + 1))
         return out_of_memory(error);
     dater->occupants.items[record->place] = ++dater->last_held;
-    return (array_push(&dater->lives, (birth_or_death){record_amount(record), TRACE_NULL, record->thread}) &&
+    return (array_push(&dater->lives,
+                       (birth_or_death){record_amount(record), TRACE_NULL, record->thread, TRACE_ALLOCATE}) &&
             array_push(&dater->dates, (store_list){0})) ||
            out_of_memory(error);
 }
@@ -167,7 +170,13 @@ static bool hold_death(dating *dater, const channel_record *record, gc_error *er
     }
     const trace_object object = dater->occupants.items[record->place];
     dater->occupants.items[record->place] = TRACE_NULL;
-    return array_push(&dater->lives, (birth_or_death){0, object, record->thread}) || out_of_memory(error);
+    return array_push(&dater->lives, (birth_or_death){0, object, record->thread, TRACE_FREE}) ||
+           out_of_memory(error);
+}
+
+bool dating_mark(dating *dater, trace_event_kind mark, gc_error *error) {
+    return array_push(&dater->lives, (birth_or_death){0, TRACE_NULL, dater->thread, mark}) ||
+           out_of_memory(error);
 }
 
 static bool hold_store(dating *dater, const channel_record *record, gc_error *error) {

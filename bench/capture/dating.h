@@ -16,6 +16,9 @@ dating *dating_open(trace_writer *writer);
 
 bool dating_take(dating *dater, const channel_record *records, size_t count, gc_error *error);
 
+/* Holds a mark back with the records so far. */
+bool dating_mark(dating *dater, trace_event_kind mark, gc_error *error);
+
 /* Writes what is held back. */
 bool dating_flush(dating *dater, gc_error *error);
 

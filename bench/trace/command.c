@@ -47,22 +47,24 @@ static bool run_info(int argc, char **argv, char **shipped, gc_error *error) {
 
 static bool run_convert(int argc, char **argv, char **shipped, gc_error *error) {
     const char *output = NULL;
-    bool text = false, smallest = false;
-    const option_spec table[] = {
-        {"output", 'o', .text = &output}, {"text", .flag = &text}, {"smallest", .flag = &smallest}, {0}};
+    bool text = false, smallest = false, thin = false;
+    const option_spec table[] = {{"output", 'o', .text = &output},
+                                 {"text", .flag = &text},
+                                 {"smallest", .flag = &smallest},
+                                 {"thin-stores", .flag = &thin},
+                                 {0}};
     const char *path = input_path(argc, argv, table, shipped, error);
     if (!path) return false;
     if (!output) return GC_FAIL(error, GC_ERROR_INPUT, "trace convert needs -o OUT");
 
-    const char *extension = strrchr(output, '.');
     const bool to_stdout = strcmp(output, "-") == 0;
-    text = text || to_stdout || (extension && strcmp(extension, ".txt") == 0);
+    text = text || to_stdout || trace_form_for(output) == TRACE_FORM_TEXT;
     if (text && smallest)
         return GC_FAIL(error, GC_ERROR_INPUT, "--smallest is for the binary form, not for text");
     const trace_form form = text       ? TRACE_FORM_TEXT
                             : smallest ? TRACE_FORM_BINARY_SMALLEST
                                        : TRACE_FORM_BINARY;
-    return trace_convert(path, to_stdout ? "/dev/stdout" : output, form, error);
+    return trace_convert(path, to_stdout ? "/dev/stdout" : output, form, thin, error);
 }
 
 static int run_trace(int argc, char **argv) {
@@ -81,7 +83,7 @@ const command trace_command = {
     .name = "trace",
     .summary = "describe a trace, or convert it to gclab's format",
     .help = "usage: gclab trace info FILE [--json]\n"
-            "       gclab trace convert FILE -o OUT [--text | --smallest]\n"
+            "       gclab trace convert FILE -o OUT [--text | --smallest] [--thin-stores]\n"
             "\n"
             "FILE is a path, the name of a shipped trace (see 'gclab list'), or - for standard input.\n"
             "Its format is told by its content, through gzip or zstd: gclab's own, heaptrack, GarCoSim,\n"
@@ -93,6 +95,7 @@ const command trace_command = {
             "convert writes gclab's own format, by default in its binary form.\n"
             "  -o, --output OUT  the file to write, or - for text on standard output\n"
             "  --text            the text form; implied when OUT ends in .txt\n"
-            "  --smallest        compress harder and far more slowly\n",
+            "  --smallest        compress harder and far more slowly\n"
+            "  --thin-stores     keep only the stores that the scans of 'gclab capture' would see\n",
     .run = run_trace,
 };

@@ -1,6 +1,7 @@
 #include "bench/trace/convert.h"
 
 #include "bench/support/message.h"
+#include "bench/trace/thin.h"
 #include "workloads/io/atomic_file.h"
 #include "workloads/replay/compiler/compile.h"
 #include "workloads/trace/reader.h"
@@ -65,7 +66,13 @@ static bool check_reachability(trace_traits traits, const char *input_path, cons
     return sound;
 }
 
-bool trace_convert(const char *input_path, const char *output_path, trace_form form, gc_error *error) {
+trace_form trace_form_for(const char *path) {
+    const char *extension = strrchr(path, '.');
+    return extension && strcmp(extension, ".txt") == 0 ? TRACE_FORM_TEXT : TRACE_FORM_BINARY;
+}
+
+bool trace_convert(const char *input_path, const char *output_path, trace_form form, bool thins_stores,
+                   gc_error *error) {
     atomic_file output = {0};
     trace_reader *reader = trace_reader_open(input_path, error);
     if (reader && atomic_file_open(&output, output_path, error)) {
@@ -73,7 +80,8 @@ bool trace_convert(const char *input_path, const char *output_path, trace_form f
         trace_reader_show_progress(reader);
     }
     const bool done =
-        output.stream && copy_trace(reader, output.stream, output_path, form, error) &&
+        output.stream &&
+        (thins_stores ? trace_thin : copy_trace)(reader, output.stream, output_path, form, error) &&
         check_reachability(trace_reader_totals(reader)->traits, input_path, output.partial_path, error) &&
         atomic_file_commit(&output, error);
     if (done && trace_reader_warning(reader))

@@ -1,3 +1,3 @@
-gclab_sources += files('command.c', 'convert.c', 'info.c')
+gclab_sources += files('command.c', 'convert.c', 'info.c', 'thin.c')
 gclab_deps += replay_dep
 gclab_commands += 'trace'

@@ -47,6 +47,33 @@ expect_equal "$(digest_of smallest)" "$(digest_of list.txt)"
 expect_status 0 gclab trace info lab
 expect_text 'no pointers' "$out"
 
+# Marks pass through both forms.
+printf 'gclab-trace 2\nregion-begins\nalloc 1 8\nrequest-done\nregion-ends\nnote self-recorded\n' >marked.txt
+gclab trace convert marked.txt -o marked
+gclab trace convert marked -o - | cmp - marked.txt
+
+# A scan sees the last value of a slot, as early as it can have been stored, and not one that changed back. The
+# object of 1 MiB brings one on.
+cat >exact.txt <<END
+gclab-trace 2
+alloc 1 16
+alloc 2 8
+store 1 0 1
+request-done
+store 1 0 2
+store 1 1 2
+store 1 1 null
+alloc 3 1048576
+alloc 4 8
+store 1 0 4
+store 1 0 2
+store 4 0 1
+free 4
+END
+expect_equal "$(gclab trace convert exact.txt --thin-stores -o - | tr '\n' ,)" "gclab-trace 2,alloc 1 16,alloc 2 8,\
+store 1 0 2,request-done,alloc 3 1048576,alloc 4 8,store 4 0 1,free 4,note scanned-stores,"
+expect_refusal 'roots and no frees' gclab trace convert list.txt --thin-stores -o thinned
+
 # Damaged archives.
 for file in gzipped zstded binary; do
     size=$(wc -c <$file)
