@@ -3,6 +3,8 @@
 #ifndef BENCH_COMMAND_H
 #define BENCH_COMMAND_H
 
+#include <stdbool.h>
+
 typedef enum exit_status {
     EXIT_DONE = 0,
     EXIT_FAILED = 1, /* a run or a check failed */
@@ -12,7 +14,8 @@ typedef enum exit_status {
 typedef struct command {
     const char *name;
     const char *summary;
-    const char *help; /* usage and options, printed for --help */
+    const char *help;       /* usage and options, printed for --help */
+    bool finds_help_itself; /* as a --help among its arguments may be another program's */
     /* argv[0] is the subcommand's name. Returns the process's exit status. */
     int (*run)(int argc, char **argv);
 } command;

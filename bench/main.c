@@ -58,7 +58,8 @@ static int dispatch(int argc, char **argv) {
     const char *name = argv[help ? 1 : 0];
     for (const command *const *each = commands; *each; each++) {
         if (strcmp((*each)->name, name) != 0) continue;
-        if (!help && !asks_for_help(argc, argv)) return (*each)->run(argc, argv);
+        if (!help && ((*each)->finds_help_itself || !asks_for_help(argc, argv)))
+            return (*each)->run(argc, argv);
         fputs((*each)->help, stdout);
         return EXIT_DONE;
     }

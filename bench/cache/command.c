@@ -1,4 +1,4 @@
-/* gclab cache: describes or empties the cache of compiled traces. */
+/* gclab cache: describes or empties the cache of compiled traces and built programs. */
 #include "bench/cache/store.h"
 #include "bench/support/json.h"
 #include "bench/support/memory.h"
@@ -13,17 +13,19 @@ static void print_text(const cache_store *store, cache_usage usage) {
     char *folder = text_printable(store->folder ? store->folder : "none, as there is no home folder");
     printf("folder           %s\n", folder);
     free(folder);
-    printf("compiled traces  %s (%s)\n", units_count(usage.programs).text, units_bytes(usage.bytes).text);
+    printf("compiled traces  %s\n", units_count(usage.programs).text);
+    printf("executables      %s\n", units_count(usage.executables).text);
+    printf("size             %s\n", units_bytes(usage.bytes).text);
     printf("bound            %s\n",
            store->bound ? units_bytes(store->bound).text : "switched off by GCLAB_CACHE");
 }
 
 static void print_json(const cache_store *store, cache_usage usage) {
     char *folder = store->folder ? text_as_utf8(store->folder) : NULL;
-    json_print(
-        memory_require(json_pack("{s:s?, s:b, s:I, s:I, s:I}", "folder", folder, "enabled",
-                                 folder && store->bound > 0, "entries", (json_int_t)usage.programs, "bytes",
-                                 (json_int_t)usage.bytes, "bound_bytes", (json_int_t)store->bound)));
+    json_print(memory_require(json_pack("{s:s?, s:b, s:I, s:I, s:I, s:I}", "folder", folder, "enabled",
+                                        folder && store->bound > 0, "entries", (json_int_t)usage.programs,
+                                        "executables", (json_int_t)usage.executables, "bytes",
+                                        (json_int_t)usage.bytes, "bound_bytes", (json_int_t)store->bound)));
     free(folder);
 }
 
@@ -50,10 +52,10 @@ static int run_cache(int argc, char **argv) {
 
 const command cache_command = {
     .name = "cache",
-    .summary = "describe or empty the cache of compiled traces",
+    .summary = "describe or empty the cache of compiled traces and built programs",
     .help = "usage: gclab cache [info | clear] [--json]\n"
             "\n"
-            "A trace is compiled once, and kept in $XDG_CACHE_HOME/gclab, or else ~/.cache/gclab.\n"
+            "Compiled traces and built programs are kept in $XDG_CACHE_HOME/gclab, or else ~/.cache/gclab.\n"
             "info prints the folder, what it holds and its bound. clear empties it first, which is safe\n"
             "while other commands run.\n"
             "  --json  as one JSON object\n"

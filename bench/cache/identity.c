@@ -5,6 +5,8 @@
 #include "workloads/io/checksum.h"
 #include "workloads/io/progress.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -30,6 +32,14 @@ bool file_stamp_take(int descriptor, file_stamp *stamp) {
     return true;
 }
 
+bool file_stamp_at(const char *path, file_stamp *stamp) {
+    const int descriptor = open(path, O_PATH | O_CLOEXEC);
+    if (descriptor < 0) return false;
+    const bool taken = file_stamp_take(descriptor, stamp);
+    close(descriptor);
+    return taken;
+}
+
 bool file_stamp_same(const file_stamp *a, const file_stamp *b) {
     return memcmp(a, b, sizeof *a) == 0;
 }
@@ -47,7 +57,7 @@ bool file_stamp_settle(const file_stamp *stamp) {
 static bool checksum_pieces(int descriptor, uint64_t bytes, uint64_t stride, uint64_t *sum) {
     char *piece = memory_zeroed(READ_BYTES, 1);
     progress line;
-    progress_begin(&line, (double)bytes, "taking the trace's checksum");
+    progress_begin(&line, (double)bytes, "taking a file's checksum");
     *sum = checksum_of(&bytes, sizeof bytes, *sum);
     bool whole = true;
     for (uint64_t at = 0; whole && at < bytes; at += stride) {
@@ -69,4 +79,15 @@ bool file_checksum_sample(int descriptor, uint64_t bytes, uint64_t *sum) {
     return checksum_pieces(
         descriptor, bytes,
         bytes <= FILE_SAMPLED_WHOLE_BYTES ? READ_BYTES : (bytes - READ_BYTES) / SAMPLED_PLACES, sum);
+}
+
+bool file_checksum_at(const char *path, uint64_t *sum) {
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) return false;
+    file_stamp stamp;
+    const bool is_regular = file_stamp_take(descriptor, &stamp);
+    const bool summed = is_regular && file_checksum_whole(descriptor, stamp.bytes, sum);
+    close(descriptor);
+    errno = is_regular ? EIO : ESPIPE;
+    return summed;
 }

@@ -12,6 +12,7 @@ typedef struct file_stamp {
 
 /* False unless it is a regular file. */
 bool file_stamp_take(int descriptor, file_stamp *stamp);
+bool file_stamp_at(const char *path, file_stamp *stamp);
 bool file_stamp_same(const file_stamp *a, const file_stamp *b);
 
 /* Whether any later write will change the stamp, which one within the same tick of the clock would not. It
@@ -24,5 +25,7 @@ enum { FILE_SAMPLED_WHOLE_BYTES = 64 << 20 };
 /* These add to the checksum in `sum`, and are false if the file does not have `bytes` to read. */
 bool file_checksum_sample(int descriptor, uint64_t bytes, uint64_t *sum);
 bool file_checksum_whole(int descriptor, uint64_t bytes, uint64_t *sum);
+/* The whole of it. False leaves the cause in errno, which is ESPIPE for what is no regular file. */
+bool file_checksum_at(const char *path, uint64_t *sum);
 
 #endif

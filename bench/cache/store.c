@@ -35,7 +35,10 @@ static const uint64_t DEFAULT_BOUND = UINT64_C(16) << 30;
 static const char *const endings[CACHE_KIND_COUNT] = {[CACHE_PROGRAM] = ".program",
                                                       [CACHE_SEAL] = ".seal",
                                                       [CACHE_SOURCE] = ".source",
-                                                      [CACHE_START] = ".start"};
+                                                      [CACHE_START] = ".start",
+                                                      [CACHE_EXECUTABLE] = ".executable",
+                                                      [CACHE_INPUTS] = ".inputs",
+                                                      [CACHE_FACTS] = ".facts"};
 static const char PARTIAL[] = ".partial-";
 
 static const char *variable(const char *name) {
@@ -182,7 +185,7 @@ int cache_store_copy(const cache_store *store, cache_key key, cache_kind kind, i
 typedef struct found_file {
     const char *name;
     uint64_t bytes, used_ns;
-    bool is_program;
+    bool is_program, is_executable;
 } found_file;
 
 static int is_ours(const struct dirent *entry) {
@@ -221,8 +224,10 @@ static bool trim_listed(const cache_store *store, int folder, struct dirent *con
                                     .bytes = on_disk(status.st_size),
                                     .used_ns = (uint64_t)status.st_mtim.tv_sec * NS_PER_SECOND +
                                                (uint64_t)status.st_mtim.tv_nsec,
-                                    .is_program = text_same(name + KEY_DIGITS, endings[CACHE_PROGRAM])};
+                                    .is_program = text_same(name + KEY_DIGITS, endings[CACHE_PROGRAM]),
+                                    .is_executable = text_same(name + KEY_DIGITS, endings[CACHE_EXECUTABLE])};
         left->bytes += files[count].bytes;
+        left->executables += files[count].is_executable;
         left->programs += files[count++].is_program;
     }
     share_times(files, count);
@@ -236,6 +241,7 @@ static bool trim_listed(const cache_store *store, int folder, struct dirent *con
             continue;
         }
         left->bytes -= files[i].bytes;
+        left->executables -= files[i].is_executable;
         left->programs -= files[i].is_program;
     }
     free(files);

@@ -18,10 +18,21 @@ typedef struct cache_key {
     uint64_t bits;
 } cache_key;
 
-typedef enum cache_kind { CACHE_PROGRAM, CACHE_SEAL, CACHE_SOURCE, CACHE_START, CACHE_KIND_COUNT } cache_kind;
+typedef enum cache_kind {
+    /* Of a compiled trace. */
+    CACHE_PROGRAM,
+    CACHE_SEAL,
+    CACHE_SOURCE,
+    CACHE_START,
+    /* Of a user's program. */
+    CACHE_EXECUTABLE,
+    CACHE_INPUTS,
+    CACHE_FACTS,
+    CACHE_KIND_COUNT,
+} cache_kind;
 
 typedef struct cache_usage {
-    uint64_t programs, bytes;
+    uint64_t programs, executables, bytes;
 } cache_usage;
 
 /* From the environment. It fails only if a variable of ours makes no sense. */

@@ -7,10 +7,11 @@
 #include "bench/support/options.h"
 
 #include <math.h>
+#include <sched.h>
 #include <stdlib.h>
 
 static const char HELP[] =
-    "usage: gclab compare [WORKLOAD...] [OPTION...]\n"
+    "usage: gclab compare [WORKLOAD...] [OPTION...] [-- ARG...]\n"
     "\n"
     "Runs each collector on each workload at each heap size, prints a table, and writes the records,\n"
     "a summary and a report. A workload is NAME[:key=value,...] or a trace file; see 'gclab list'.\n"
@@ -27,6 +28,7 @@ static const char HELP[] =
     "  --baseline COLLECTOR   what ratios are to; jemalloc where it runs, else the first collector\n"
     "  --time-limit TIME      for the whole comparison and its report, such as 10min\n"
     "  --env NAME=VALUE       pass a variable to the workers, and record it; may be repeated\n"
+    "  --cores N              the most processors that a run gets; as many as it has threads by default\n"
     "  --cache MODE           where cache misses come from: auto (default), hardware, simulated or off\n"
     "  --events LIST          libpfm4 events to count as well\n"
     "  --seed N               of the workloads and of the order of the runs; 1 by default\n"
@@ -35,11 +37,11 @@ static const char HELP[] =
     "  --dry-run              show the runs and an estimate of the time, and write nothing\n"
     "  --resume               go on with the comparison in --out\n"
     "  --shard I/N            run the I-th of every N workloads; 'gclab report DIR...' merges shards\n"
-    "\n"
+    "\n" PROGRAM_HELP "\n"
     "The exit status is 1 if a run crashed, timed out or gave a wrong result. Running out of memory is a\n"
     "finding, not a failure.\n";
 
-static bool read_options(int argc, char **argv, comparison *job, gc_error *error) {
+static bool read_options(int argc, char **argv, comparison *job, text_list *workloads, gc_error *error) {
     experiment *design = &job->design;
     text_list variables = {0};
     double precision = NAN;
@@ -62,10 +64,13 @@ static bool read_options(int argc, char **argv, comparison *job, gc_error *error
         {"dry-run", .flag = &job->dry_run},
         {"resume", .flag = &job->resume},
         {"shard", .text = &design->shard},
+        {"cores", .count = &design->cores, .minimum = 1, .maximum = CPU_SETSIZE},
+        PROGRAM_OPTIONS(&design->program),
         {0},
     };
     operands rest;
     const bool valid = options_parse(argc, argv, options, &rest, error) &&
+                       program_terms_take_operands(&design->program, &rest, 0, workloads, error) &&
                        environment_parse(&variables, &design->environment, error);
     text_list_free(&variables);
     if (!valid) return false;
@@ -74,7 +79,7 @@ static bool read_options(int argc, char **argv, comparison *job, gc_error *error
     if (precision == 0)
         return GC_FAIL(error, GC_ERROR_INPUT, "--precision cannot be 0; give a percentage such as 3%%");
     if (precision > 0) design->precision = precision;
-    if (rest.count > 0) design->workloads = (const char *const *)rest.words;
+    design->workloads = (const char *const *)workloads->items;
     return !job->out || *job->out || GC_FAIL(error, GC_ERROR_INPUT, "--out needs the name of a folder");
 }
 
@@ -104,9 +109,12 @@ static exit_status compare(comparison *job) {
 
 static int run_compare(int argc, char **argv) {
     comparison job = {.report_follows = true};
+    text_list workloads = {0};
     gc_error error;
-    const exit_status status = read_options(argc, argv, &job, &error) ? compare(&job) : message_error(&error);
+    const exit_status status =
+        read_options(argc, argv, &job, &workloads, &error) ? compare(&job) : message_error(&error);
     comparison_free(&job);
+    text_list_free(&workloads);
     json_decref(job.design.environment);
     return (int)status;
 }

@@ -48,7 +48,14 @@ static void announce(const comparison *job, const char *resume) {
                      units_duration(experiment_rounds_limit_ns(made->design)).text);
     if (made->cache.source == CACHE_UNAVAILABLE)
         message_warning("cache misses are unavailable: %s", made->cache.reason);
-    else if (made->cache.reason)
+    bool simulates = false;
+    for (const planned_workload *work = made->workloads; work < made->workloads + made->workload_count;
+         work++) {
+        simulates |= work->cache.source == CACHE_SIMULATED;
+        if (work->cache.source != made->cache.source)
+            message_note("cache misses of %s are left out: %s", work->choice.named, work->cache.reason);
+    }
+    if (simulates && made->cache.reason)
         message_note("cache misses will be simulated: %s", made->cache.reason);
 }
 

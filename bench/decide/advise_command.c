@@ -12,6 +12,7 @@
 #include "bench/support/message.h"
 #include "bench/support/options.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -20,6 +21,7 @@
 static const char HELP[] =
     "usage: gclab advise [OPTION...] -- PROGRAM [ARG...]\n"
     "       gclab advise TRACE [OPTION...]\n"
+    "       gclab advise FILE.c | FILE.scm | --build COMMAND [OPTION...] [-- ARG...]\n"
     "       gclab advise DIR... [OPTION...]\n"
     "\n"
     "Names the fastest collector, settings and heap that meet the limits, the runners-up, and why each\n"
@@ -30,12 +32,16 @@ static const char HELP[] =
     "  --memory SIZE        the largest heap, such as 256M\n"
     "  --max-pause TIME     the longest pause, such as 1ms, once the machine's noise is filtered out\n"
     "  --no-manual          leave out the allocators under which the program frees by hand\n"
+    "  --cores N            the processors that it may use; by default one for each of its threads\n"
     "  --time-limit TIME    for all of it; by default 150s from the end of the program\n"
     "  -o, --out DIR        where the trace, runs and report go; by default a new folder under results/\n"
     "  --ignore-words LIST  as for 'gclab capture'\n"
     "  --json               print JSON\n"
     "\n"
-    "The program's output goes to standard error. Ctrl-C stops the program, and the advice goes on.\n";
+    "A PROGRAM after -- uses malloc, and is captured. Its output goes to standard error. Ctrl-C stops it, "
+    "and\n"
+    "the advice goes on.\n"
+    "\n" PROGRAM_HELP;
 
 #define DEFAULT_TIME_NS (150 * NS_PER_SECOND)
 /* Reading and compiling a trace take about as long again as capturing it. */
@@ -47,6 +53,8 @@ typedef struct request {
     const char *out, *ignored_words;
     bool as_json;
     operands rest;
+    program_terms program;
+    text_list workloads; /* the operands, without the arguments of a user's program */
 } request;
 
 static exit_status give_answer(const request *asked, const char *const *folders, size_t count,
@@ -98,12 +106,13 @@ static exit_status search_and_answer(const request *asked, bool of_program, answ
     gc_error error;
     char *folder = make_folder(asked->out, &error);
     if (!folder) return message_error(&error);
-    const char *named = asked->rest.words[0];
+    const char *named = asked->workloads.items[0];
     char *workload = of_program ? text_format("%s/%s.trace", folder, basename(named)) : text_copy(named);
     exit_status status = of_program ? capture(asked, workload, &reply->notes) : EXIT_DONE;
     const search job = {workload, asked->wanted, folder,
                         asked->time_limit_ns ? start_ns + asked->time_limit_ns
-                                             : clock_now_ns() + DEFAULT_TIME_NS};
+                                             : clock_now_ns() + DEFAULT_TIME_NS,
+                        asked->program};
     if (status == EXIT_DONE && !search_run(&job, &reply->notes, &error)) status = message_error(&error);
     reply->folder = folder;
     if (status == EXIT_DONE) status = give_answer(asked, &job.folder, 1, reply);
@@ -122,13 +131,14 @@ static bool is_folder(const char *path) {
 
 static exit_status advise(const request *asked, answer *reply) {
     const operands *rest = &asked->rest;
-    if (rest->count == 0)
+    if (asked->workloads.count == 0)
         return message_usage("advise needs a folder of results from 'gclab compare', a trace, or -- and a "
                              "program to run");
     /* Results may come after -- too, but a folder such as git/ does not hide the program git. */
-    const bool of_program =
-        rest->has_dashes && rest->before_dashes == 0 && !folder_has(rest->words[0], RUNS_FILE_NAME);
-    const bool of_folders = !of_program && is_folder(rest->words[0]);
+    const bool is_built = asked->program.build_command != NULL;
+    const bool of_program = !is_built && rest->has_dashes && rest->before_dashes == 0 &&
+                            !folder_has(rest->words[0], RUNS_FILE_NAME);
+    const bool of_folders = !is_built && !of_program && is_folder(rest->words[0]);
     if (asked->ignored_words && !of_program)
         return message_usage("--ignore-words is for a program, which comes after --");
     if (of_folders && (asked->out || asked->time_limit_ns))
@@ -141,14 +151,17 @@ static exit_status advise(const request *asked, answer *reply) {
         return message_usage("--memory of %s is too small for any heap; write 256M for 256 MiB",
                              units_bytes(asked->wanted.memory_bytes).text);
     if (of_program) return search_and_answer(asked, true, reply);
-    if (rest->count > 1)
+    const char *named = asked->workloads.items[0];
+    if (asked->workloads.count > 1 && (is_built || program_kind_of_file(named) != PROGRAM_NONE))
+        return message_usage("advise takes one workload; a program's arguments come after --");
+    if (asked->workloads.count > 1)
         return message_usage(
             "'%.200s' is no folder of results; advise takes one trace, or -- and then a program "
             "with its arguments",
             rest->words[0]);
     gc_error error;
     workload_choice choice;
-    if (!workload_choose(rest->words[0], &choice, &error)) return message_error(&error);
+    if (!workload_choose_with(named, &asked->program, &choice, &error)) return message_error(&error);
     workload_choice_free(&choice);
     return search_and_answer(asked, false, reply);
 }
@@ -163,12 +176,16 @@ static int run_advise(int argc, char **argv) {
         {"out", 'o', .text = &asked.out},
         {"ignore-words", .text = &asked.ignored_words},
         {"json", .flag = &asked.as_json},
+        {"cores", .count = &asked.wanted.cores, .minimum = 1, .maximum = CPU_SETSIZE},
+        PROGRAM_OPTIONS(&asked.program),
         {0},
     };
     gc_error error;
-    if (!options_parse(argc, argv, options, &asked.rest, &error)) return (int)message_error(&error);
+    const bool valid = options_parse(argc, argv, options, &asked.rest, &error) &&
+                       program_terms_take_operands(&asked.program, &asked.rest, 0, &asked.workloads, &error);
     answer reply = {.wanted = asked.wanted};
-    const exit_status status = advise(&asked, &reply);
+    const exit_status status = valid ? advise(&asked, &reply) : message_error(&error);
+    text_list_free(&asked.workloads);
     text_list_free(&reply.notes);
     return (int)status;
 }

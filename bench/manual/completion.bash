@@ -49,7 +49,7 @@ _gclab_value() {
     local earlier_items=${current%"${current##*,}"}
     case $1 in
     --collectors) _gclab_names Collectors "$earlier_items" ;;
-    --control) _gclab_names Collectors ;;
+    --control | --collector) _gclab_names Collectors ;;
     --cache) _gclab_choices auto hardware simulated off ;;
     --profile) _gclab_choices quick full ;;
     --metric) _gclab_choices cpu wall pause-total pause-p99 pause-max ;;
@@ -69,12 +69,13 @@ _gclab_operand() {
     help:0) _gclab_commands ;;
     run:0 | minheap:0) _gclab_names Collectors ;;
     run:1 | minheap:1 | compare:*) _gclab_names 'Workloads|Traces' && _gclab_paths -f ;;
-    report:* | advise:* | diff:[01]) _gclab_paths -d ;;
+    advise:*) _gclab_paths -f ;;
+    report:* | diff:[01]) _gclab_paths -d ;;
     cache:0) _gclab_choices info clear ;;
     trace:0) _gclab_choices info convert ;;
     trace:1) _gclab_names Traces && _gclab_paths -f ;;
     capture:0) if [[ $current == */* ]]; then _gclab_paths -f; else _gclab_paths -c; fi ;;
-    capture:*) _gclab_paths -f ;;
+    capture:* | scheme:*) _gclab_paths -f ;;
     esac
 }
 

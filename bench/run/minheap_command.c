@@ -117,18 +117,22 @@ static int minheap_main(int argc, char **argv) {
     uint64_t seed = DEFAULT_SEED;
     bool json = false;
     text_list variables = {0};
+    program_terms terms = {0};
     const option_spec table[] = {{"env", .each = &variables},
                                  {"seed", .count = &seed},
                                  {"timeout", .nanoseconds = &self.request.timeout_ns},
                                  {"json", .flag = &json},
+                                 PROGRAM_OPTIONS(&terms),
                                  {0}};
     gc_error error;
     operands words;
     bool found = options_parse(argc, argv, table, &words, &error) &&
-                 environment_parse(&variables, &self.request.environment, &error) &&
-                 subject_choose("minheap", &words, &chosen, &error) &&
-                 keeps_to_budget(&chosen.collector, &error) &&
-                 workload_prepare(&chosen.workload, seed, &chosen.prepared, &error);
+                 environment_parse(&variables, &self.request.environment, &error);
+    terms.environment = self.request.environment;
+    terms.timeout_ns = self.request.timeout_ns;
+    found = found && subject_choose("minheap", &words, terms, &chosen, &error) &&
+            keeps_to_budget(&chosen.collector, &error) &&
+            workload_prepare(&chosen.workload, seed, &chosen.prepared, &error);
     if (found && launch_needs_footprint_pass(&chosen.collector)) self.request.pass = PASS_FOOTPRINT;
     found = found && find_enough(&self, &error) && bisect(&self, &error);
     if (found) print_answer(&self, json);
@@ -145,7 +149,7 @@ static int minheap_main(int argc, char **argv) {
 const command minheap_command = {
     .name = "minheap",
     .summary = "find the smallest heap in which a collector finishes a workload",
-    .help = "usage: gclab minheap COLLECTOR WORKLOAD [OPTION...]\n"
+    .help = "usage: gclab minheap COLLECTOR WORKLOAD [OPTION...] [-- ARG...]\n"
             "\n"
             "Finds by bisection, to within 0.5% or 4 KiB, the smallest heap in which the run ends ok.\n"
             "\n"
@@ -154,6 +158,7 @@ const command minheap_command = {
             "  --seed N          for the workload (1)\n"
             "  --timeout TIME    a heap in which the run takes longer counts as too small\n"
             "                    (100 times the first run that finishes, and at least 30s)\n"
-            "  --json            print min_heap_bytes and the rest as JSON\n",
+            "  --json            print min_heap_bytes and the rest as JSON\n"
+            "\n" PROGRAM_HELP,
     .run = minheap_main,
 };

@@ -114,14 +114,20 @@ static bool is_same_file(const char *one, const char *other) {
     return S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-static bool outputs_are_usable(const run_options *options, const char *trace_path, gc_error *error) {
+static bool spares(const run_options *options, const char *what, const char *input, gc_error *error) {
+    return !(is_same_file(options->timeline, input) || is_same_file(options->pauses, input)) ||
+           GC_FAIL(error, GC_ERROR_INPUT, "an output names the same file as %s, %s", what, input);
+}
+
+static bool outputs_are_usable(const run_options *options, const workload_choice *workload, gc_error *error) {
     if (options->request.recording_off && (options->timeline || options->pauses))
         return GC_FAIL(error, GC_ERROR_INPUT, "--timeline and --pauses do not go with --no-recording");
     if (is_same_file(options->timeline, options->pauses))
         return GC_FAIL(error, GC_ERROR_INPUT, "--timeline and --pauses name the same file");
-    if (is_same_file(options->timeline, trace_path) || is_same_file(options->pauses, trace_path))
-        return GC_FAIL(error, GC_ERROR_INPUT, "an output names the same file as the trace, %s", trace_path);
-    return can_write(options->timeline, error) && can_write(options->pauses, error);
+    return spares(options, "the trace", workload->trace_path, error) &&
+           spares(options, "the program", workload->program.path, error) &&
+           spares(options, "--stdin", workload->program.terms.input_path, error) &&
+           can_write(options->timeline, error) && can_write(options->pauses, error);
 }
 
 static exit_status run_and_print(const run_options *options) {
@@ -160,6 +166,7 @@ static int run_main(int argc, char **argv) {
         .request = {.collector = &chosen.collector, .workload = &chosen.prepared, .cache = &cache}};
     run_request *request = &options.request;
     text_list variables = {0};
+    program_terms terms = {0};
     const option_spec table[] = {
         {"heap", .text = &options.heap},
         {"cache", .text = &options.cache},
@@ -175,18 +182,22 @@ static int run_main(int argc, char **argv) {
         {"pauses", .text = &options.pauses},
         {"no-recording", .flag = &request->recording_off},
         {"json", .flag = &options.json},
+        PROGRAM_OPTIONS(&terms),
         {0},
     };
     gc_error error;
     operands words;
-    const bool ready = options_parse(argc, argv, table, &words, &error) &&
-                       environment_parse(&variables, &request->environment, &error) &&
-                       subject_choose("run", &words, &chosen, &error) &&
-                       heap_size_parse(options.heap, &request->heap, &error) &&
-                       cache_plan_make(options.cache, options.events, &cache, &error) &&
-                       measures_the_collector(request, &error) &&
-                       outputs_are_usable(&options, chosen.workload.trace_path, &error) &&
-                       workload_prepare(&chosen.workload, options.seed, &chosen.prepared, &error);
+    bool ready = options_parse(argc, argv, table, &words, &error) &&
+                 environment_parse(&variables, &request->environment, &error) &&
+                 heap_size_parse(options.heap, &request->heap, &error);
+    terms.timeout_ns = request->timeout_ns;
+    terms.largest_heap_bytes = request->heap.bytes;
+    terms.environment = request->environment;
+    ready = ready && subject_choose("run", &words, terms, &chosen, &error) &&
+            cache_plan_make(options.cache, options.events, &cache, &error) &&
+            measures_the_collector(request, &error) &&
+            outputs_are_usable(&options, &chosen.workload, &error) &&
+            workload_prepare(&chosen.workload, options.seed, &chosen.prepared, &error);
     const exit_status status = ready ? run_and_print(&options) : message_error(&error);
     json_decref(request->environment);
     text_list_free(&variables);
@@ -199,7 +210,7 @@ const command run_command = {
     .name = "run",
     .summary = "run one collector on one workload",
     .help =
-        "usage: gclab run COLLECTOR WORKLOAD [OPTION...]\n"
+        "usage: gclab run COLLECTOR WORKLOAD [OPTION...] [-- ARG...]\n"
         "\n"
         "Runs the workload in a fresh process and prints what was measured. Both names take settings, as in\n"
         "marksweep:sweep=eager; a workload may also be a trace file. 'gclab list' shows them all.\n"
@@ -220,7 +231,7 @@ const command run_command = {
         "  --pauses FILE    write every pause and request in gclab's own compressed format\n"
         "  --no-recording   time no pauses or requests, to see what that costs\n"
         "  --json           print the run record\n"
-        "\n"
+        "\n" PROGRAM_HELP "\n"
         "The exit status is 0 only where the run's status is ok.\n",
     .run = run_main,
 };

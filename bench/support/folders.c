@@ -3,6 +3,8 @@
 #include "bench/support/text.h"
 
 #include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -31,4 +33,28 @@ bool folder_make(const char *path, gc_error *error) {
         free(part);
     }
     return cause == 0 || file_fail("make the folder", path, cause, error);
+}
+
+const char *folder_for_temporary_files(void) {
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
+char *folder_make_unique(const char *parent, const char *stem, gc_error *error) {
+    char *path = text_format("%s/%s-XXXXXX", parent, stem);
+    if (mkdtemp(path)) return path;
+    file_fail("make a folder in", parent, errno, error);
+    free(path);
+    return NULL;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *path) {
+    enum { OPEN_FOLDERS = 16 };
+    nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }

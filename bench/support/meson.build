@@ -1,7 +1,10 @@
 # The ways from the installed command to its other files are relative, so that the tree can be moved.
 layout = configuration_data()
 layout.set_quoted('LAYOUT_SOURCE_TREE', meson.project_source_root())
-foreach name, target : {'LAYOUT_BIN_TO_PRIVATE': private_dir, 'LAYOUT_BIN_TO_DATA': data_dir}
+foreach name, target : {
+  'LAYOUT_BIN_TO_PRIVATE': private_dir, 'LAYOUT_BIN_TO_DATA': data_dir,
+  'LAYOUT_BIN_TO_LIBRARIES': get_option('libdir'), 'LAYOUT_BIN_TO_HEADERS': get_option('includedir'),
+}
   way = run_command(
     'realpath', '--canonicalize-missing', '--no-symlinks',
     '--relative-to', get_option('prefix') / get_option('bindir'), get_option('prefix') / target,

@@ -64,17 +64,21 @@ static bool names_option(const char *word, const option_spec *option, const char
 static bool refuse_option(const char *command, const char *word, const option_spec *table, gc_error *error) {
     gc_error_set(error, GC_ERROR_INPUT, "%s has no option '%.200s'; it has --help", command, word);
     for (const option_spec *option = table; option->name; option++)
-        gc_error_set(error, GC_ERROR_INPUT, "%s, --%s", error->message, option->name);
+        if (strcmp(option->name, "help") != 0)
+            gc_error_set(error, GC_ERROR_INPUT, "%s, --%s", error->message, option->name);
     return false;
 }
 
-bool options_parse(int argc, char **argv, const option_spec *table, operands *rest, gc_error *error) {
+static bool parse(int argc, char **argv, const option_spec *table, bool only_leading, operands *rest,
+                  gc_error *error) {
     *rest = (operands){.words = argv + 1};
     uint64_t given = 0; /* a bit for each entry of the table */
     int at = 1;
-    while (at < argc && strcmp(argv[at], "--") != 0) {
+    bool passes_on = false;
+    while (at < argc && (passes_on || strcmp(argv[at], "--") != 0)) {
         char *word = argv[at++];
-        if (word[0] != '-' || !word[1]) {
+        if (passes_on || word[0] != '-' || !word[1]) {
+            passes_on = only_leading;
             rest->words[rest->count++] = word;
             continue;
         }
@@ -100,4 +104,12 @@ bool options_parse(int argc, char **argv, const option_spec *table, operands *re
     while (++at < argc) rest->words[rest->count++] = argv[at];
     rest->words[rest->count] = NULL;
     return true;
+}
+
+bool options_parse(int argc, char **argv, const option_spec *table, operands *rest, gc_error *error) {
+    return parse(argc, argv, table, false, rest, error);
+}
+
+bool options_parse_leading(int argc, char **argv, const option_spec *table, operands *rest, gc_error *error) {
+    return parse(argc, argv, table, true, rest, error);
 }

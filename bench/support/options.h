@@ -36,5 +36,7 @@ typedef struct operands {
 /* argv[0] is the subcommand's name. Options and operands may be mixed, up to "--". An option that is
  * given twice is refused, unless it has `each`. Rearranges argv. */
 bool options_parse(int argc, char **argv, const option_spec *table, operands *rest, gc_error *error);
+/* The same, but the first operand ends the options, as for a command that passes the rest on. */
+bool options_parse_leading(int argc, char **argv, const option_spec *table, operands *rest, gc_error *error);
 
 #endif

@@ -44,6 +44,16 @@ char *places_private_file(const char *build_folder, const char *name) {
                : installed_file(LAYOUT_BIN_TO_PRIVATE, name);
 }
 
+char *places_library(const char *build_folder, const char *name) {
+    return build_tree() ? places_private_file(build_folder, name)
+                        : installed_file(LAYOUT_BIN_TO_LIBRARIES, name);
+}
+
+char *places_headers(const char *source_path) {
+    if (build_tree()) return text_format("%s/%s", LAYOUT_SOURCE_TREE, source_path);
+    return installed_file(LAYOUT_BIN_TO_HEADERS, "");
+}
+
 char *places_data_file(const char *source_path, const char *installed_path) {
     if (build_tree()) return text_format("%s/%s", LAYOUT_SOURCE_TREE, source_path);
     return installed_file(LAYOUT_BIN_TO_DATA, installed_path);

@@ -25,17 +25,23 @@ struct process {
 
 /* Returns only on failure, with the cause in errno. */
 static void become(const process_spec *spec, const process *child, pid_t parent) {
-    if (setpgid(0, 0) != 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent) return;
+    sigset_t interrupt;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    if ((spec->hears_interrupts ? sigprocmask(SIG_UNBLOCK, &interrupt, NULL) : setpgid(0, 0)) != 0 ||
+        prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
+        return;
     const int input = spec->input ? spec->input : open("/dev/null", O_RDONLY | O_CLOEXEC);
-    if (input < 0 || dup2(input, STDIN_FILENO) < 0 || dup2(child->output.descriptor, STDOUT_FILENO) < 0 ||
-        dup2(child->errors.descriptor, STDERR_FILENO) < 0)
+    if (input < 0 || dup2(input, STDIN_FILENO) < 0 ||
+        dup2(spec->output ? spec->output : child->output.descriptor, STDOUT_FILENO) < 0 ||
+        dup2(spec->errors ? spec->errors : child->errors.descriptor, STDERR_FILENO) < 0)
         return;
     if (spec->directory && chdir(spec->directory) != 0) return;
     for (const char *const *each = spec->environment; each && *each; each++) putenv(text_copy(*each));
     text_list words = {0};
     text_list_add(&words, "%s", spec->argv[0]);
     for (const char *const *each = spec->argv + 1; *each; each++) text_list_add(&words, "%s", *each);
-    execvp(words.items[0], words.items);
+    execvp(spec->executable ? spec->executable : words.items[0], words.items);
 }
 
 /* Returns 0 or an errno. The child sends its own through a pipe that a successful exec closes. */
@@ -72,7 +78,8 @@ process *process_start(const process_spec *spec, gc_error *error) {
     if (scratch_open_in_memory(&child->output, error) && scratch_open_in_memory(&child->errors, error)) {
         const int cause = spawn(spec, child);
         if (cause == 0) return child;
-        gc_error_set(error, GC_ERROR_SYSTEM, "cannot run %s: %s", spec->argv[0], strerror(cause));
+        gc_error_set(error, GC_ERROR_SYSTEM, "cannot run %s: %s",
+                     spec->executable ? spec->executable : spec->argv[0], strerror(cause));
     }
     process_free(child);
     return NULL;
@@ -165,16 +172,25 @@ void process_outlive_file_limit(void) {
     if (signal(SIGXFSZ, do_nothing) == SIG_IGN) signal(SIGXFSZ, SIG_IGN);
 }
 
-bool process_exists(const char *program) {
+char *process_find(const char *program) {
+    if (strchr(program, '/')) return access(program, X_OK) == 0 ? text_copy(program) : NULL;
     const char *path = getenv("PATH");
-    char *folders = text_copy(path ? path : "/bin:/usr/bin");
-    bool found = false;
+    char *folders = text_copy(path ? path : "/bin:/usr/bin"), *found = NULL;
     for (char *rest = folders; rest && !found;) {
         const char *folder = strsep(&rest, ":");
         char *file = text_format("%s/%s", *folder ? folder : ".", program);
-        found = access(file, X_OK) == 0;
-        free(file);
+        if (access(file, X_OK) == 0)
+            found = file;
+        else
+            free(file);
     }
     free(folders);
     return found;
+}
+
+bool process_exists(const char *program) {
+    char *path = process_find(program);
+    const bool exists = path != NULL;
+    free(path);
+    return exists;
 }

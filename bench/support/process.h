@@ -10,10 +10,15 @@
 
 typedef struct process_spec {
     const char *const *argv;        /* ends with null; argv[0] is looked for on the PATH */
+    const char *executable;         /* to run in the place of argv[0]; or null */
     const char *const *environment; /* "NAME=value" to add or "NAME" to remove, ending with null; or null */
     const char *directory;          /* to run in; or null */
     int input;                      /* the descriptor for its standard input; 0 gives /dev/null */
+    int output, errors;             /* likewise for the other two; 0 puts what it writes in the result */
     uint64_t timeout_ns;            /* 0 for none */
+    /* It stays in gclab's process group, so that Ctrl-C reaches all that it starts. It can have no timeout.
+     */
+    bool hears_interrupts;
 } process_spec;
 
 typedef struct process_result {
@@ -41,7 +46,8 @@ void process_result_free(process_result *result);
  * starts treat SIGXFSZ as they would have. */
 void process_outlive_file_limit(void);
 
-/* Whether `program` is on the PATH. */
+/* Where `program` is on the PATH, or itself if it has a slash; or null. The caller frees it. */
+char *process_find(const char *program);
 bool process_exists(const char *program);
 
 #endif

@@ -1,5 +1,6 @@
 #include "bench/support/scratch.h"
 
+#include "bench/support/folders.h"
 #include "bench/support/memory.h"
 #include "bench/support/text.h"
 
@@ -25,8 +26,7 @@ static bool copy_descriptor(int descriptor, const char *place, scratch_file *fil
 }
 
 bool scratch_open(scratch_file *file, gc_error *error) {
-    const char *folder = getenv("TMPDIR");
-    if (!folder || !*folder) folder = "/tmp";
+    const char *folder = folder_for_temporary_files();
     char *name = text_format("%s/gclab-XXXXXX", folder);
     const int descriptor = mkstemp(name);
     const bool opened = copy_descriptor(descriptor, folder, file, error);

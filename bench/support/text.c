@@ -96,3 +96,18 @@ void text_list_free(text_list *list) {
     free(list->items);
     *list = (text_list){0};
 }
+
+char *text_for_shell(const char *text) {
+    static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:@_";
+    if (*text && !text[strspn(text, PLAIN)]) return text_copy(text);
+    text_list parts = {0};
+    for (const char *rest = text;; rest++) {
+        const size_t length = strcspn(rest, "'");
+        text_list_add(&parts, "'%.*s'", (int)length, rest);
+        rest += length;
+        if (!*rest) break;
+    }
+    char *quoted = text_list_join(&parts, "\\'");
+    text_list_free(&parts);
+    return quoted;
+}

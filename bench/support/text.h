@@ -18,6 +18,9 @@ char *text_as_utf8(const char *text);
 /* For a terminal: each control character becomes a question mark. */
 char *text_printable(const char *text);
 
+/* As one word for a shell, quoted only if it must be. */
+char *text_for_shell(const char *text);
+
 /* Starts zeroed. Once it has an item, `items` ends with null, so it can serve as an argv. */
 typedef struct text_list {
     char **items;

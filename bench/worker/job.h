@@ -1,5 +1,6 @@
 /* What gclab asks of a worker, and what it gets back. Both come from one build, so they share plain structs,
- * in a file that is as a rule the worker's standard input: a worker_job, a worker_result, then the log of events. */
+ * in a file that is as a rule the worker's standard input: a worker_job, a worker_result, then the log of
+ * events. */
 #ifndef BENCH_WORKER_JOB_H
 #define BENCH_WORKER_JOB_H
 
@@ -15,6 +16,8 @@ typedef enum job_task {
     JOB_SIZE, /* only the peak live size, after shrinking by `divisor`; unsupported if the settings clash */
     JOB_FIND_PEAK,  /* where most is live; only a checked worker looks anywhere but at the end */
     JOB_FULL_PAUSE, /* the longest pause of a collection of the whole heap, at `peak` */
+    JOB_SURVEY,     /* of a checked program: its peak live size and place, and what it allocates */
+    JOB_UNMEASURED, /* a program gets its heap from the job, and gives no answer */
 } job_task;
 
 /* Where a collection may be forced. Only a checked worker can stop at an allocation. */
@@ -45,14 +48,20 @@ typedef struct worker_job {
     bool check;
     uint64_t stress_interval;
     bool recording_off;
-    cpu_set_t cpus; /* empty for a worker that is not pinned */
+    cpu_set_t cpus;        /* empty for a worker that is not pinned */
     counter_list counters; /* of a counters pass */
     bool knows_checksum;
     uint64_t expected_checksum;
 
     uint64_t peak_live_bytes; /* for JOB_FIND_PEAK: as the workload declares it */
     peak_place peak;          /* for JOB_FULL_PAUSE */
+
+    bool program_frees;  /* the user says so */
+    uint64_t heaps_made; /* a program counts them here */
 } worker_job;
+
+/* A program keeps its standard input, and finds the file's path in this variable. */
+#define JOB_VARIABLE "GCLAB_JOB"
 
 /* What was taken in the measured region. */
 typedef struct region_totals {
@@ -92,6 +101,9 @@ typedef struct worker_result {
     uint64_t typical_heap_bytes; /* of a heap that resizes */
     gc_work work;
     region_totals region;
+
+    uint64_t failed_allocations; /* of a program, also in an answer that is not complete */
+    bool made_weak_objects;      /* by JOB_SURVEY */
 } worker_result;
 
 /* Only the first failure of a run is kept. */
@@ -116,6 +128,7 @@ enum { JOB_EXIT_CANNOT_MEASURE = 75 };
 #define SIMULATED_END "end"
 #define SIMULATED_MUTATOR "mutator"
 #define SIMULATED_COLLECTOR "collector"
-#define SIMULATED_OWN_THREAD "own-thread" /* the thread is the collector's, up to its next SIMULATED_COLLECTOR */
+#define SIMULATED_OWN_THREAD                                                                                 \
+    "own-thread" /* the thread is the collector's, up to its next SIMULATED_COLLECTOR */
 
 #endif

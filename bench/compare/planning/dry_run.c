@@ -58,8 +58,8 @@ static bool try_collector(plan *made, const planned_run *run, unsigned *divisor,
 
 static bool try_workload(plan *made, size_t index, forecast *outlook, gc_error *error) {
     const planned_workload *work = &made->workloads[index];
-    /* Replaying a trace takes far less time than compiling it did. */
-    unsigned divisor = work->choice.trace_path ? 1 : FIRST_DIVISOR;
+    /* Replaying a trace takes far less time than compiling it did, and a program than its survey. */
+    unsigned divisor = work->choice.trace_path || work->prepared.ready ? 1 : FIRST_DIVISOR;
     const size_t tries = made->collector_count < TRIED_COLLECTORS ? made->collector_count : TRIED_COLLECTORS;
     for (size_t i = 0; i < tries; i++) {
         const size_t collector = i * made->collector_count / tries;

@@ -6,6 +6,8 @@
 #ifndef BENCH_COMPARE_PLANNING_EXPERIMENT_H
 #define BENCH_COMPARE_PLANNING_EXPERIMENT_H
 
+#include "bench/program/terms.h"
+
 #include <gclab/error.h>
 
 #include <jansson.h>
@@ -26,6 +28,9 @@ typedef struct experiment {
     uint64_t timeout_ns;
     const char *shard;
     json_t *environment; /* from environment_parse */
+
+    program_terms program;
+    uint64_t cores;
 
     double precision; /* 0.03 for 3% */
     const char *baseline;

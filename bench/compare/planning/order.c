@@ -28,7 +28,7 @@ static bool is_wanted(const plan *made, const planned_run *run) {
     case PASS_COUNTERS:
         return made->cache.needs_counters_pass;
     case PASS_SIMULATED:
-        return made->cache.source == CACHE_SIMULATED &&
+        return made->workloads[run->workload].cache.source == CACHE_SIMULATED &&
                run->heap == plan_central_heap(&made->workloads[run->workload], run->collector);
     default:
         return cell->next_round <= run->repeat && run->repeat < cell->end_round;

@@ -48,7 +48,7 @@ static profile profiles[] = {
                    .time_limit_ns = 9 * MINUTE_NS / 2,
                    .rounds_limit_ns = 9 * MINUTE_NS / 2},
         .collectors = "jemalloc,refcount,marksweep,semispace,generational,incremental",
-        .workloads = "gcbench,binary-trees,ring,lru,cycles,jq",
+        .workloads = "gcbench,binary-trees,ring,lru,cycles,scheme-server,jq",
         .sizes = quick_sizes,
     },
     {

@@ -1,6 +1,7 @@
 #include "bench/compare/planning/run_plan.h"
 
 #include "bench/compare/planning/order.h"
+#include "bench/run/subject/ready_program.h"
 #include "bench/support/memory.h"
 #include "bench/support/message.h"
 #include "bench/support/units.h"
@@ -83,14 +84,28 @@ static bool check_baseline(const plan *made, const text_list *names, gc_error *e
     return false;
 }
 
+static bool refuse_workload(const text_list *names, size_t index, const program_terms *terms,
+                            gc_error *error) {
+    bool follows_program = terms->build_command != NULL;
+    for (size_t i = 0; i < index; i++)
+        follows_program |= program_kind_of_file(names->items[i]) != PROGRAM_NONE;
+    if (follows_program)
+        gc_error_set(error, error->kind, "%s; a program's arguments come after --", error->message);
+    return false;
+}
+
 /* Every shard checks every name, so that a mistake stops them all. */
 static bool choose_workloads(plan *made, const text_list *names, shard part, gc_error *error) {
+    program_terms terms = made->design->program;
+    terms.timeout_ns = made->design->timeout_ns;
+    terms.environment = made->design->environment;
     made->workloads = memory_zeroed(names->count, sizeof *made->workloads);
     for (size_t i = 0; i < names->count; i++) {
         if (text_list_has(&(text_list){names->items, i}, names->items[i]))
             return GC_FAIL(error, GC_ERROR_INPUT, "the workload '%.200s' is named twice", names->items[i]);
         workload_choice choice;
-        if (!workload_choose(names->items[i], &choice, error)) return false;
+        if (!workload_choose_with(names->items[i], &terms, &choice, error))
+            return refuse_workload(names, i, &terms, error);
         if (i % part.count == part.index)
             made->workloads[made->workload_count++].choice = choice;
         else
@@ -144,6 +159,45 @@ static void add_cells(const plan *made, planned_workload *work, const axes *all,
     }
 }
 
+/* 0 unless each is given in bytes. */
+static uint64_t largest_absolute_heap(const heap_size *sizes, size_t count) {
+    uint64_t largest = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!sizes[i].bytes) return 0;
+        if (sizes[i].bytes > largest) largest = sizes[i].bytes;
+    }
+    return largest;
+}
+
+/* Before any run, so that a build that fails costs no waiting, and a later edit reaches none of them. */
+static bool build_for_collectors(const plan *made, const planned_workload *work, gc_error *error) {
+    if (!work->prepared.ready) return true;
+    program_target *targets = memory_zeroed(2 * made->collector_count, sizeof *targets);
+    size_t count = 0;
+    for (const collector_choice *each = made->collectors; each < made->collectors + made->collector_count;
+         each++) {
+        targets[count++] = (program_target){each->build, false};
+        if (launch_needs_footprint_pass(each)) targets[count++] = (program_target){each->build, true};
+    }
+    const bool built = program_builds_make(work->prepared.ready->builds, targets, count, error);
+    free(targets);
+    return built;
+}
+
+/* A user's program cannot be shrunk, so it is simulated unasked only if it is short. */
+static void plan_cache(const plan *made, planned_workload *work) {
+    enum { LONGEST_SIMULATED_NS = 300000000 };
+    static char reason[] = "the program would be simulated at full size, which takes about 100 times as long "
+                           "as a run; --cache simulated asks for that";
+    work->cache = made->cache;
+    const ready_program *program = work->prepared.ready;
+    if (!program || work->choice.program.kind == PROGRAM_SHIPPED || made->cache.source != CACHE_SIMULATED ||
+        !text_same(made->design->cache, "auto") || program->survey.run_ns <= LONGEST_SIMULATED_NS)
+        return;
+    work->cache.source = CACHE_UNAVAILABLE;
+    work->cache.reason = reason;
+}
+
 static bool prepare_workloads(plan *made, const axes *all, gc_error *error) {
     heap_size *sizes = memory_zeroed(all->heaps.count, sizeof *sizes);
     const double timings = (double)made->workload_count * (double)made->collector_count *
@@ -154,9 +208,11 @@ static bool prepare_workloads(plan *made, const axes *all, gc_error *error) {
                           PLAN_MAX_RUNS));
     for (size_t i = 0; ready && i < made->workload_count; i++) {
         planned_workload *work = &made->workloads[i];
+        work->choice.program.terms.largest_heap_bytes = largest_absolute_heap(sizes, all->heaps.count);
         ready = workload_prepare(&work->choice, made->design->seed, &work->prepared, error) &&
-                add_heaps(work, &all->heaps, sizes, error);
+                build_for_collectors(made, work, error) && add_heaps(work, &all->heaps, sizes, error);
         if (ready) add_cells(made, work, all, sizes);
+        plan_cache(made, work);
     }
     free(sizes);
     return ready;

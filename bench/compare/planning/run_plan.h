@@ -18,6 +18,7 @@ typedef struct planned_cell {
 typedef struct planned_workload {
     workload_choice choice;
     prepared_workload prepared;
+    cache_plan cache; /* borrowed from the plan's, unless simulation is out of reach */
     heap_size *heaps; /* no two have the same key */
     size_t heap_count;
     planned_cell *cells; /* each collector's heaps in turn */

@@ -26,6 +26,7 @@ typedef struct execution {
     plan *made;
     const results_folder *folder;
     execution_terms terms;
+    char *outputs_folder;
     prepared_workload *reduced; /* for each workload, once a simulation needs it */
     lane lanes[PASS_MAX_LANES];
     launch *launches[PASS_MAX_LANES];
@@ -89,7 +90,7 @@ static double allowance_ns(const execution *work, const planned_run *run) {
 
 static prepared_workload *workload_for(execution *work, const planned_run *run, gc_error *error) {
     planned_workload *full = &work->made->workloads[run->workload];
-    if (run->pass != PASS_SIMULATED) return &full->prepared;
+    if (run->pass != PASS_SIMULATED || !workload_can_shrink(&full->choice)) return &full->prepared;
     prepared_workload *reduced = &work->reduced[run->workload];
     if (reduced->choice) return reduced;
     progress_clear(&work->line);
@@ -109,6 +110,7 @@ static bool start_run(execution *work, planned_run *run, gc_error *error) {
     /* Before the worker starts, so that a terminal is not drawing while it is timed. */
     show_progress(work, run);
     run_request request = pass_request(work->made, run, prepared);
+    request.outputs_folder = work->outputs_folder;
     const bool cut_short = allowed_ns < (double)launch_timeout_ns(&request);
     if (cut_short) request.timeout_ns = (uint64_t)allowed_ns;
     work->lanes[vacant] = (lane){run, clock_now_ns(), cut_short};
@@ -229,6 +231,7 @@ bool execute_plan(plan *made, const results_folder *folder, execution_terms term
         .made = made,
         .folder = folder,
         .terms = terms,
+        .outputs_folder = text_format("%s/outputs", folder->path),
         .shares = memory_zeroed(made->workload_count, sizeof *work.shares),
         .reduced = memory_zeroed(made->workload_count, sizeof *work.reduced),
         .outlook = forecast_begin(made),
@@ -244,6 +247,7 @@ bool execute_plan(plan *made, const results_folder *folder, execution_terms term
     progress_end(&work.line);
 
     for (size_t i = 0; i < made->workload_count; i++) prepared_workload_free(&work.reduced[i]);
+    free(work.outputs_folder);
     free(work.reduced);
     free(work.shares);
     forecast_free(&work.outlook);

@@ -25,6 +25,10 @@ static const char *const *names_from_json(const json_t *json, text_list *names) 
     return (const char *const *)names->items;
 }
 
+static json_t *name_to_json(const char *name) {
+    return name ? intent_name_to_json(name) : NULL;
+}
+
 static json_t *count_to_json(uint64_t count) {
     return count ? json_from_count(count) : NULL;
 }
@@ -62,6 +66,12 @@ static json_t *experiment_to_json(const experiment *design) {
         {"time_limit_ns", count_to_json(design->time_limit_ns)},
         {"rounds_limit_ns", count_to_json(design->rounds_limit_ns)},
         {"environment", json_incref(design->environment)},
+        {"cores", count_to_json(design->cores)},
+        {"build", name_to_json(design->program.build_command)},
+        {"arguments", names_to_json(design->program.arguments)},
+        {"stdin", name_to_json(design->program.input_path)},
+        {"ignore_output", design->program.ignores_output ? json_true() : NULL},
+        {"frees", design->program.frees ? json_true() : NULL},
         {"shard", list_to_json(design->shard)},
     };
     json_t *json = memory_require(json_object());
@@ -79,18 +89,31 @@ static bool is_object_of_strings(json_t *json) {
     return json_is_object(json);
 }
 
+static void program_from_json(plan_file *saved) {
+    const json_t *command = json_object_get(saved->json, "build"),
+                 *input = json_object_get(saved->json, "stdin");
+    if (command) saved->build_command = intent_name_from_json(command);
+    if (input) saved->input_path = intent_name_from_json(input);
+    saved->design.program = (program_terms){
+        .build_command = saved->build_command,
+        .arguments = names_from_json(json_object_get(saved->json, "arguments"), &saved->arguments),
+        .input_path = saved->input_path,
+        .ignores_output = json_is_true(json_object_get(saved->json, "ignore_output")),
+        .frees = json_is_true(json_object_get(saved->json, "frees"))};
+}
+
 static bool experiment_from_json(plan_file *saved, gc_error *error) {
     experiment *design = &saved->design;
     json_t *workloads = NULL, *points = NULL;
-    json_int_t repeats = 0, seed = 0, timeout_ns = 0, time_limit_ns = 0, rounds_limit_ns = 0;
+    json_int_t repeats = 0, seed = 0, timeout_ns = 0, time_limit_ns = 0, rounds_limit_ns = 0, cores = 0;
     json_error_t fault;
-    if (json_unpack_ex(saved->json, &fault, 0, "{ss so s?s s?s s?o sI s?F s?s sI ss s?s s?I s?I s?I s?o ss}",
-                       "profile", &design->profile, "workloads", &workloads, "collectors",
-                       &design->collectors, "heaps", &design->heaps, "points", &points, "repeats", &repeats,
-                       "precision", &design->precision, "baseline", &design->baseline, "seed", &seed, "cache",
-                       &design->cache, "events", &design->events, "timeout_ns", &timeout_ns, "time_limit_ns",
-                       &time_limit_ns, "rounds_limit_ns", &rounds_limit_ns, "environment",
-                       &design->environment, "shard", &design->shard) != 0)
+    if (json_unpack_ex(
+            saved->json, &fault, 0, "{ss so s?s s?s s?o sI s?F s?s sI ss s?s s?I s?I s?I s?o ss s?I}",
+            "profile", &design->profile, "workloads", &workloads, "collectors", &design->collectors, "heaps",
+            &design->heaps, "points", &points, "repeats", &repeats, "precision", &design->precision,
+            "baseline", &design->baseline, "seed", &seed, "cache", &design->cache, "events", &design->events,
+            "timeout_ns", &timeout_ns, "time_limit_ns", &time_limit_ns, "rounds_limit_ns", &rounds_limit_ns,
+            "environment", &design->environment, "shard", &design->shard, "cores", &cores) != 0)
         return GC_FAIL(error, GC_ERROR_INPUT, "%s", fault.text);
     design->workloads = names_from_json(workloads, &saved->workloads);
     design->points = names_from_json(points, &saved->points);
@@ -98,15 +121,18 @@ static bool experiment_from_json(plan_file *saved, gc_error *error) {
     if (!design->points && !(design->collectors && design->heaps))
         return GC_FAIL(error, GC_ERROR_INPUT, "it lists no %s", design->heaps ? "collectors" : "heaps");
     if (repeats < 1 || repeats > EXPERIMENT_MAX_REPEATS || seed < 1 || design->precision < 0 ||
-        timeout_ns < 0 || time_limit_ns < 0 || rounds_limit_ns < 0)
-        return GC_FAIL(error, GC_ERROR_INPUT, "its repeats, seed, precision or a time is out of range");
+        timeout_ns < 0 || time_limit_ns < 0 || rounds_limit_ns < 0 || cores < 0)
+        return GC_FAIL(error, GC_ERROR_INPUT,
+                       "its repeats, seed, cores, precision or a time is out of range");
     if (design->environment && !is_object_of_strings(design->environment))
         return GC_FAIL(error, GC_ERROR_INPUT, "its environment is not an object of strings");
     design->repeats = (uint64_t)repeats;
+    design->cores = (uint64_t)cores;
     design->seed = (uint64_t)seed;
     design->timeout_ns = (uint64_t)timeout_ns;
     design->time_limit_ns = (uint64_t)time_limit_ns;
     design->rounds_limit_ns = (uint64_t)rounds_limit_ns;
+    program_from_json(saved);
     return true;
 }
 
@@ -160,6 +186,9 @@ void plan_file_free(plan_file *saved) {
     json_decref(saved->json);
     text_list_free(&saved->workloads);
     text_list_free(&saved->points);
+    text_list_free(&saved->arguments);
+    free(saved->build_command);
+    free(saved->input_path);
     *saved = (plan_file){0};
 }
 
@@ -185,8 +214,10 @@ bool plan_file_agrees(const plan_file *saved, const experiment *asked, gc_error 
     json_object_foreach(now, key, value) {
         if (strstr(key, "_limit_ns") || is_same_value(value, json_object_get(before, key))) continue;
         char *was = describe_value(key, json_object_get(before, key)), *is = describe_value(key, value);
-        if (strcmp(key, "workloads") == 0)
-            text_list_add(&differences, "the workloads were %.400s and are now %.400s", was, is);
+        if (strcmp(key, "workloads") == 0 || strcmp(key, "arguments") == 0)
+            text_list_add(&differences, "the %s were %.400s and are now %.400s", key, was, is);
+        else if (strcmp(key, "ignore_output") == 0)
+            text_list_add(&differences, "--ignore-output was not given");
         else if (strcmp(key, "environment") == 0)
             text_list_add(&differences, "--env was %.400s and is now %.400s", was, is);
         else

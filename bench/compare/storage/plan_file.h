@@ -11,7 +11,8 @@
 typedef struct plan_file {
     experiment design; /* points into the other members */
     json_t *json;
-    text_list workloads, points;
+    text_list workloads, points, arguments;
+    char *build_command, *input_path;
 } plan_file;
 
 bool plan_file_write(const plan *made, const char *directory, gc_error *error);

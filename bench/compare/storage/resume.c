@@ -3,6 +3,7 @@
 #include "bench/compare/storage/folder.h"
 #include "bench/record/machine.h"
 #include "bench/record/runs_file.h"
+#include "bench/run/subject/ready_program.h"
 #include "bench/support/memory.h"
 
 #include <inttypes.h>
@@ -36,15 +37,43 @@ static bool is_unchanged(const char *what, const char *was, const char *is, gc_e
                    what, was ? was : "none", is ? is : "none");
 }
 
-static bool is_comparable(const plan *made, const run_record *record, gc_error *error) {
+static const char *digest_of(const json_t *program) {
+    return json_string_value(json_object_get(program, "digest"));
+}
+
+static bool is_same_program(const run_record *record, const ready_program *program, gc_error *error) {
+    if (!is_unchanged(record->workload, digest_of(record->program), digest_of(program->description), error) ||
+        !is_unchanged("the file of --stdin",
+                      json_string_value(json_object_get(record->workload_settings, "stdin")),
+                      json_string_value(json_object_get(program->settings, "stdin")), error))
+        return false;
+    if (record->status != RUN_OK || !record->checksum || !program->reference.build) return true;
+    /* This shows a change in a file that it reads unasked. */
+    char *what = text_format("the output of %s", record->workload);
+    char *checksum = text_format("%016" PRIx64, program->reference.checksum);
+    const bool same = is_unchanged(what, record->checksum, checksum, error);
+    free(checksum);
+    free(what);
+    return same;
+}
+
+static bool is_same_workload(const run_record *record, planned_workload *work, gc_error *error) {
+    prepared_workload *prepared = &work->prepared;
+    if (!prepared->ready)
+        return is_unchanged(record->workload, record->trace_digest, prepared->trace_digest, error);
+    /* A second survey may find a little more or less, and the heaps must stay those of the first runs. */
+    prepared->peak_live_bytes = record->peak_live_bytes;
+    return is_same_program(record, prepared->ready, error);
+}
+
+static bool is_comparable(plan *made, const run_record *record, gc_error *error) {
     if (!is_unchanged("the machine", record->machine_id, machine_id(), error) ||
         !is_unchanged("gclab's build", record->build_id, machine_build_id(), error))
         return false;
     /* A simulation may replay only a part of the trace, which has another digest. */
     for (size_t i = 0; record->pass != PASS_SIMULATED && i < made->workload_count; i++)
         if (strcmp(record->workload, made->workloads[i].choice.named) == 0)
-            return is_unchanged(record->workload, record->trace_digest,
-                                made->workloads[i].prepared.trace_digest, error);
+            return is_same_workload(record, &made->workloads[i], error);
     return true;
 }
 

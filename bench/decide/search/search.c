@@ -72,6 +72,7 @@ static bool measure(searching *work, search_stage which, const field *points, ui
                    .baseline = which == SEARCH_FINAL ? points->entrants->collector : NULL,
                    .time_limit_ns = overruns ? 0 : (uint64_t)time_ns,
                    .rounds_limit_ns = overruns ? 1 : 0,
+                   .program = work->job->program,
                    .cache = "off"},
         .out = folder,
         .label = search_stage_name(which),

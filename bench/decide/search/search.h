@@ -5,6 +5,7 @@
 #define BENCH_DECIDE_SEARCH_SEARCH_H
 
 #include "bench/decide/advice.h"
+#include "bench/program/terms.h"
 
 /* The smallest heap that a run accepts. */
 enum { SEARCH_LEAST_MEMORY = 4096 };
@@ -14,6 +15,7 @@ typedef struct search {
     limits wanted;
     const char *folder;   /* exists, and holds no results */
     uint64_t deadline_ns; /* by clock_now_ns */
+    program_terms program;
 } search;
 
 /* Leaves the last stage's runs in the folder itself, and writes no report on those. `notes` gets what the

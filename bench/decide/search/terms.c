@@ -4,6 +4,7 @@
 #include "bench/record/machine.h"
 #include "bench/run/subject/heap_size.h"
 #include "bench/run/subject/prepare.h"
+#include "bench/run/subject/ready_program.h"
 #include "bench/support/clock.h"
 
 #include <inttypes.h>
@@ -51,13 +52,14 @@ static bool choose_stretch(const search *job, const workload_choice *choice, ter
     return true;
 }
 
-static bool find_live_size(terms *settled, gc_error *error) {
+static bool find_live_size(const search *job, terms *settled, gc_error *error) {
     workload_choice choice;
-    if (!workload_choose(settled->workload, &choice, error)) return false;
+    if (!workload_choose_with(settled->workload, &job->program, &choice, error)) return false;
     prepared_workload prepared;
     const bool ready = workload_prepare(&choice, DEFAULT_SEED, &prepared, error);
     if (ready) {
         settled->live_bytes = prepared.peak_live_bytes;
+        settled->own_run_ns = prepared.ready ? (double)prepared.ready->survey.run_ns : BUILT_IN_RUN_NS;
         prepared_workload_free(&prepared);
     }
     workload_choice_free(&choice);
@@ -85,16 +87,16 @@ static uint64_t largest_heap(const terms *settled, const search *job, text_list 
 bool terms_settle(const search *job, terms *settled, text_list *notes, gc_error *error) {
     *settled = (terms){.workload = text_copy(job->workload)};
     workload_choice choice;
-    if (!workload_choose(job->workload, &choice, error)) return false;
+    if (!workload_choose_with(job->workload, &job->program, &choice, error)) return false;
     settled->is_trace = choice.trace_path != NULL;
     const bool chosen = !settled->is_trace || choose_stretch(job, &choice, settled, notes, error);
     workload_choice_free(&choice);
-    if (!chosen || !find_live_size(settled, error)) return false;
+    if (!chosen || !find_live_size(job, settled, error)) return false;
     settled->largest_heap_bytes = largest_heap(settled, job, notes);
     return true;
 }
 
 double terms_run_ns(const terms *settled, uint64_t heap_bytes) {
     return effort_run_ns(&settled->trace, settled->part, heap_bytes) +
-           (settled->is_trace ? 0 : BUILT_IN_RUN_NS);
+           (settled->is_trace ? 0 : settled->own_run_ns);
 }

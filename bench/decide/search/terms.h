@@ -9,6 +9,7 @@ typedef struct terms {
     char *workload; /* the search's own, or a stretch of it */
     uint64_t live_bytes;
     uint64_t largest_heap_bytes;
+    double own_run_ns; /* of a workload that is no trace */
     bool is_trace;
     replay_outline trace;
     stretch part;

@@ -1,6 +1,6 @@
 #include "bench/run/launch/full_pause.h"
 
-#include "bench/run/launch/worker.h"
+#include "bench/run/launch/program_run.h"
 #include "bench/run/subject/catalog.h"
 #include "bench/support/clock.h"
 #include "bench/support/memory.h"
@@ -87,8 +87,25 @@ static bool find_peak(const run_request *request, const worker_job *job, uint64_
     return found;
 }
 
+static bool measure_program(const run_request *request, worker_job job, uint64_t *pause_ns, gc_error *error) {
+    const program_order order = {request->workload->ready, request->collector, true, request->environment};
+    job.task = JOB_FULL_PAUSE;
+    job.peak = (peak_place){PEAK_BEFORE_ALLOCATION, order.program->survey.peak_allocation};
+    /* It allocates nothing. */
+    if (job.peak.number == 0) return true;
+    worker asked;
+    if (!program_run_start(&asked, &order, &job, NULL, launch_timeout_ns(request), error)) return false;
+    const worker_answer answer = program_run_finish(&asked, &order);
+    free(answer.exchange);
+    if (answer.result.status != RUN_OK)
+        return GC_FAIL(error, GC_ERROR_SYSTEM, "%s", answer.result.reason.message);
+    *pause_ns = answer.result.full_pause_ns;
+    return true;
+}
+
 static bool measure(const run_request *request, worker_job job, uint64_t deadline_ns, uint64_t *pause_ns,
                     gc_error *error) {
+    if (request->workload->ready) return measure_program(request, job, pause_ns, error);
     if (!find_peak(request, &job, deadline_ns, &job.peak, error)) return false;
     job.task = JOB_FULL_PAUSE;
     const errand how = {.build = request->collector->build,

@@ -5,6 +5,7 @@
 #include "bench/run/launch/environment.h"
 #include "bench/run/launch/full_pause.h"
 #include "bench/run/launch/outcome.h"
+#include "bench/run/launch/program_run.h"
 #include "bench/run/launch/times.h"
 #include "bench/run/misses/events.h"
 #include "bench/run/misses/simulation.h"
@@ -45,6 +46,7 @@ static worker_job job_for(const run_request *request, cpu_grant cpus) {
     worker_job job = {.task = JOB_RUN,
                       .seed = workload->seed,
                       .heap_bytes = heap_size_bytes(request->heap, workload->peak_live_bytes),
+                      .max_heap_bytes = heap_size_most_bytes(request->heap),
                       .pass = request->pass,
                       .check = request->check,
                       .stress_interval = request->stress_interval,
@@ -52,10 +54,7 @@ static worker_job job_for(const run_request *request, cpu_grant cpus) {
                       .cpus = cpu_grant_set(cpus),
                       .knows_checksum = workload->knows_checksum,
                       .expected_checksum = workload->expected_checksum};
-    if (request->heap.automatic) {
-        job.heap_bytes = heap_size_bytes(request->heap, 0);
-        job.max_heap_bytes = request->heap.max_bytes ? request->heap.max_bytes : SIZE_MAX;
-    }
+    if (request->heap.automatic) job.heap_bytes = heap_size_bytes(request->heap, 0);
     char *settings = choice_settings_text(workload->choice->table, &workload->values);
     snprintf(job.workload, JOB_TEXT_BYTES, "%s", workload->choice->name ? workload->choice->name : "");
     snprintf(job.program_path, JOB_TEXT_BYTES, "%s", workload->program.path);
@@ -66,18 +65,33 @@ static worker_job job_for(const run_request *request, cpu_grant cpus) {
     return job;
 }
 
+static program_order order_for(const run_request *request) {
+    return (program_order){request->workload->ready, request->collector, is_checked(request),
+                           request->environment, request->outputs_folder};
+}
+
 static bool start_worker(launch *self, uint64_t timeout_ns, gc_error *error) {
     const run_request *request = &self->request;
     const bool simulated = request->pass == PASS_SIMULATED;
     text_list words = {0};
     if (simulated) simulation_add_command(&words, request->workload->reduction, self->simulation.path);
-    char *path = worker_path(request->collector->build, is_checked(request));
-    text_list_add(&words, "%s", path);
-    free(path);
+    const program_order order = order_for(request);
+    if (!order.program) {
+        char *path = worker_path(request->collector->build, order.checked);
+        text_list_add(&words, "%s", path);
+        free(path);
+    }
     const bool started =
-        worker_start_with(&self->worker, &self->job, &words, request->environment, timeout_ns, error);
+        order.program
+            ? program_run_start(&self->worker, &order, &self->job, &words, timeout_ns, error)
+            : worker_start_with(&self->worker, &self->job, &words, request->environment, timeout_ns, error);
     text_list_free(&words);
     return started;
+}
+
+static worker_answer finish_worker(launch *self) {
+    const program_order order = order_for(&self->request);
+    return order.program ? program_run_finish(&self->worker, &order) : worker_finish(&self->worker);
 }
 
 static void launch_free(launch *self) {
@@ -95,6 +109,9 @@ launch *launch_start(const run_request *request, gc_error *error) {
     const prepared_workload *workload = request->workload;
     if (!heap_size_fits_machine(request->heap, workload->peak_live_bytes, workload->choice->named, error))
         return NULL;
+    /* Before processors are claimed, which the compiler would hold. */
+    const program_target target = {request->collector->build, is_checked(request)};
+    if (workload->ready && !program_builds_make(workload->ready->builds, &target, 1, error)) return NULL;
     launch *self = memory_zeroed(1, sizeof *self);
     *self = (launch){.request = *request};
     environment_note_once(request->environment);
@@ -151,6 +168,8 @@ static uint64_t spare_bytes_for_retry(const launch *self, const worker_result *r
         request->collector->collector->abilities.outside_budget || !machine_build_is_optimized() ||
         result->region.page_faults <= MOST_FAULTS || resident_bytes == GC_NOT_MEASURED)
         return 0;
+    /* A program's own memory has faults that no spare pages would take away. */
+    if (request->workload->ready && !request->collector->collector->abilities.needs_frees) return 0;
     const uint64_t wanted = resident_bytes > heap_bytes ? (resident_bytes - heap_bytes) / 2 * 3 : 0;
     if (wanted > 4 * heap_bytes + SLACK_BYTES || heap_bytes + wanted > machine_memory_bytes() / 4 * 3)
         return 0;
@@ -160,14 +179,14 @@ static uint64_t spare_bytes_for_retry(const launch *self, const worker_result *r
 /* A try that fails, as it may under `ulimit -v`, leaves the answer before it standing. */
 static worker_answer finish_with_few_faults(launch *self) {
     enum { MOST_RETRIES = 3 };
-    worker_answer answer = worker_finish(&self->worker);
+    worker_answer answer = finish_worker(self);
     for (int retries = 0; retries < MOST_RETRIES; retries++) {
         const uint64_t before = self->job.spare_bytes, wanted = spare_bytes_for_retry(self, &answer.result);
         if (wanted <= before) break;
         self->job.spare_bytes = wanted;
         gc_error ignored;
         const worker_answer next = start_worker(self, worker_time_until(self->deadline_ns), &ignored)
-                                       ? worker_finish(&self->worker)
+                                       ? finish_worker(self)
                                        : (worker_answer){.result.status = RUN_CRASHED};
         if (next.result.status != RUN_OK) {
             free(next.exchange);
@@ -191,7 +210,8 @@ static bool simulation_had_room(const launch *self, const run_record *record, gc
 static void describe_processor(const launch *self, run_record *record) {
     record->processor.model = text_copy(machine_processor_name());
     if (self->request.cores) record->processor.limit = self->request.cores;
-    cpu_grant_describe(self->cpus, topology_of_this_machine(), record_thread_count(record), &record->processor);
+    cpu_grant_describe(self->cpus, topology_of_this_machine(), record_thread_count(record),
+                       &record->processor);
 }
 
 static bool take_record(launch *self, const worker_answer *answer, run_record *record, timeline *line,

@@ -26,6 +26,7 @@ typedef struct run_request {
     /* Where a timing pass ends ok with no full collection, and the collector has such pauses, launch_collect
      * runs a second worker for `full_pause_ns`. That takes at most about as long as the first. */
     bool measure_full_pause;
+    const char *outputs_folder; /* where a program's differing outputs are kept; by default a temporary one */
 } run_request;
 
 /* The time that all workers of the launch have together. */

@@ -3,6 +3,7 @@
 #include "bench/record/machine.h"
 #include "bench/run/launch/environment.h"
 #include "bench/run/launch/times.h"
+#include "bench/run/subject/ready_program.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -20,6 +21,10 @@ static void fill_identity(const run_request *request, run_record *record) {
         record->trace_digest = text_copy(workload->trace_digest);
         record->trace = workload->trace;
         json_incref(record->trace.description);
+    }
+    if (workload->ready) {
+        record->program = json_incref(workload->ready->description);
+        json_object_update(record->workload_settings, workload->ready->settings);
     }
     record->build_id = text_copy(machine_build_id());
     record->machine_id = text_copy(machine_id());
@@ -73,7 +78,8 @@ static void fill_work(const worker_result *result, run_record *record) {
     if (!result->finished) return;
     record->allocated_objects = result->allocated_objects;
     record->allocated_bytes = result->allocated_bytes;
-    record->checksum = text_format("%016" PRIx64, result->checksum);
+    if (!json_is_true(json_object_get(record->program, "output_ignored")))
+        record->checksum = text_format("%016" PRIx64, result->checksum);
 }
 
 /* valgrind may be what failed or was slow, and the collector should not take the blame unseen. */
@@ -114,7 +120,7 @@ run_record outcome_record(const run_request *request, const worker_answer *answe
     }
     if (request->pass != PASS_SIMULATED) record.peak_rss_bytes = result->peak_rss_bytes;
     if (request->pass != PASS_TIMING || run_status_is_failure(result->status)) return record;
-    if (!request->recording_off && 
+    if (!request->recording_off &&
         !timeline_from_log(answer->log, answer->log_bytes, result->region.window, line)) {
         free(record.reason);
         record.status = RUN_CRASHED;

@@ -27,22 +27,36 @@ bool worker_start(worker *started, const worker_job *job, const text_list *comma
     return worker_start_with(started, job, command, NULL, timeout_ns, error);
 }
 
-bool worker_start_with(worker *started, const worker_job *job, const text_list *command, json_t *environment,
-                       uint64_t timeout_ns, gc_error *error) {
+bool worker_open_exchange(worker *started, const worker_job *job, uint64_t timeout_ns, gc_error *error) {
     *started = (worker){.timeout_ns = timeout_ns};
     if (!scratch_open_in_memory(&started->exchange, error)) return false;
-    worker_job marked = *job;
-    marked.layout = JOB_LAYOUT;
-    if (exchange_write(started->exchange.descriptor, &marked, sizeof marked, 0, error)) {
-        text_list changes = environment_changes(environment);
-        const process_spec spec = {.argv = (const char *const *)command->items,
-                                   .environment = (const char *const *)changes.items,
-                                   .input = started->exchange.descriptor,
-                                   .timeout_ns = timeout_ns};
-        started->process = process_start(&spec, error);
-        text_list_free(&changes);
-    }
-    if (!started->process) scratch_close(&started->exchange);
+    struct {
+        worker_job job;
+        worker_result result;
+    } blank = {*job};
+    blank.job.layout = JOB_LAYOUT;
+    if (exchange_write(started->exchange.descriptor, &blank, JOB_LOG_OFFSET, 0, error)) return true;
+    scratch_close(&started->exchange);
+    return false;
+}
+
+void worker_close_files(worker *ended) {
+    scratch_close(&ended->exchange);
+    scratch_close(&ended->output);
+    scratch_close(&ended->errors);
+}
+
+bool worker_start_with(worker *started, const worker_job *job, const text_list *command, json_t *environment,
+                       uint64_t timeout_ns, gc_error *error) {
+    if (!worker_open_exchange(started, job, timeout_ns, error)) return false;
+    text_list changes = environment_changes(environment);
+    const process_spec spec = {.argv = (const char *const *)command->items,
+                               .environment = (const char *const *)changes.items,
+                               .input = started->exchange.descriptor,
+                               .timeout_ns = timeout_ns};
+    started->process = process_start(&spec, error);
+    text_list_free(&changes);
+    if (!started->process) worker_close_files(started);
     return started->process != NULL;
 }
 
@@ -73,22 +87,28 @@ static worker_result explain_obstacle(const process_result *end) {
     return result;
 }
 
+worker_answer worker_read_answer(const worker *ended) {
+    size_t bytes = 0;
+    worker_answer answer = {.exchange = scratch_read(&ended->exchange, &bytes)};
+    if (bytes < JOB_LOG_OFFSET) return answer;
+    memcpy(&answer.job, answer.exchange, sizeof answer.job);
+    memcpy(&answer.result, answer.exchange + JOB_RESULT_OFFSET, sizeof answer.result);
+    answer.log = (const uint8_t *)answer.exchange + JOB_LOG_OFFSET;
+    answer.log_bytes = bytes - JOB_LOG_OFFSET;
+    return answer;
+}
+
 worker_answer worker_finish(worker *started) {
     process_result end;
     process_finish(started->process, &end);
-    size_t bytes = 0;
-    worker_answer answer = {.exchange = scratch_read(&started->exchange, &bytes)};
-    scratch_close(&started->exchange);
-    if (end.exit_code == 0 && bytes >= JOB_LOG_OFFSET) {
-        memcpy(&answer.result, answer.exchange + JOB_RESULT_OFFSET, sizeof answer.result);
-        answer.log = (const uint8_t *)answer.exchange + JOB_LOG_OFFSET;
-        answer.log_bytes = bytes - JOB_LOG_OFFSET;
-    }
+    worker_answer answer = worker_read_answer(started);
+    worker_close_files(started);
     answer.cannot_measure = end.exit_code == JOB_EXIT_CANNOT_MEASURE || end.signal == SIGXFSZ;
     if (answer.cannot_measure) {
         answer.result = explain_obstacle(&end);
     } else {
-        if (!answer.result.complete) answer.result = explain_end(&end, started->timeout_ns);
+        if (end.exit_code != 0 || !answer.result.complete)
+            answer.result = explain_end(&end, started->timeout_ns);
         /* Whoever is writing a collector wants to see all that it printed. */
         fputs(end.output, stderr);
         fputs(end.errors, stderr);

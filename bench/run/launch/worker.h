@@ -10,10 +10,12 @@
 typedef struct worker {
     process *process;
     scratch_file exchange;
+    scratch_file output, errors; /* of a program */
     uint64_t timeout_ns;
 } worker;
 
 typedef struct worker_answer {
+    worker_job job;
     worker_result result; /* of a worker that crashed or timed out, only the status and the reason */
     char *exchange;       /* the caller frees it; `log` points into it */
     const uint8_t *log;
@@ -34,5 +36,11 @@ bool worker_start(worker *started, const worker_job *job, const text_list *comma
 bool worker_start_with(worker *started, const worker_job *job, const text_list *command, json_t *environment,
                        uint64_t timeout_ns, gc_error *error);
 worker_answer worker_finish(worker *started);
+
+/* The parts of those that a program's run shares. */
+bool worker_open_exchange(worker *started, const worker_job *job, uint64_t timeout_ns, gc_error *error);
+/* As it stands, complete or not. */
+worker_answer worker_read_answer(const worker *ended);
+void worker_close_files(worker *ended);
 
 #endif

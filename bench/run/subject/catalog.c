@@ -1,9 +1,11 @@
 #include "bench/run/subject/catalog.h"
 
+#include "bench/program/shipped.h"
 #include "bench/record/abilities.h"
 #include "bench/run/builds.h"
 #include "bench/run/launch/environment.h"
 #include "bench/run/launch/worker.h"
+#include "bench/support/json.h"
 #include "bench/support/memory.h"
 #include "bench/support/places.h"
 #include "bench/support/units.h"
@@ -130,9 +132,23 @@ const char *catalog_any_build(gc_error *error) {
     return found ? found->name : NULL;
 }
 
+static json_t *describe_shipped(const shipped_program *program) {
+    return memory_require(json_pack("{ss so si sb sb ss so so}", "name", program->name, "summary",
+                                    json_from_text(program->summary), "version", (int)program->version,
+                                    "gives_free_hints", false, "needs_weak_objects", false, "tiny_settings",
+                                    "size=1", "settings", settings_table_to_json(program->settings), "path",
+                                    json_from_text(program->path)));
+}
+
 json_t *catalog_workloads_json(gc_error *error) {
+    static json_t *list;
+    if (list) return list;
     const build *found = any_build(error);
-    return found ? json_object_get(found->description, "workloads") : NULL;
+    if (!found) return NULL;
+    list = memory_require(json_copy(json_object_get(found->description, "workloads")));
+    for (const shipped_program *each = shipped_programs(); each->name; each++)
+        json_array_append_new(list, describe_shipped(each));
+    return list;
 }
 
 static catalog_workload *workloads; /* in the order of their names */
@@ -152,6 +168,8 @@ const text_list *catalog_workload_names(gc_error *error) {
                                .settings = read_settings(each),
                                .version = (unsigned)json_integer_value(json_object_get(each, "version")),
                                .gives_free_hints = json_is_true(json_object_get(each, "gives_free_hints"))};
+        for (const shipped_program *program = shipped_programs(); program->name; program++)
+            if (text_same(program->name, workloads[i].name)) workloads[i].scheme_path = program->path;
         text_list_add(&names, "%s", workloads[i].name);
     }
     return &names;

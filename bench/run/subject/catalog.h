@@ -14,13 +14,14 @@ typedef struct catalog_workload {
     const char *summary;
     const char *tiny_settings;
     const gc_setting *settings;
+    const char *scheme_path; /* of a shipped program; null for a workload that the workers have */
     unsigned version;
     bool gives_free_hints;
 } catalog_workload;
 
 /* In the order of the build files. */
 const text_list *catalog_collector_names(void);
-/* The built-in workloads; null where no worker answers. */
+/* The built-in workloads, and then the shipped programs; null where no worker answers. */
 const text_list *catalog_workload_names(gc_error *error);
 /* Names such as "jq", by which a shipped trace is named as a workload. */
 const text_list *catalog_trace_names(void);

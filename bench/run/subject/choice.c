@@ -1,6 +1,7 @@
 #include "bench/run/subject/choice.h"
 
 #include "bench/run/subject/catalog.h"
+#include "bench/support/folders.h"
 #include "bench/support/json.h"
 #include "bench/support/memory.h"
 #include "workloads/replay/settings.h"
@@ -141,19 +142,37 @@ static bool refuse_workload(const char *path, int cause, const text_list *built_
     if (strchr(path, '/') || cause != ENOENT)
         return GC_FAIL(error, GC_ERROR_INPUT, "cannot read %.500s: %s", path, strerror(cause));
     char *names = text_list_join(built_in, ", "), *traces = text_list_join(catalog_trace_names(), ", ");
-    gc_error_set(error, GC_ERROR_INPUT,
-                 "unknown workload '%.200s', and no such file; choose from %s%s%s, or a trace file", path,
-                 names, *traces ? ", " : "", traces);
+    gc_error_set(
+        error, GC_ERROR_INPUT,
+        "unknown workload '%.200s', and no such file; choose from %s%s%s, or a trace file or a program", path,
+        names, *traces ? ", " : "", traces);
     free(names);
     free(traces);
     return false;
 }
 
+static bool identify_program(const char *text, const char *colon, workload_choice *choice, gc_error *error) {
+    static const gc_setting no_settings[] = {{0}};
+    choice->table = no_settings;
+    choice->version = 1;
+    if (*colon)
+        return GC_FAIL(error, GC_ERROR_INPUT,
+                       "%.*s is a program, and has no settings; its arguments come after --",
+                       (int)(colon - text), text);
+    const char *path = choice->program.path;
+    return !path || access(path, R_OK) == 0 || file_fail("read", path, errno, error);
+}
+
 /* Sets all but the name and the settings, and moves `colon` to where those begin. */
-static bool identify(const char *text, const char **colon, workload_choice *choice, gc_error *error) {
+static bool identify(const char *text, bool is_built, const char **colon, workload_choice *choice,
+                     gc_error *error) {
     const text_list *names = catalog_workload_names(error);
     if (!names) return false;
     *colon = strchrnul(text, ':');
+    if (is_built) {
+        choice->program.kind = PROGRAM_BUILT;
+        return identify_program(text, *colon, choice, error);
+    }
     char *name = name_before(text, *colon);
     const catalog_workload *built_in = catalog_find_workload(name, NULL);
     char *path = built_in ? NULL : catalog_trace_path(name);
@@ -163,22 +182,29 @@ static bool identify(const char *text, const char **colon, workload_choice *choi
                                     .version = built_in->version,
                                     .gives_free_hints = built_in->gives_free_hints,
                                     .table = built_in->settings};
+        if (built_in->scheme_path)
+            choice->program = (program_source){PROGRAM_SHIPPED, text_copy(built_in->scheme_path)};
         return true;
     }
     if (!path) {
         *colon = access(text, F_OK) == 0 ? text + strlen(text) : settings_of_path(text);
         path = name_before(text, *colon);
     }
+    if (program_kind_of_file(path) != PROGRAM_NONE) {
+        choice->program = (program_source){program_kind_of_file(path), path};
+        return identify_program(text, *colon, choice, error);
+    }
     *choice = (workload_choice){
         .trace_path = path, .version = REPLAY_VERSION, .gives_free_hints = true, .table = replay_settings};
     return access(path, R_OK) == 0 || refuse_workload(path, errno, names, error);
 }
 
-static bool identify_workload(const char *text, workload_choice *choice, choice_outline *outline,
-                              gc_error *error) {
+static bool identify_workload(const char *text, bool has_command, workload_choice *choice,
+                              choice_outline *outline, gc_error *error) {
     *choice = (workload_choice){0};
     const char *colon = NULL;
-    if (!identify(text, &colon, choice, error)) return false;
+    if (!identify(text, has_command && strcmp(text, PROGRAM_BUILT_NAME) == 0, &colon, choice, error))
+        return false;
     *outline =
         (choice_outline){choice->name ? choice->name : "a trace", choice->table, settings_after(colon)};
     return true;
@@ -186,18 +212,24 @@ static bool identify_workload(const char *text, workload_choice *choice, choice_
 
 bool workload_outline(const char *text, choice_outline *outline, gc_error *error) {
     workload_choice choice;
-    const bool known = identify_workload(text, &choice, outline, error);
+    const bool known = identify_workload(text, true, &choice, outline, error);
     workload_choice_free(&choice);
     return known;
 }
 
 bool workload_choose(const char *text, workload_choice *choice, gc_error *error) {
+    return workload_choose_with(text, &(program_terms){0}, choice, error);
+}
+
+bool workload_choose_with(const char *text, const program_terms *terms, workload_choice *choice,
+                          gc_error *error) {
     choice_outline outline;
-    if (!identify_workload(text, choice, &outline, error) ||
+    if (!identify_workload(text, terms->build_command != NULL, choice, &outline, error) ||
         !read_settings(&outline, &choice->values, error)) {
         workload_choice_free(choice);
         return false;
     }
+    if (choice->program.kind != PROGRAM_SHIPPED) choice->program.terms = *terms;
     choice->named = text_as_utf8(text);
     choice->settings = choice_settings_json(choice->table, &choice->values);
     return true;
@@ -206,6 +238,7 @@ bool workload_choose(const char *text, workload_choice *choice, gc_error *error)
 void workload_choice_free(workload_choice *choice) {
     free(choice->named);
     free(choice->trace_path);
+    free(choice->program.path);
     json_decref(choice->settings);
     *choice = (workload_choice){0};
 }

@@ -3,6 +3,7 @@
 #ifndef BENCH_RUN_SUBJECT_CHOICE_H
 #define BENCH_RUN_SUBJECT_CHOICE_H
 
+#include "bench/program/terms.h"
 #include "bench/support/text.h"
 
 #include <gclab/heap.h>
@@ -19,8 +20,9 @@ typedef struct collector_choice {
 
 typedef struct workload_choice {
     char *named;      /* as in the record */
-    const char *name; /* of a built-in workload; null for a trace */
-    char *trace_path; /* null for a built-in workload */
+    const char *name; /* of a built-in workload or a shipped program; else null */
+    char *trace_path; /* null but for a trace */
+    program_source program;
     unsigned version;
     bool gives_free_hints;
     const gc_setting *table;
@@ -34,6 +36,9 @@ void collector_choice_free(collector_choice *choice);
 /* The name of a built-in workload or shipped trace wins over a file; a path that exists is taken whole;
  * otherwise settings begin at the last ':' that "key=" follows. */
 bool workload_choose(const char *text, workload_choice *choice, gc_error *error);
+/* The same, with the terms that a program of the user's is run on. What they point to must last. */
+bool workload_choose_with(const char *text, const program_terms *terms, workload_choice *choice,
+                          gc_error *error);
 void workload_choice_free(workload_choice *choice);
 
 /* A name taken apart, with its settings not yet read. */

@@ -71,6 +71,11 @@ uint64_t heap_size_bytes(heap_size size, uint64_t peak_live_bytes) {
     return (uint64_t)fmin(fmax(round(size.multiple * (double)peak_live_bytes), HEAP_SIZE_SMALLEST), 0x1p63);
 }
 
+uint64_t heap_size_most_bytes(heap_size size) {
+    if (!size.automatic) return 0;
+    return size.max_bytes ? size.max_bytes : SIZE_MAX;
+}
+
 heap_size heap_size_scaled(heap_size size, uint64_t from_live_bytes, uint64_t to_live_bytes) {
     if (size.multiple > 0 || from_live_bytes == to_live_bytes) return size;
     const double live = (double)from_live_bytes;

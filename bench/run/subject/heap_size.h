@@ -20,6 +20,9 @@ bool heap_size_parse(const char *text, heap_size *size, gc_error *error);
 /* A multiple is raised to HEAP_SIZE_SMALLEST where it comes to less. For an automatic heap it is a guess. */
 uint64_t heap_size_bytes(heap_size size, uint64_t peak_live_bytes);
 
+/* For gc_options.max_heap_bytes: 0 unless it is automatic. */
+uint64_t heap_size_most_bytes(heap_size size);
+
 /* The heap that is as roomy for `to_live_bytes` as this one is for `from_live_bytes`. */
 heap_size heap_size_scaled(heap_size size, uint64_t from_live_bytes, uint64_t to_live_bytes);
 

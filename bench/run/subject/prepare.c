@@ -1,8 +1,10 @@
 #include "bench/run/subject/prepare.h"
 
 #include "bench/cache/compile.h"
+#include "bench/program/shipped.h"
 #include "bench/run/launch/worker.h"
 #include "bench/run/subject/catalog.h"
+#include "bench/run/subject/ready_program.h"
 #include "bench/support/memory.h"
 #include "bench/support/message.h"
 #include "workloads/replay/description/json.h"
@@ -66,9 +68,18 @@ static bool compile_trace(prepared_workload *prepared, gc_error *error) {
     return true;
 }
 
+static bool make_program_ready(prepared_workload *prepared, gc_error *error) {
+    prepared->ready = ready_program_make(prepared->choice, &prepared->values, prepared->seed, error);
+    if (!prepared->ready) return false;
+    prepared->peak_live_bytes = prepared->ready->survey.peak_live_bytes;
+    prepared->threads = prepared->ready->mutators;
+    return true;
+}
+
 bool workload_prepare(const workload_choice *choice, uint64_t seed, prepared_workload *prepared,
                       gc_error *error) {
     *prepared = (prepared_workload){.choice = choice, .seed = seed, .values = choice->values, .reduction = 1};
+    if (choice->program.kind != PROGRAM_NONE) return make_program_ready(prepared, error);
     if (choice->name) return ask_size(prepared, 1, error);
     if (!compile_trace(prepared, error)) return false;
     const char *warning = prepared->facts->trace.warning;
@@ -87,13 +98,28 @@ static bool is_pipe(const char *path) {
     return stat(path, &status) != 0 || !S_ISREG(status.st_mode);
 }
 
+bool workload_can_shrink(const workload_choice *choice) {
+    return choice->program.kind == PROGRAM_NONE || choice->program.kind == PROGRAM_SHIPPED;
+}
+
+static bool shrink_program(prepared_workload *reduced, unsigned divisor, gc_error *error) {
+    const workload_choice *choice = reduced->choice;
+    if (!workload_can_shrink(choice)) return make_program_ready(reduced, error);
+    const uint64_t size = reduced->values.values[SHIPPED_SIZE].whole;
+    char *settings =
+        text_format("%s=%" PRIu64, choice->table[SHIPPED_SIZE].name, (size + divisor - 1) / divisor);
+    const bool valid = gc_settings_parse(choice->table, choice->name, settings, &reduced->values, error);
+    free(settings);
+    return valid && make_program_ready(reduced, error);
+}
+
 bool workload_prepare_reduced(const prepared_workload *full, unsigned divisor, prepared_workload *reduced,
                               gc_error *error) {
     const workload_choice *choice = full->choice;
     *reduced =
         (prepared_workload){.choice = choice, .seed = full->seed, .values = full->values, .reduction = 1};
-    if (choice->name) {
-        if (!ask_size(reduced, divisor, error)) return false;
+    if (!choice->trace_path) {
+        if (!(full->ready ? shrink_program : ask_size)(reduced, divisor, error)) return false;
         /* A workload that is small already shrinks by less than it was asked to. */
         const double ratio = (double)full->peak_live_bytes / fmax((double)reduced->peak_live_bytes, 1);
         while (reduced->reduction < divisor && reduced->reduction * M_SQRT2 < ratio) reduced->reduction *= 2;
@@ -109,6 +135,7 @@ bool workload_prepare_reduced(const prepared_workload *full, unsigned divisor, p
 }
 
 void prepared_workload_free(prepared_workload *prepared) {
+    ready_program_free(prepared->ready);
     free(prepared->trace_digest);
     free(prepared->facts);
     json_decref(prepared->trace.description);

@@ -1,5 +1,5 @@
 /* A workload made ready for any number of runs: a trace is compiled here, or found in the cache, as a file
- * that the workers map. After a failure there is nothing to free. */
+ * that the workers map, and a program is built and surveyed. After a failure there is nothing to free. */
 #ifndef BENCH_RUN_SUBJECT_PREPARE_H
 #define BENCH_RUN_SUBJECT_PREPARE_H
 
@@ -22,6 +22,8 @@ typedef struct prepared_workload {
     struct replay_facts *facts;
     scratch_file program;
 
+    struct ready_program *ready; /* null unless the workload is a program */
+
     /* The first run that finishes works this out, and later ones are spared the time. */
     bool knows_checksum;
     uint64_t expected_checksum;
@@ -29,6 +31,9 @@ typedef struct prepared_workload {
 
 bool workload_prepare(const workload_choice *choice, uint64_t seed, prepared_workload *prepared,
                       gc_error *error);
+
+/* False for a program of the user's, which is always run whole. */
+bool workload_can_shrink(const workload_choice *choice);
 
 /* `full` with its live data and work about `divisor` times smaller, a power of two, for simulation. A trace
  * that is long is cut to its beginning, and its `reduction` stays 1. */

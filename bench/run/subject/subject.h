@@ -12,7 +12,8 @@ typedef struct subject {
 } subject;
 
 /* `chosen` starts zeroed, and is freed by the caller in every case. */
-bool subject_choose(const char *command, const operands *words, subject *chosen, gc_error *error);
+bool subject_choose(const char *command, const operands *words, program_terms terms, subject *chosen,
+                    gc_error *error);
 void subject_free(subject *chosen);
 
 #endif

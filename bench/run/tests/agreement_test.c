@@ -92,10 +92,12 @@ int main(void) {
     const text_list *names = catalog_workload_names(&error);
     if (!names) return fprintf(stderr, "%s\n", error.message), 1;
     struct CMUnitTest *tests = calloc(names->count, sizeof *tests);
+    size_t count = 0;
     for (size_t i = 0; i < names->count; i++)
-        tests[i] =
-            (struct CMUnitTest){names->items[i], all_collectors_agree, .initial_state = names->items[i]};
-    const int failures = _cmocka_run_group_tests("agreement", tests, names->count, NULL, NULL);
+        if (!catalog_find_workload(names->items[i], &error)->scheme_path)
+            tests[count++] =
+                (struct CMUnitTest){names->items[i], all_collectors_agree, .initial_state = names->items[i]};
+    const int failures = _cmocka_run_group_tests("agreement", tests, count, NULL, NULL);
     free(tests);
     return failures;
 }

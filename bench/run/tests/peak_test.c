@@ -49,7 +49,8 @@ static void the_peak_of_every_workload_is_found(void **state) {
     (void)state;
     if (!text_list_has(catalog_collector_names(), "semispace")) skip();
     const text_list *names = catalog_workload_names(&error);
-    for (size_t i = 0; i < names->count; i++) check_workload(names->items[i]);
+    for (size_t i = 0; i < names->count; i++)
+        if (!catalog_find_workload(names->items[i], &error)->scheme_path) check_workload(names->items[i]);
 }
 
 int main(void) {

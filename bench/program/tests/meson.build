@@ -1,0 +1,6 @@
+foreach name : ['builds', 'commands', 'runs']
+  test(
+    'program-' + name, find_program('./' + name + '.sh'),
+    env: command_test_env, depends: command_test_depends, suite: 'program', timeout: 300,
+  )
+endforeach
