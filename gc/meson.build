@@ -3,11 +3,11 @@ install_subdir('include/gclab', install_dir: get_option('includedir'))
 
 # Errors, settings and names: what needs no collector.
 gc_common = static_library(
-  'gclab-common', 'core/assert.c', 'core/cause.c', 'core/error.c', 'core/settings.c',
+  'gclab-common', 'core/assert.c', 'core/cause.c', 'core/collector_threads.c', 'core/error.c', 'core/settings.c',
   include_directories: gc_include,
   install: true,
 )
-gc_common_dep = declare_dependency(include_directories: gc_include, link_with: gc_common)
+gc_common_dep = declare_dependency(include_directories: gc_include, link_with: gc_common, dependencies: dependency('threads'))
 
 # Code compiled with this alone can be linked with any build's `checked_dep`.
 gc_checked_dep = declare_dependency(compile_args: '-DGCLAB_CHECKED', dependencies: gc_common_dep)
@@ -20,7 +20,7 @@ gc_library_args += ['-DGCLAB_LIBRARY'] + (get_option('b_sanitize') == 'none' ? [
 gc_parts = static_library(
   'gclab-parts',
   'checked/address_table.c', 'checked/checker.c', 'checked/root_walk.c', 'checked/verifier.c',
-  'core/heap.c', 'core/mutators.c', 'core/pause.c', 'core/roots.c',
+  'core/heap.c', 'core/mutators.c', 'core/own_threads.c', 'core/pause.c', 'core/roots.c', 'core/world.c',
   'parts/generations/buffer.c',
   'parts/memory/budget.c', 'parts/memory/os.c', 'parts/memory/page_mover.c', 'parts/memory/residency.c',
   'parts/memory/side_tables.c', 'parts/memory/sizing.c',
@@ -79,7 +79,7 @@ foreach entry : gc_collectors
     name: 'gclab-' + name,
     description: 'gclab\'s allocator interface, backed by ' + name,
     # Given the target gc_common, meson would make every file require the first one that names it.
-    libraries: [library, '-lgclab-common', outside],
+    libraries: [library, '-lgclab-common', '-pthread', outside],
     extra_cflags: flags,
   )
 endforeach

@@ -5,7 +5,8 @@
 /* clang-format off */
 #define EACH_ABILITY(X) \
     X(moves_objects) X(reclaims_cycles) X(needs_frees) X(counts_references) X(generational) X(incremental) \
-    X(conservative) X(outside_budget) X(single_heap) X(headers) X(weak_objects) X(pins_any_object) X(resizes)
+    X(conservative) X(outside_budget) X(single_heap) X(headers) X(weak_objects) X(pins_any_object) X(resizes) \
+    X(several_mutators) X(parallel) X(concurrent)
 /* clang-format on */
 
 #endif

@@ -50,17 +50,18 @@ bool gc_checker_find_layout(gc_heap *heap, gc_value reference, gc_layout *layout
     const bool held = gc_large_space_contains(&heap->large, reference)
                           ? gc_large_space_find(&heap->large, reference.bits) == object
                           : gc_linked_plan.holds(heap, object);
-    if (!held || !(object->header & GC_HEADER_TAG)) return false;
+    const uint64_t header = held ? gc_header_of(reference) : 0;
+    if (!(header & GC_HEADER_TAG)) return false;
 
-    const bool large = object->header & GC_HEADER_LARGE;
-    const size_t bytes = large ? gc_large_of(object)->bytes : gc_header_bytes(object->header);
-    const size_t shape = large ? gc_large_of(object)->values : gc_header_shape(object->header);
-    const unsigned tag = gc_header_tag(object->header);
-    if (gc_header_is_ephemeron(object->header)) {
+    const bool large = header & GC_HEADER_LARGE;
+    const size_t bytes = large ? gc_large_of(object)->bytes : gc_header_bytes(header);
+    const size_t shape = large ? gc_large_of(object)->values : gc_header_shape(header);
+    const unsigned tag = gc_header_tag(header);
+    if (gc_header_is_ephemeron(header)) {
         *layout = gc_ephemeron_layout(tag);
         return bytes == gc_layout_standard_bytes(*layout);
     }
-    if (object->header & GC_HEADER_MAPPED) {
+    if (header & GC_HEADER_MAPPED) {
         *layout = gc_tagged(gc_record(bytes / GC_WORD_BYTES - 1, shape), tag);
         return gc_layout_is_possible(*layout);
     }

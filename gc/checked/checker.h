@@ -13,18 +13,21 @@ typedef struct gc_visit {
     size_t next_waiter; /* of an ephemeron: the number of another that waits for the same key, or 0 */
 } gc_visit;
 
+typedef struct gc_checked_mutator {
+    gc_value newest; /* the object that gc_init may fill, or null */
+    bool in_free_walk;
+    uint64_t allocations, stress_state, bytes_since_metering;
+} gc_checked_mutator;
+
+/* Outside a stop, what is not a mutator's own is read and written in a look. */
 typedef struct gc_checker {
     gc_inspector inspector;
     bool headerless;
     gc_address_table layouts; /* of headerless objects, with the option `check` */
     gc_address_table pins;    /* those that are added, each with its object for a number */
     gc_census allocated;
-    gc_value newest; /* the object that gc_init may fill, or null */
-    bool in_free_walk;
     gc_value quarantine[GC_QUARANTINE_OBJECTS];
     size_t quarantined;
-    uint64_t stress_state;
-    uint64_t bytes_since_metering;
 
     /* The verifier's. */
     gc_address_table visited;
@@ -33,6 +36,8 @@ typedef struct gc_checker {
     size_t queue_capacity;
     bool has_digest;
     uint64_t digest;
+
+    gc_checked_mutator mutators[GC_MAX_MUTATORS];
 } gc_checker;
 
 GC_INLINE gc_checker *gc_checker_of(const gc_heap *heap) {

@@ -12,7 +12,11 @@ enum {
 gc_heap *gc_require_heap(gc_mutator *mutator) {
     gc_heap *heap = gc_base_of(mutator)->heap;
     if (!heap->inspector) gc_misuse("the heap was made by code compiled without -DGCLAB_CHECKED");
-    if (!heap->mutators) gc_misuse("the mutator is used after gc_mutator_detach");
+    const gc_mutator_base *base = gc_base_of(mutator);
+    if (!base->thread) gc_misuse("the mutator is used after gc_mutator_detach");
+    if (base->has_left) gc_misuse("the mutator is used between gc_mutator_leave and gc_mutator_enter");
+    if (heap->options.max_mutators > 1 && base->thread != gc_this_thread())
+        gc_misuse("the mutator is used by another thread than the one that attached it");
     return heap;
 }
 
@@ -20,12 +24,19 @@ static gc_checker *checker_of(gc_mutator *mutator) {
     return gc_checker_of(gc_require_heap(mutator));
 }
 
+static gc_checked_mutator *state_of(gc_mutator *mutator) {
+    return &checker_of(mutator)->mutators[gc_base_of(mutator)->number];
+}
+
 bool gc_require_object(gc_mutator *mutator, gc_value object, const char *operation, gc_layout *layout) {
     if (!gc_is_reference(object))
         gc_misuse("%s on %s, which is no reference", operation, gc_is_null(object) ? "null" : "an immediate");
     gc_heap *heap = gc_require_heap(mutator);
     if (!gc_checker_knows_layouts(heap)) return false;
-    if (!gc_checker_find_layout(heap, object, layout))
+    gc_look_begin(heap);
+    const bool is_held = gc_checker_find_layout(heap, object, layout);
+    gc_look_end(heap);
+    if (!is_held)
         gc_misuse("stale reference in %s: the object has moved or died, or is of another heap", operation);
     return true;
 }
@@ -61,9 +72,9 @@ static void require_slots(gc_mutator *mutator, gc_value object, size_t first, si
 }
 
 void gc_reach_safe_point(gc_mutator *mutator, const char *operation) {
-    gc_checker *checker = checker_of(mutator);
-    if (checker->in_free_walk) gc_misuse("%s inside a free walk", operation);
-    checker->newest = gc_null();
+    gc_checked_mutator *state = state_of(mutator);
+    if (state->in_free_walk) gc_misuse("%s inside a free walk", operation);
+    state->newest = gc_null();
 }
 
 gc_heap *gc_heap_create(const gc_options *options, gc_error *error) {
@@ -72,7 +83,8 @@ gc_heap *gc_heap_create(const gc_options *options, gc_error *error) {
     gc_checker *checker = gc_checker_reserve(sizeof *checker);
     checker->inspector.before_pause = gc_verifier_before_pause;
     checker->inspector.after_pause = gc_verifier_after_pause;
-    checker->stress_state = heap->options.stress_seed;
+    for (unsigned number = 0; number < heap->options.max_mutators; number++)
+        checker->mutators[number].stress_state = heap->options.stress_seed + number;
 #ifdef GC_HEADERLESS
     checker->headerless = true;
 #endif
@@ -87,8 +99,7 @@ void gc_heap_destroy(gc_heap *heap) {
     if (!heap) return;
     gc_checker *checker = gc_checker_of(heap);
     for (size_t i = 0; i < gc_min(checker->quarantined, GC_QUARANTINE_OBJECTS); i++)
-        unchecked_free((gc_mutator *)(heap->mutators ? heap->mutators : heap->detached),
-                       checker->quarantine[i]);
+        unchecked_free((gc_mutator *)gc_mutator_numbered(heap, 0), checker->quarantine[i]);
     unchecked_heap_destroy(heap);
     gc_verifier_release(checker);
     gc_address_table_release(&checker->layouts);
@@ -106,46 +117,67 @@ void gc_mutator_detach(gc_mutator *mutator) {
     unchecked_mutator_detach(mutator);
 }
 
-static void apply_stress(gc_heap *heap) {
-    gc_checker *checker = gc_checker_of(heap);
-    const uint64_t interval = heap->options.stress_interval;
-    if (!interval || (checker->allocated.objects + 1) % interval != 0) return;
-    checker->stress_state = checker->stress_state * UINT64_C(6364136223846793005) + 1;
+unsigned gc_mutator_number(gc_mutator *mutator) {
+    gc_require_heap(mutator);
+    return unchecked_mutator_number(mutator);
+}
+
+void gc_mutator_leave(gc_mutator *mutator) {
+    gc_reach_safe_point(mutator, "gc_mutator_leave");
+    unchecked_mutator_leave(mutator);
+}
+
+void gc_mutator_enter(gc_mutator *mutator) {
+    if (!gc_base_of(mutator)->has_left) gc_misuse("gc_mutator_enter without gc_mutator_leave");
+    unchecked_mutator_enter(mutator);
+    gc_require_heap(mutator);
+}
+
+static void apply_stress(gc_mutator *mutator) {
+    gc_checked_mutator *state = state_of(mutator);
+    const uint64_t interval = gc_heap_of(mutator)->options.stress_interval;
+    if (!interval || (state->allocations + 1) % interval != 0) return;
+    state->stress_state = state->stress_state * UINT64_C(6364136223846793005) + 1;
     /* A cycle of steps must often be left to finish, or its later phases go untested. */
     const uint64_t rarity = STRESS_STEPS_PER_FULL * (gc_linked_plan.collector.abilities.incremental ? 16 : 1);
-    const bool full = (checker->stress_state >> 33) % rarity == 1;
-    (full ? gc_heap_collect : gc_heap_step)(heap);
+    const bool full = (state->stress_state >> 33) % rarity == 1;
+    (full ? gc_mutator_collect : gc_mutator_step)(gc_base_of(mutator));
 }
 
 /* Whether the footprint, with the object just allocated, is within the budget. */
-static bool fits_metered(gc_heap *heap, gc_layout layout) {
+static bool fits_metered(gc_mutator *mutator, gc_layout layout) {
+    gc_heap *heap = gc_heap_of(mutator);
     if (!heap->options.meter_footprint || !gc_linked_plan.measure_footprint) return true;
-    gc_checker *checker = gc_checker_of(heap);
-    checker->bytes_since_metering += gc_layout_standard_bytes(layout);
-    if (checker->bytes_since_metering < METER_BYTES && heap->work.peak_footprint_bytes) return true;
-    const uint64_t footprint = gc_linked_plan.measure_footprint(heap);
+    gc_checked_mutator *state = state_of(mutator);
+    state->bytes_since_metering += gc_layout_standard_bytes(layout);
+    if (state->bytes_since_metering < METER_BYTES && heap->work.peak_footprint_bytes) return true;
+    const uint64_t footprint = gc_linked_plan.measure_footprint(mutator);
     if (footprint > heap->options.max_heap_bytes) return false;
-    checker->bytes_since_metering = 0;
+    state->bytes_since_metering = 0;
     heap->work.peak_footprint_bytes = gc_max(heap->work.peak_footprint_bytes, footprint);
     return true;
 }
 
 void gc_before_allocation(gc_mutator *mutator, const char *operation) {
     gc_reach_safe_point(mutator, operation);
-    apply_stress(gc_require_heap(mutator));
+    gc_safepoint(gc_base_of(mutator));
+    apply_stress(mutator);
 }
 
 gc_value gc_after_allocation(gc_mutator *mutator, gc_root *root, gc_root before, gc_value object,
                              gc_layout layout) {
     gc_heap *heap = gc_require_heap(mutator);
     if (gc_is_null(object)) return object;
-    if (!fits_metered(heap, layout)) {
+    gc_look_begin(heap);
+    if (!fits_metered(mutator, layout)) {
+        gc_look_end(heap);
         unchecked_free(mutator, object);
         *root = before;
         return gc_null();
     }
     gc_checker *checker = gc_checker_of(heap);
-    checker->newest = object;
+    state_of(mutator)->newest = object;
+    state_of(mutator)->allocations++;
     checker->allocated.objects++;
     checker->allocated.bytes += gc_layout_bytes(layout);
     checker->inspector.unfreed.objects++;
@@ -153,6 +185,7 @@ gc_value gc_after_allocation(gc_mutator *mutator, gc_root *root, gc_root before,
         gc_address_table_put(&checker->layouts, object.bits)->layout = layout;
         checker->inspector.unfreed.bytes += gc_layout_standard_bytes(layout);
     }
+    gc_look_end(heap);
     return object;
 }
 
@@ -177,10 +210,29 @@ void gc_store(gc_mutator *mutator, gc_value object, size_t slot, gc_value value)
 void gc_init(gc_mutator *mutator, gc_value object, size_t slot, gc_value value) {
     require_slots(mutator, object, slot, 1, "gc_init");
     gc_require_value(mutator, value, "gc_init");
-    if (object.bits != checker_of(mutator)->newest.bits)
+    if (object.bits != state_of(mutator)->newest.bits)
         gc_misuse("late gc_init: only the newest object may be filled so, before any allocation or poll");
     if (!gc_is_null(unchecked_load(mutator, object, slot))) gc_misuse("gc_init on a slot that is not null");
     unchecked_init(mutator, object, slot, value);
+}
+
+gc_value gc_load_acquire(gc_mutator *mutator, gc_value object, size_t slot) {
+    require_slots(mutator, object, slot, 1, "gc_load_acquire");
+    return unchecked_load_acquire(mutator, object, slot);
+}
+
+void gc_store_release(gc_mutator *mutator, gc_value object, size_t slot, gc_value value) {
+    require_slots(mutator, object, slot, 1, "gc_store_release");
+    gc_require_value(mutator, value, "gc_store_release");
+    unchecked_store_release(mutator, object, slot, value);
+}
+
+bool gc_compare_and_swap(gc_mutator *mutator, gc_value object, size_t slot, gc_value expected,
+                         gc_value desired) {
+    require_slots(mutator, object, slot, 1, "gc_compare_and_swap");
+    gc_require_value(mutator, expected, "gc_compare_and_swap");
+    gc_require_value(mutator, desired, "gc_compare_and_swap");
+    return unchecked_compare_and_swap(mutator, object, slot, expected, desired);
 }
 
 void gc_copy(gc_mutator *mutator, gc_value to, size_t to_slot, gc_value from, size_t from_slot,
@@ -250,6 +302,7 @@ void gc_free(gc_mutator *mutator, gc_value object) {
     gc_checker *checker = checker_of(mutator);
     gc_layout layout;
     const bool known = gc_require_object(mutator, object, "gc_free", &layout);
+    gc_look_begin(gc_heap_of(mutator));
     checker->inspector.unfreed.objects--;
     if (known) {
         gc_address_table_remove(&checker->layouts, gc_address_table_find(&checker->layouts, object.bits));
@@ -262,20 +315,21 @@ void gc_free(gc_mutator *mutator, gc_value object) {
         *place = object;
         object = released;
     }
+    gc_look_end(gc_heap_of(mutator));
     unchecked_free(mutator, object);
 }
 
 void gc_free_walk_begin(gc_mutator *mutator) {
-    gc_checker *checker = checker_of(mutator);
-    if (checker->in_free_walk) gc_misuse("gc_free_walk_begin inside a free walk");
-    checker->in_free_walk = true;
+    gc_checked_mutator *state = state_of(mutator);
+    if (state->in_free_walk) gc_misuse("gc_free_walk_begin inside a free walk");
+    state->in_free_walk = true;
     unchecked_free_walk_begin(mutator);
 }
 
 void gc_free_walk_end(gc_mutator *mutator) {
-    gc_checker *checker = checker_of(mutator);
-    if (!checker->in_free_walk) gc_misuse("gc_free_walk_end outside a free walk");
-    checker->in_free_walk = false;
+    gc_checked_mutator *state = state_of(mutator);
+    if (!state->in_free_walk) gc_misuse("gc_free_walk_end outside a free walk");
+    state->in_free_walk = false;
     unchecked_free_walk_end(mutator);
 }
 
@@ -296,9 +350,15 @@ void gc_collect(gc_mutator *mutator) {
 
 gc_census gc_heap_reachable(gc_heap *heap) {
     if (!heap->options.check) gc_misuse("gc_heap_reachable needs the option `check`");
-    return gc_verifier_count_reachable(heap);
+    const bool has_locked = gc_world_stop_for_this_thread(heap);
+    const gc_census reachable = gc_verifier_count_reachable(heap);
+    if (has_locked) gc_heap_unlock(heap);
+    return reachable;
 }
 
 gc_census gc_heap_allocated(const gc_heap *heap) {
-    return gc_checker_of(heap)->allocated;
+    gc_look_begin(heap);
+    const gc_census allocated = gc_checker_of(heap)->allocated;
+    gc_look_end(heap);
+    return allocated;
 }

@@ -16,20 +16,31 @@ static bool is_in_frame(const gc_root *root, const gc_frame *frame) {
     return index < GC_FRAME_MAX_ROOTS && (frame->map >> index & 1);
 }
 
-void gc_require_root(gc_mutator *mutator, const gc_root *root, const char *operation) {
-    const gc_heap *heap = gc_require_heap(mutator);
+static bool is_root(gc_mutator *mutator, const gc_root *root) {
+    const gc_heap *heap = gc_heap_of(mutator);
     const gc_globals *globals = heap->roots.globals, *range = heap->roots.ranges;
     /* Side by side, so that the newest of each kind is found at once. */
     for (const gc_frame *frame = roots_of(mutator)->frames; frame || globals || range;) {
-        if (is_in_frame(root, frame) || is_in_set(root, globals) || is_in_set(root, range)) return;
+        if (is_in_frame(root, frame) || is_in_set(root, globals) || is_in_set(root, range)) return true;
         if (frame) frame = frame->caller;
         if (globals) globals = globals->next;
         if (range) range = range->next;
     }
     GC_EACH_SUSPENDED (each, roots_of(mutator))
         for (const gc_frame *frame = each->frames; frame; frame = frame->caller)
-            if (is_in_frame(root, frame)) return;
-    gc_misuse("%s on a root that is in no frame and no globals, nor within a range's length", operation);
+            if (is_in_frame(root, frame)) return true;
+    return false;
+}
+
+void gc_require_root(gc_mutator *mutator, const gc_root *root, const char *operation) {
+    gc_heap *heap = gc_require_heap(mutator);
+    if (is_in_frame(root, gc_base_of(mutator)->roots.frames)) return;
+    gc_lists_lock(heap);
+    const bool is_known = is_root(mutator, root);
+    gc_lists_unlock(heap);
+    if (!is_known)
+        gc_misuse("%s on a root that is in no frame%s and no globals, nor within a range's length", operation,
+                  heap->options.max_mutators > 1 ? " of this mutator" : "");
 }
 
 void gc_require_no_frames(gc_mutator *mutator) {
@@ -102,15 +113,17 @@ static uintptr_t stamp_for(const void *list, const void *member) {
     return (uintptr_t)list * UINT64_C(0x9e3779b97f4a7c15) ^ (uintptr_t)member;
 }
 
-static void require_new_set(gc_globals *const *list, const gc_globals *set, const char *kind) {
+static void require_new_set(gc_heap *heap, gc_globals *const *list, const gc_globals *set, const char *kind) {
     if (set->stamp != stamp_for(list, set)) return;
+    gc_lists_lock(heap);
     for (const gc_globals *each = *list; each; each = each->next)
         if (each == set) gc_misuse("%s added twice", kind);
+    gc_lists_unlock(heap);
 }
 
 void gc_globals_add(gc_mutator *mutator, gc_globals *globals, gc_root *roots, size_t count) {
     gc_globals *const *list = &gc_require_heap(mutator)->roots.globals;
-    require_new_set(list, globals, "globals");
+    require_new_set(gc_heap_of(mutator), list, globals, "globals");
     unchecked_globals_add(mutator, globals, roots, count);
     globals->stamp = stamp_for(list, globals);
 }
@@ -124,7 +137,7 @@ void gc_globals_remove(gc_mutator *mutator, gc_globals *globals) {
 
 void gc_range_add(gc_mutator *mutator, gc_range *range, gc_root *roots, size_t capacity) {
     gc_globals *const *list = &gc_require_heap(mutator)->roots.ranges;
-    require_new_set(list, &range->set, "a range");
+    require_new_set(gc_heap_of(mutator), list, &range->set, "a range");
     if (capacity && !roots) gc_misuse("gc_range_add with no array for the range");
     unchecked_range_add(mutator, range, roots, capacity);
     range->set.stamp = stamp_for(list, range);

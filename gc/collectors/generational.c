@@ -109,6 +109,7 @@ static void step(gc_heap *heap) {
 /* The middle is worth collecting alone while that wins back half of what a full collection did. */
 static void collect_what_is_due(gc_heap *heap) {
     generational *self = (generational *)heap;
+    gc_world_stop(heap); /* barriers are still adding to the remembered set */
     const bool middle_will_do = self->has_middle &&
                                 self->room_after_middle >= self->schedule.room_after_full &&
                                 !gc_sizing_wants_full_collection(&heap->budget);
@@ -124,7 +125,10 @@ static gc_object *try_allocate_small(gc_mutator *mutator, gc_layout layout) {
 }
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
-    return gc_allocate_or_collect(mutator, gc_blob(bytes - GC_WORD_BYTES), try_allocate_small);
+    gc_heap_lock(mutator->base.heap, &mutator->base);
+    gc_object *object = gc_allocate_or_collect(mutator, gc_blob(bytes - GC_WORD_BYTES), try_allocate_small);
+    gc_heap_unlock(mutator->base.heap);
+    return object;
 }
 
 static gc_object *try_allocate_large(gc_mutator *mutator, gc_layout layout) {
@@ -199,7 +203,8 @@ const gc_plan gc_linked_plan = {
                           .generational = true,
                           .headers = true,
                           .weak_objects = true,
-                          .resizes = true},
+                          .resizes = true,
+                          .several_mutators = true},
             .settings = settings,
         },
     .heap_struct_bytes = sizeof(generational),

@@ -36,7 +36,7 @@ static gc_object *grow_and_take(gc_mutator *mutator, size_t bytes) {
     const size_t growth = gc_min(GC_GROWTH_BYTES, gc_budget_available(&self->heap.budget));
     gc_region_resize(self->space, gc_region_claimed_bytes(self->space) + growth);
     char *end = self->space->start + gc_region_claimed_bytes(self->space);
-    return gc_packed_lend_and_take(&self->objects, end, &mutator->bump, bytes);
+    return gc_packed_lend_and_take(&self->objects, end, SIZE_MAX, &mutator->bump, bytes);
 }
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {

@@ -19,7 +19,8 @@ library_probe = '''
 int main(void) { return !gc_linked_plan.start; }
 '''
 gc_folder = meson.project_source_root() / 'gc'
-probe_args = ['-D_GNU_SOURCE', '-Werror=implicit-function-declaration', gc_folder / 'core/assert.c', gc_folder / 'core/pause.c', gc_folder / 'parts/memory/os.c']
+probe_args = ['-D_GNU_SOURCE', '-pthread', '-Werror=implicit-function-declaration', gc_folder / 'core/assert.c', gc_folder / 'core/pause.c', gc_folder / 'parts/memory/os.c']
+probe_args += [gc_folder / 'core/mutators.c', gc_folder / 'core/roots.c', gc_folder / 'core/world.c', gc_folder / 'parts/roots/ledger.c']
 manual_args = ['-DGCLAB_FAST_PATHS=manual', gc_folder / 'parts/spaces/manual.c']
 libgc_parts = [gc_folder / 'parts/roots/stacks.c', gc_folder / 'parts/tracing/libgc_tracer.c', gc_folder / 'parts/tracing/phases.c', gc_folder / 'parts/tracing/weak.c']
 foreach name, outside : {

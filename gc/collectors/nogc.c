@@ -30,7 +30,7 @@ gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
     nogc *self = (nogc *)mutator->base.heap;
     retire(mutator);
     char *end = self->small.top + gc_min(GROWTH_BYTES, (size_t)(self->large_start - self->small.top));
-    return gc_packed_lend_and_take(&self->small, end, &mutator->bump, bytes);
+    return gc_packed_lend_and_take(&self->small, end, SIZE_MAX, &mutator->bump, bytes);
 }
 
 static gc_object *allocate_large(gc_mutator *mutator, gc_layout layout) {

@@ -122,17 +122,25 @@ static void retire(gc_mutator *mutator) {
 static gc_object *grow_and_take(gc_mutator *mutator, size_t bytes) {
     semispace *self = (semispace *)mutator->base.heap;
     retire(mutator);
-    const size_t growth = gc_min(GC_GROWTH_BYTES, gc_budget_available(&self->heap.budget) / 2);
-    resize_halves(self, gc_region_claimed_bytes(self->active) + growth / GC_PAGE_BYTES * GC_PAGE_BYTES);
+    const size_t claimed = gc_region_claimed_bytes(self->active);
+    const size_t unlent = claimed - gc_packed_bytes(&self->objects);
+    const size_t room = gc_budget_available(&self->heap.budget) / 2 / GC_PAGE_BYTES * GC_PAGE_BYTES;
+    const size_t share = gc_packed_share(&self->heap, unlent + room, bytes);
+    if (unlent < share) resize_halves(self, claimed + gc_min(GC_GROWTH_BYTES, room));
     char *end = self->active->start + gc_region_claimed_bytes(self->active);
-    return gc_packed_lend_and_take(&self->objects, end, &mutator->bump, bytes);
+    return gc_packed_lend_and_take(&self->objects, end, share, &mutator->bump, bytes);
 }
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
+    gc_heap *heap = mutator->base.heap;
+    gc_heap_lock(heap, &mutator->base);
     gc_object *object = grow_and_take(mutator, bytes);
-    if (object) return object;
-    collect(mutator->base.heap);
-    return grow_and_take(mutator, bytes);
+    if (!object) {
+        collect(heap);
+        object = grow_and_take(mutator, bytes);
+    }
+    gc_heap_unlock(heap);
+    return object;
 }
 
 static bool start(gc_heap *heap) {
@@ -164,7 +172,8 @@ const gc_plan gc_linked_plan = {
                           .reclaims_cycles = true,
                           .headers = true,
                           .weak_objects = true,
-                          .resizes = true},
+                          .resizes = true,
+                          .several_mutators = true},
         },
     .heap_struct_bytes = sizeof(semispace),
     .mutator_bytes = sizeof(gc_mutator),

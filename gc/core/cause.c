@@ -5,6 +5,7 @@ const char *gc_cause_name(gc_cause cause) {
         [GC_CAUSE_FULL] = "full",           [GC_CAUSE_MINOR] = "minor",         [GC_CAUSE_MIDDLE] = "middle",
         [GC_CAUSE_MARK_STEP] = "mark-step", [GC_CAUSE_SWEEP] = "sweep",         [GC_CAUSE_FORCED] = "forced",
         [GC_CAUSE_CASCADE] = "cascade",     [GC_CAUSE_FREE_WALK] = "free-walk", [GC_CAUSE_COUNTS] = "counts",
+        [GC_CAUSE_STOP] = "stop",
     };
     return (size_t)cause < sizeof names / sizeof names[0] ? names[cause] : NULL;
 }

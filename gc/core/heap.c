@@ -52,7 +52,7 @@ static bool start(gc_heap *heap, gc_error *error) {
     if (is_one_heap_too_many())
         return GC_FAIL(error, GC_ERROR_INPUT, "%s allows one heap in a process", name);
     if (!plan->outside_allocator &&
-        !gc_budget_open(&heap->budget, &heap->options, plan->heap_struct_bytes + plan->mutator_bytes))
+        !gc_budget_open(&heap->budget, &heap->options, plan->heap_struct_bytes + gc_mutators_bytes(heap)))
         return lack_address_space(bytes, error);
     const bool has_large_space =
         plan->outside_allocator ||
@@ -69,12 +69,19 @@ static bool may_open(const gc_options *options, bool checked, gc_error *error) {
     if (!checked && (options->check || options->stress_interval || options->meter_footprint))
         return GC_FAIL(error, GC_ERROR_INPUT,
                        "check, stress_interval and meter_footprint need a build with -DGCLAB_CHECKED");
+    if (options->max_mutators > GC_MAX_MUTATORS)
+        return GC_FAIL(error, GC_ERROR_INPUT, "max_mutators is %u; the most is %d", options->max_mutators,
+                       GC_MAX_MUTATORS);
+    if (options->max_mutators > 1 && !plan->collector.abilities.several_mutators)
+        return GC_FAIL(error, GC_ERROR_INPUT, "%s allows one mutator at a time, and max_mutators is %u",
+                       plan->collector.name, options->max_mutators);
     return true;
 }
 
 static void release(gc_heap *heap) {
     gc_mutators_close(heap);
     gc_budget_close(&heap->budget);
+    gc_world_close(&heap->world);
     gc_os_release(heap, plan->heap_struct_bytes);
 }
 
@@ -92,6 +99,8 @@ gc_heap *gc_heap_open(const gc_options *options, bool checked, gc_error *error) 
     if (checked) gc_assertions_are_on = true;
     heap->options = given;
     heap->options.settings = NULL;
+    if (!given.max_mutators) heap->options.max_mutators = 1;
+    gc_world_open(&heap->world, given.max_mutators > 1 || plan->collector.abilities.concurrent);
     heap->settings = settings;
     heap->pages = gc_page_policy_for(&heap->options);
     heap->last_collected = GC_OLD;
@@ -107,16 +116,24 @@ void gc_heap_close(gc_heap *heap) {
     release(heap);
 }
 
+static gc_object *allocate_in_large_space(gc_mutator *mutator, gc_layout layout) {
+    gc_heap *heap = gc_heap_of(mutator);
+    gc_object *object = gc_large_space_allocate(&heap->large, layout);
+    if (object) return object;
+    gc_heap_collect(heap);
+    return gc_large_space_allocate(&heap->large, layout);
+}
+
 gc_object *gc_heap_allocate_large(gc_mutator *mutator, size_t values, size_t bytes) {
     gc_heap *heap = gc_heap_of(mutator);
     const gc_layout layout = gc_mixed(values, bytes);
     if (!gc_layout_is_possible(layout)) return NULL;
     if (!plan->outside_allocator && gc_layout_bytes(layout) > heap->options.max_heap_bytes) return NULL;
-    if (plan->allocate_large) return plan->allocate_large(mutator, layout);
-    gc_object *object = gc_large_space_allocate(&heap->large, layout);
-    if (object) return object;
-    gc_heap_collect(heap);
-    return gc_large_space_allocate(&heap->large, layout);
+    gc_heap_lock(heap, gc_base_of(mutator));
+    gc_object *object =
+        (plan->allocate_large ? plan->allocate_large : allocate_in_large_space)(mutator, layout);
+    gc_heap_unlock(heap);
+    return object;
 }
 
 void gc_heap_collect(gc_heap *heap) {
@@ -131,7 +148,32 @@ void gc_heap_poll(gc_heap *heap) {
     (plan->poll ? plan->poll : gc_heap_step)(heap);
 }
 
+static void run_locked(gc_mutator_base *mutator, void (*work)(gc_heap *)) {
+    gc_heap_lock(mutator->heap, mutator);
+    work(mutator->heap);
+    gc_heap_unlock(mutator->heap);
+}
+
+/* Another thread may have done it meanwhile. */
+static void poll_if_still_due(gc_heap *heap) {
+    if (heap->work_is_due) gc_heap_poll(heap);
+}
+
+void gc_mutator_poll(gc_mutator_base *mutator) {
+    gc_safepoint(mutator);
+    if (mutator->heap->work_is_due) run_locked(mutator, poll_if_still_due);
+}
+
+void gc_mutator_step(gc_mutator_base *mutator) {
+    run_locked(mutator, gc_heap_step);
+}
+
+void gc_mutator_collect(gc_mutator_base *mutator) {
+    run_locked(mutator, gc_heap_collect);
+}
+
 gc_work gc_heap_work(const gc_heap *heap) {
+    gc_look_begin(heap);
     gc_work work = heap->work;
     work.heap_bytes = work.peak_heap_bytes = GC_NOT_MEASURED;
     if (!plan->outside_allocator) {
@@ -140,14 +182,21 @@ gc_work gc_heap_work(const gc_heap *heap) {
         work.peak_heap_bytes = heap->budget.sizing.peak_bytes;
     }
     work.swept_bytes += heap->large.swept_bytes;
+    for (unsigned number = 0; number < heap->options.max_mutators; number++)
+        work.barrier_slow_paths +=
+            __atomic_load_n(&gc_mutator_numbered(heap, number)->slow_barriers, __ATOMIC_RELAXED);
     if (plan->add_work) plan->add_work(heap, &work);
+    gc_look_end(heap);
     return work;
 }
 
 gc_census gc_heap_census(gc_heap *heap) {
     gc_census census = {0};
+    const bool has_locked = gc_world_stop_for_this_thread(heap);
     gc_mutators_retire(heap);
     gc_large_space_count(&heap->large, &census);
     plan->count(heap, &census);
-    return gc_weak_leave_out_tables(&heap->weak, census);
+    census = gc_weak_leave_out_tables(&heap->weak, census);
+    if (has_locked) gc_heap_unlock(heap);
+    return census;
 }

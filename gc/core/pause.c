@@ -9,11 +9,13 @@ static uint64_t used_bytes(const gc_heap *heap) {
 
 void gc_pause_begin(gc_heap *heap, gc_cause cause) {
     GC_ASSERT(!heap->is_paused);
-    heap->is_paused = true;
+    if (cause != GC_CAUSE_SWEEP) gc_world_stop(heap);
+    const bool stops_all = cause != GC_CAUSE_SWEEP || heap->world.state == GC_WORLD_STOPPED;
+    heap->is_paused = heap->world.holder_has_paused = true;
     if (heap->inspector) heap->inspector->before_pause(heap, cause);
     const gc_listener *listener = &heap->options.listener;
     if (listener->pause_begins) listener->pause_begins(listener->context);
-    heap->pause = (gc_pause){.cause = cause, .used_bytes_before = used_bytes(heap)};
+    heap->pause = (gc_pause){.cause = cause, .used_bytes_before = used_bytes(heap), .stops_all = stops_all};
 }
 
 void gc_pause_recast(gc_heap *heap, gc_cause cause) {
@@ -33,4 +35,16 @@ void gc_pause_end(gc_heap *heap) {
     const gc_listener *listener = &heap->options.listener;
     if (listener->pause_ends) listener->pause_ends(listener->context, &heap->pause);
     if (heap->inspector) heap->inspector->after_pause(heap, &heap->pause);
+}
+
+void gc_own_pause_begin(gc_mutator_base *mutator) {
+    const gc_listener *listener = &mutator->heap->options.listener;
+    if (listener->pause_begins) listener->pause_begins(listener->context);
+}
+
+void gc_own_pause_end(gc_mutator_base *mutator, gc_cause cause) {
+    const gc_pause pause = {
+        .cause = cause, .used_bytes_before = GC_NOT_MEASURED, .used_bytes_after = GC_NOT_MEASURED};
+    const gc_listener *listener = &mutator->heap->options.listener;
+    if (listener->pause_ends) listener->pause_ends(listener->context, &pause);
 }

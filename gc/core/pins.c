@@ -4,21 +4,26 @@
 #include <gclab/gc.h>
 
 bool gc_pin_link(gc_mutator *mutator, gc_pin *pin, gc_value object) {
-    if (!gc_this_collector()->abilities.pins_any_object && !(gc_object_of(object)->header & GC_HEADER_LARGE))
+    if (!gc_this_collector()->abilities.pins_any_object && !(gc_header_of(object) & GC_HEADER_LARGE))
         return false;
     gc_globals_add(mutator, &pin->globals, &pin->root, 1);
     gc_root_set(mutator, &pin->root, object);
-    pin->link = &gc_heap_of(mutator)->pins;
+    gc_heap *heap = gc_heap_of(mutator);
+    gc_lists_lock(heap);
+    pin->link = &heap->pins;
     pin->next = *pin->link;
     if (pin->next) pin->next->link = &pin->next;
     *pin->link = pin;
+    gc_lists_unlock(heap);
     return true;
 }
 
 void gc_pin_unlink(gc_mutator *mutator, gc_pin *pin) {
+    gc_lists_lock(gc_heap_of(mutator));
     *pin->link = pin->next;
     if (pin->next) pin->next->link = pin->link;
     pin->link = NULL;
+    gc_lists_unlock(gc_heap_of(mutator));
     gc_globals_remove(mutator, &pin->globals);
 }
 

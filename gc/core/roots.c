@@ -4,7 +4,7 @@
 
 #include "gc/parts/roots/seals.h"
 
-static void link_set(gc_globals **list, gc_globals *set, gc_root *roots, size_t count) {
+void gc_set_link(gc_globals **list, gc_globals *set, gc_root *roots, size_t count) {
     *set = (gc_globals){.next = *list, .link = list, .roots = roots, .count = count};
     if (set->next) set->next->link = &set->next;
     *list = set;
@@ -12,18 +12,24 @@ static void link_set(gc_globals **list, gc_globals *set, gc_root *roots, size_t 
 
 void gc_globals_link(gc_heap *heap, gc_globals *globals, gc_root *roots, size_t count) {
     for (size_t i = 0; i < count; i++) roots[i].word = 0;
-    link_set(&heap->roots.globals, globals, roots, count);
+    gc_lists_lock(heap);
+    gc_set_link(&heap->roots.globals, globals, roots, count);
+    gc_lists_unlock(heap);
 }
 
-void gc_globals_unlink(gc_globals *globals) {
+void gc_globals_unlink(gc_heap *heap, gc_globals *globals) {
+    gc_lists_lock(heap);
     GC_ASSERT(*globals->link == globals);
     *globals->link = globals->next;
     if (globals->next) globals->next->link = globals->link;
+    gc_lists_unlock(heap);
 }
 
 void gc_range_link(gc_heap *heap, gc_range *range, gc_root *roots, size_t capacity) {
     *range = (gc_range){.capacity = capacity};
-    link_set(&heap->roots.ranges, &range->set, roots, 0);
+    gc_lists_lock(heap);
+    gc_set_link(&heap->roots.ranges, &range->set, roots, 0);
+    gc_lists_unlock(heap);
 }
 
 static void suspend(gc_mutator_roots *own, gc_coroutine *coroutine) {

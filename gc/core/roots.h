@@ -5,6 +5,9 @@
 #include "gc/core/plan.h"
 #include "gc/parts/tracing/scan.h"
 
+/* With the lists' lock held. It leaves the roots as they are. */
+void gc_set_link(gc_globals **list, gc_globals *set, gc_root *roots, size_t count);
+
 /* Makes a mutator's roots ready, with no frames. */
 void gc_roots_attach(gc_mutator_base *mutator);
 

@@ -13,12 +13,13 @@
 #include <gclab/marks.h>
 #include <gclab/pins.h>
 #include <gclab/roots.h>
+#include <gclab/threads.h>
 #include <gclab/value.h>
 #include <gclab/weak.h>
 
 /* Of the interface. The minor version rises when something is added. */
 #define GCLAB_VERSION_MAJOR 1
-#define GCLAB_VERSION_MINOR 2
+#define GCLAB_VERSION_MINOR 3
 
 #ifdef __cplusplus
 extern "C" {
@@ -28,7 +29,8 @@ extern "C" {
 GCLAB_API gc_heap *gc_heap_create(const gc_options *options, gc_error *error);
 GCLAB_API void gc_heap_destroy(gc_heap *heap);
 
-/* Gives the calling thread its handle. A heap has one mutator at a time: null while another is attached. */
+/* Gives the calling thread its handle. Null if max_mutators, by default one, are attached, or if this thread
+ * has one that has not left. */
 GCLAB_API gc_mutator *gc_mutator_attach(gc_heap *heap);
 GCLAB_API void gc_mutator_detach(gc_mutator *mutator);
 
@@ -71,7 +73,8 @@ GCLAB_API void gc_free(gc_mutator *mutator, gc_value object);
 GCLAB_API void gc_free_walk_begin(gc_mutator *mutator);
 GCLAB_API void gc_free_walk_end(gc_mutator *mutator);
 
-/* Lets the collector do work that is due. Call it in long stretches that store and do not allocate. */
+/* Lets the collector do work that is due, and other threads collect. Call it in long stretches that do not
+ * allocate. */
 GCLAB_API void gc_poll(gc_mutator *mutator);
 /* Does the collector's smallest unit of work, due or not: a minor collection, or one step of a cycle. */
 GCLAB_API void gc_collect_step(gc_mutator *mutator);

@@ -26,13 +26,16 @@ typedef struct gc_abilities {
     bool counts_references;
     bool generational;
     bool incremental;
-    bool conservative;    /* takes any word, also one into an object, for a reference; may keep garbage */
-    bool outside_budget;  /* never reclaims; a reference line that is not ranked */
-    bool single_heap;     /* a process can make one heap, once */
-    bool headers;         /* gc_tag_of, gc_size_of and gc_slots_of work on untagged objects too */
-    bool weak_objects;    /* clears weak references and ephemerons, and queues finalizers */
-    bool pins_any_object; /* elsewhere only large objects, and those from gc_new_pinnable */
-    bool resizes;         /* follows max_heap_bytes; the others hold no heap to a size */
+    bool conservative;     /* takes any word, also one into an object, for a reference; may keep garbage */
+    bool outside_budget;   /* never reclaims; a reference line that is not ranked */
+    bool single_heap;      /* a process can make one heap, once */
+    bool headers;          /* gc_tag_of, gc_size_of and gc_slots_of work on untagged objects too */
+    bool weak_objects;     /* clears weak references and ephemerons, and queues finalizers */
+    bool pins_any_object;  /* elsewhere only large objects, and those from gc_new_pinnable */
+    bool resizes;          /* follows max_heap_bytes; the others hold no heap to a size */
+    bool several_mutators; /* max_mutators may be more than 1 */
+    bool parallel; /* as many threads work in a pause as its setting `workers` says, the program's included */
+    bool concurrent; /* it runs a thread beside the program */
 } gc_abilities;
 
 typedef struct gc_collector {
@@ -45,6 +48,16 @@ typedef struct gc_collector {
 /* The collector that this program was linked with. */
 const gc_collector *gc_this_collector(void);
 
+/* How many threads a collector starts for itself. */
+typedef struct gc_own_threads {
+    unsigned in_pauses; /* that help the thread that collects */
+    unsigned beside_program;
+} gc_own_threads;
+
+/* `given` was parsed from the table `declared`. */
+gc_own_threads gc_collector_threads(gc_abilities abilities, const gc_setting *declared,
+                                    const gc_settings *given);
+
 typedef enum gc_cause {
     GC_CAUSE_FULL,      /* a collection of the whole heap */
     GC_CAUSE_MINOR,     /* of the young objects */
@@ -55,6 +68,7 @@ typedef enum gc_cause {
     GC_CAUSE_CASCADE,   /* a long chain of counts falling to zero */
     GC_CAUSE_FREE_WALK, /* a long walk that frees a structure by hand */
     GC_CAUSE_COUNTS,    /* deferred counts being applied */
+    GC_CAUSE_STOP,      /* all mutators stopped, and nothing was collected */
 } gc_cause;
 
 /* A short lower-case name; null for a value past the last cause. */
@@ -67,9 +81,11 @@ typedef struct gc_pause {
     bool ends_collection;
     uint64_t used_bytes_before; /* the budget in use, less any copy reserve; or GC_NOT_MEASURED */
     uint64_t used_bytes_after;
+    bool stops_all; /* every mutator, and not just the thread that worked */
 } gc_pause;
 
-/* Calls come in pairs and never nest. A listener may read the heap's figures, and may not use a mutator. */
+/* Calls come in pairs, on the thread that works, and never nest there; those of several threads may overlap.
+ * A listener may read the heap's figures, and may not use a mutator. */
 typedef struct gc_listener {
     void *context;
     void (*pause_begins)(void *context);
@@ -85,6 +101,32 @@ typedef struct gc_move_listener {
     void (*move_begins)(void *context);
     void (*move_ends)(void *context);
 } gc_move_listener;
+
+typedef struct gc_wait {
+    bool for_pause; /* or stop, of another thread's; if not, threads only contended for the heap's lock */
+    gc_cause cause; /* of the last of those */
+} gc_wait;
+
+/* Each call comes on the thread that it is about, and may not use the heap. */
+typedef struct gc_thread_listener {
+    void *context;
+    /* This thread asks all mutators to stop; they have; they may go on. Its pauses lie between the last two.
+     * A heap with one mutator has no stops, unless its collector is concurrent. */
+    void (*stop_begins)(void *context);
+    void (*stop_reached)(void *context);
+    void (*stop_ends)(void *context);
+    /* This thread waits for another, at a safepoint or for the heap's lock. */
+    void (*wait_begins)(void *context);
+    void (*wait_ends)(void *context, const gc_wait *wait);
+    /* Last in gc_mutator_attach, if it succeeds, and in gc_mutator_detach. */
+    void (*mutator_attached)(void *context);
+    void (*mutator_detached)(void *context);
+    /* On each of the collector's own threads, inside gc_heap_create and gc_heap_destroy. */
+    void (*thread_begins)(void *context);
+    void (*thread_ends)(void *context);
+} gc_thread_listener;
+
+enum { GC_MAX_MUTATORS = 1024 };
 
 /* Zero means the default in every member. */
 typedef struct gc_options {
@@ -107,6 +149,9 @@ typedef struct gc_options {
      * this. More than the machine has, such as SIZE_MAX, means all that it has. */
     size_t max_heap_bytes;
     unsigned room_percent; /* of the live data, that such a heap leaves free after a collection; 200 */
+
+    unsigned max_mutators; /* that may be attached at once; 1. More needs the ability `several_mutators`. */
+    gc_thread_listener thread_listener;
 } gc_options;
 
 /* Totals since the heap was made, the same on any machine. Each may be GC_NOT_MEASURED. */
@@ -127,6 +172,7 @@ typedef struct gc_work {
         root_visits; /* by minor collections, deferred counts and incremental steps; a frame counts too */
 } gc_work;
 
+/* Any thread may call it. It is no safepoint. */
 gc_work gc_heap_work(const gc_heap *heap);
 
 /* Bytes are as gc_layout_standard_bytes counts them; GC_NOT_MEASURED where objects carry no size. */
@@ -135,7 +181,7 @@ typedef struct gc_census {
     uint64_t bytes;
 } gc_census;
 
-/* What the collector holds. Call it straight after gc_collect. */
+/* What the collector holds. Call it straight after gc_collect. It stops all mutators, and is a safepoint. */
 gc_census gc_heap_census(gc_heap *heap);
 
 #ifdef __cplusplus

@@ -1,6 +1,7 @@
 #include "gc/parts/generations/buffer.h"
 
-enum { WINDOW_ENTRIES = 512 };
+/* Larger takes the lock less often. Smaller wastes less of the buffer when many mutators each have one. */
+enum { WINDOW_ENTRIES = 512, WINDOWS_FOR_EACH_MUTATOR = 8 };
 
 static size_t fit(void *owner, size_t bytes) {
     gc_buffer *buffer = owner;
@@ -28,17 +29,30 @@ bool gc_buffer_note_nearly_full(gc_buffer *buffer) {
 
 /* No window reaches past `nearly_full`, so the entries there come here one by one. */
 void gc_buffer_add_past_window(gc_buffer *buffer, gc_window *window, void *entry) {
+    gc_lists_lock(buffer->heap);
     gc_buffer_add(buffer, entry);
-    if (buffer->top >= buffer->nearly_full) return;
-    window->cursor = buffer->top;
-    window->limit = buffer->top += gc_min(WINDOW_ENTRIES, (size_t)(buffer->nearly_full - buffer->top));
+    if (buffer->top < buffer->nearly_full) {
+        const size_t share = (size_t)(buffer->nearly_full - buffer->top) /
+                             (gc_heap_is_shared(buffer->heap)
+                                  ? (size_t)WINDOWS_FOR_EACH_MUTATOR * buffer->heap->options.max_mutators
+                                  : 1);
+        window->cursor = buffer->top;
+        window->limit = buffer->top += gc_min(WINDOW_ENTRIES, share);
+    }
+    gc_lists_unlock(buffer->heap);
 }
 
+/* A window that has another above it is filled up with repeats of the entry before. */
 void gc_buffer_retire(gc_buffer *buffer, gc_mutator_base *mutator) {
     gc_window *window = &mutator->remembered[buffer->window];
     if (window->cursor != window->limit) {
-        GC_ASSERT(window->limit == buffer->top);
-        buffer->top = window->cursor;
+        gc_lists_lock(buffer->heap);
+        GC_ASSERT(window->limit == buffer->top || gc_heap_is_shared(buffer->heap));
+        if (window->limit == buffer->top)
+            buffer->top = window->cursor;
+        else
+            for (void **place = window->cursor; place < window->limit; place++) *place = window->cursor[-1];
+        gc_lists_unlock(buffer->heap);
     }
     *window = (gc_window){0};
 }
@@ -46,6 +60,7 @@ void gc_buffer_retire(gc_buffer *buffer, gc_mutator_base *mutator) {
 size_t gc_buffer_entries(const gc_buffer *buffer) {
     if (!buffer->heap) return 0;
     ptrdiff_t entries = buffer->top - buffer->start;
+    if (gc_heap_is_shared(buffer->heap)) return (size_t)entries;
     GC_EACH_MUTATOR (mutator, buffer->heap) {
         const gc_window *window = &mutator->remembered[buffer->window];
         entries -= window->limit - window->cursor;

@@ -41,6 +41,7 @@ GC_INLINE void gc_buffer_remember(gc_buffer *buffer, gc_window *window, void *en
 /* Closes the mutator's window. */
 void gc_buffer_retire(gc_buffer *buffer, gc_mutator_base *mutator);
 
+/* With several mutators, their open windows count as full. */
 size_t gc_buffer_entries(const gc_buffer *buffer);
 size_t gc_buffer_peak(const gc_buffer *buffer);
 

@@ -18,18 +18,29 @@ void gc_remset_retire(gc_remset *remset, gc_mutator *mutator) {
 }
 
 /* By the invariant, a slot whose old value is of the same generation is listed already. */
-void gc_barrier_remember(gc_mutator *mutator, gc_object *owner, gc_value *slot, gc_value value) {
+GC_INLINE void remember(gc_mutator *mutator, gc_object *owner, gc_value *slot, const gc_value *old,
+                        gc_value value) {
     gc_remset *remset = gc_remset_of(mutator);
     const gc_generations *generations = remset->generations;
-    generations->heap->work.barrier_slow_paths++;
+    gc_count_slow_barrier(&mutator->base);
     if (gc_is_young(generations, gc_reference_to(owner))) return;
     if (gc_is_young(generations, value)) {
-        if (!gc_is_young(generations, *slot))
+        if (!gc_is_young(generations, *old))
             gc_buffer_remember(&remset->into_young, &mutator->base.remembered[INTO_YOUNG], slot);
     } else if (gc_is_middle(generations, value) && gc_slot_is_old(generations, slot)) {
-        if (!gc_is_middle(generations, *slot))
+        if (!gc_is_middle(generations, *old))
             gc_buffer_remember(&remset->into_middle, &mutator->base.remembered[INTO_MIDDLE], slot);
     }
+}
+
+void gc_barrier_remember(gc_mutator *mutator, gc_object *owner, gc_value *slot, gc_value value) {
+    remember(mutator, owner, slot, slot, value);
+}
+
+/* The thread that stored `old` may not have listed the slot yet, but does before its next safepoint. */
+void gc_barrier_remember_swap(gc_mutator *mutator, gc_object *owner, gc_value *slot, gc_value old,
+                              gc_value value) {
+    remember(mutator, owner, slot, &old, value);
 }
 
 static void visit_every_slot(const gc_generations *generations, gc_slot_visitor *visit, void *context) {
@@ -83,5 +94,9 @@ void gc_remset_clear(gc_remset *remset, const char *moved) {
 }
 
 size_t gc_remset_peak(const gc_remset *remset) {
-    return gc_buffer_peak(&remset->into_young) + gc_buffer_peak(&remset->into_middle);
+    gc_heap *heap = remset->generations->heap;
+    gc_lists_lock(heap);
+    const size_t entries = gc_buffer_peak(&remset->into_young) + gc_buffer_peak(&remset->into_middle);
+    gc_lists_unlock(heap);
+    return entries;
 }

@@ -61,6 +61,27 @@ GC_OUT_OF_LINE void gc_coroutine_save_registers(gc_coroutine *coroutine) {
     __asm__ volatile("" : : : "memory");
 }
 
+GC_OUT_OF_LINE __attribute__((no_sanitize_address)) static void copy_left_frame(gc_mutator_roots *own,
+                                                                                const uintptr_t *end) {
+    const volatile uintptr_t *start = __builtin_frame_address(0);
+    own->left_frame_bytes = (uintptr_t)end - (uintptr_t)start;
+    if (own->left_frame_bytes > own->left_frame_capacity) {
+        gc_os_release(own->left_frame, own->left_frame_capacity);
+        own->left_frame_capacity = gc_round_up(own->left_frame_bytes, GC_PAGE_BYTES);
+        own->left_frame = gc_os_reserve(own->left_frame_capacity);
+        if (!own->left_frame) gc_assertion_failed(__FILE__, __LINE__, "there is memory for a frame's copy");
+    }
+    for (uintptr_t *copy = own->left_frame; start < end;) *copy++ = *start++;
+    own->running->stack_pointer = (const char *)end;
+}
+
+GC_OUT_OF_LINE void gc_stacks_save_frame(gc_mutator_base *mutator, const void *end) {
+    if (!gc_heap_is_shared(mutator->heap)) return;
+    __builtin_unwind_init();
+    copy_left_frame(&mutator->roots, end);
+    __asm__ volatile("" : : : "memory");
+}
+
 typedef struct scan {
     const gc_stacks *stacks;
     gc_heap *heap;

@@ -13,17 +13,18 @@ bool gc_manual_attach(gc_mutator *mutator) {
     return true;
 }
 
-uint64_t gc_manual_footprint(gc_heap *heap) {
+uint64_t gc_manual_footprint(gc_mutator *mutator) {
+    gc_heap *heap = gc_heap_of(mutator);
     return gc_excess(gc_manual_process_footprint(), ((gc_manual_heap *)heap)->footprint_at_start);
 }
 
 void gc_walk_grew_long(gc_mutator_base *mutator) {
     GC_ASSERT(((gc_mutator *)mutator)->walk.untimed == 0);
-    gc_pause_begin(mutator->heap, GC_CAUSE_FREE_WALK);
+    gc_own_pause_begin(mutator);
 }
 
 void gc_long_walk_ended(gc_mutator_base *mutator) {
-    gc_pause_end(mutator->heap);
+    gc_own_pause_end(mutator, GC_CAUSE_FREE_WALK);
 }
 
 void gc_manual_count(gc_heap *heap, gc_census *census) {

@@ -17,7 +17,7 @@ uint64_t gc_manual_process_footprint(void);
 /* Call it once the heap's memory has been touched. The footprint counts from then. */
 void gc_manual_start(gc_heap *heap);
 bool gc_manual_attach(gc_mutator *mutator);
-uint64_t gc_manual_footprint(gc_heap *heap);
+uint64_t gc_manual_footprint(gc_mutator *mutator);
 /* Only the checked build can count objects, as they carry nothing to find them by. */
 void gc_manual_count(gc_heap *heap, gc_census *census);
 

@@ -61,13 +61,15 @@ gc_object *gc_nursery_grow_and_take(gc_generations *generations, gc_bump *buffer
     gc_packed_take_back(&generations->eden, buffer);
     const size_t eden_bytes = (size_t)(generations->eden_claimed_end - generations->boundaries.young);
     const size_t affordable = gc_budget_available(region->budget) / 2 / GC_PAGE_BYTES * GC_PAGE_BYTES;
-    const size_t growth = gc_min(gc_min(GC_GROWTH_BYTES, affordable),
-                                 (size_t)(generations->eden_end - generations->eden_claimed_end));
+    const size_t room = gc_min(affordable, (size_t)(generations->eden_end - generations->eden_claimed_end));
+    const size_t unlent = (size_t)(generations->eden_claimed_end - generations->eden.top);
+    const size_t share = gc_packed_share(generations->heap, unlent + room, bytes);
+    const size_t growth = unlent < share ? gc_min(GC_GROWTH_BYTES, room) : 0;
     gc_region_claim(region, region->start + reserve_end(generations, eden_bytes), growth);
     gc_region_claim(region, generations->eden_claimed_end, growth);
     generations->eden_claimed_end += growth;
     note_reserve(generations, eden_bytes + growth);
-    return gc_packed_lend_and_take(&generations->eden, generations->eden_claimed_end, buffer, bytes);
+    return gc_packed_lend_and_take(&generations->eden, generations->eden_claimed_end, share, buffer, bytes);
 }
 
 typedef struct evacuation {

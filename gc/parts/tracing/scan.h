@@ -55,9 +55,23 @@ GC_INLINE size_t gc_object_bytes(gc_object *object) {
     return object->header & GC_HEADER_LARGE ? gc_large_of(object)->bytes : gc_header_bytes(object->header);
 }
 
+/* Fillers keep a run of objects walkable over a gap. Their headers have a size, and are otherwise no headers.
+ */
+GC_INLINE void gc_fill_packed(char *start, const char *end) {
+    for (size_t bytes; start < end; start += bytes) {
+        bytes = gc_min((size_t)(end - start), GC_SMALL_MAX_BYTES);
+        ((gc_object *)start)->header = bytes / GC_WORD_BYTES << GC_HEADER_WORDS_SHIFT;
+    }
+}
+
 GC_INLINE void gc_count_packed(const char *start, const char *end, gc_census *census) {
-    census->bytes += (size_t)(end - start);
-    for (; start < end; start += gc_header_bytes(((const gc_object *)start)->header)) census->objects++;
+    while (start < end) {
+        const uint64_t header = ((const gc_object *)start)->header;
+        start += gc_header_bytes(header);
+        if (!(header & GC_HEADER_TAG)) continue;
+        census->objects++;
+        census->bytes += gc_header_bytes(header);
+    }
 }
 
 #endif

@@ -14,6 +14,7 @@
  *   GC_SHADES_ROOTS  gc_barrier_shade       they skip all sealed roots, so what is written there is shaded
  *   GC_BIRTH_BITS                           header bits that a new object starts with
  *   GC_BARRIER       gc_barrier_store, gc_barrier_init, gc_barrier_is_idle
+ *   GC_BARRIER_AFTER_SWAP  gc_barrier_after_swap, without which a barrier allows only one mutator
  *   GC_MARKS_IN_STEPS  gc_shade_if_marking, gc_barrier_read_weak, and `marking` in the mutator
  *   GC_COUNTS_ROOTS  gc_count_up, gc_count_down
  *   GC_NEEDS_FREES   gc_free_plain, and a `walk` in the mutator
@@ -33,17 +34,33 @@ typedef struct gc_window {
 
 enum { GC_WINDOWS = 2 };
 
+/* What gc_poll has to do. */
+enum { GC_DUE_WORK = 1, GC_DUE_STOP = 2 };
+
 typedef struct gc_mutator_base {
     gc_mutator_roots roots;
     gc_heap *heap;
     struct gc_mutator_base *next; /* of the same heap */
-    bool work_is_due;             /* gc_poll has something to do */
+    uint8_t work_is_due;          /* GC_DUE bits, which other threads write */
+    bool has_left;
+    unsigned number;
+    uintptr_t thread; /* 0 unless it is attached */
+    uint64_t slow_barriers;
     uint64_t hashes_drawn;
     gc_window remembered[GC_WINDOWS];
 } gc_mutator_base;
 
 GC_INLINE gc_mutator_base *gc_base_of(gc_mutator *mutator) {
     return (gc_mutator_base *)mutator;
+}
+
+GC_INLINE unsigned gc_mutator_due(const gc_mutator_base *mutator) {
+    return __atomic_load_n(&mutator->work_is_due, __ATOMIC_RELAXED);
+}
+
+/* Only its own thread writes the count, and any may read it. */
+GC_INLINE void gc_count_slow_barrier(gc_mutator_base *mutator) {
+    __atomic_store_n(&mutator->slow_barriers, mutator->slow_barriers + 1, __ATOMIC_RELAXED);
 }
 
 /* Room for a small object of `bytes`, header included, after the fast path found none; or null. */

@@ -27,12 +27,12 @@ GC_INLINE const gc_large_shape *gc_large_shape_of(gc_value object) {
 
 GC_INLINE unsigned GC_OPERATION(tag_of)(gc_mutator *mutator, gc_value object) {
     (void)mutator;
-    return gc_header_tag(gc_object_of(object)->header);
+    return gc_header_tag(gc_header_of(object));
 }
 
 GC_INLINE size_t GC_OPERATION(size_of)(gc_mutator *mutator, gc_value object) {
     (void)mutator;
-    const uint64_t header = gc_object_of(object)->header;
+    const uint64_t header = gc_header_of(object);
     return (GC_UNLIKELY(header & GC_HEADER_LARGE) ? gc_large_shape_of(object)->bytes
                                                   : gc_header_bytes(header)) -
            GC_WORD_BYTES;
@@ -40,7 +40,7 @@ GC_INLINE size_t GC_OPERATION(size_of)(gc_mutator *mutator, gc_value object) {
 
 GC_INLINE size_t GC_OPERATION(slots_of)(gc_mutator *mutator, gc_value object) {
     (void)mutator;
-    const uint64_t header = gc_object_of(object)->header;
+    const uint64_t header = gc_header_of(object);
     if (GC_LIKELY(!(header & (GC_HEADER_LARGE | GC_HEADER_MAPPED)))) return gc_header_shape(header);
     return header & GC_HEADER_LARGE ? gc_large_shape_of(object)->values
                                     : (size_t)__builtin_popcount(gc_header_shape(header));
@@ -70,11 +70,17 @@ GC_INLINE uint32_t GC_OPERATION(hash)(gc_mutator *mutator, gc_value value) {
     uint64_t identity = value.bits;
 #ifdef GC_MOVES
     if (gc_is_reference(value)) {
-        gc_object *object = gc_object_of(value);
-        if (GC_UNLIKELY(object->header >> GC_HEADER_OWN_SHIFT == 0))
-            object->header =
-                gc_header_with_hash(object->header, gc_scramble(++gc_base_of(mutator)->hashes_drawn));
-        identity = object->header >> GC_HEADER_SHAPE_SHIFT;
+        uint64_t *place = &gc_object_of(value)->header;
+        uint64_t header = __atomic_load_n(place, __ATOMIC_RELAXED);
+        while (GC_UNLIKELY(header >> GC_HEADER_OWN_SHIFT == 0)) {
+            const uint64_t drawn = gc_scramble(++gc_base_of(mutator)->hashes_drawn);
+            const uint64_t hashed = gc_header_with_hash(header, drawn);
+            GC_YIELD_POINT();
+            if (__atomic_compare_exchange_n(place, &header, hashed, false, __ATOMIC_RELAXED,
+                                            __ATOMIC_RELAXED))
+                header = hashed;
+        }
+        identity = header >> GC_HEADER_SHAPE_SHIFT;
     }
 #endif
     return (uint32_t)(gc_scramble(identity) >> 32);

@@ -2,6 +2,7 @@
 #ifndef GCLAB_INLINE_MUTATOR_ROOTS_H
 #define GCLAB_INLINE_MUTATOR_ROOTS_H
 
+#include <gclab/inline/races.h>
 #include <gclab/roots.h>
 
 /* A frame's address of its roots has this bit set while it bears a seal. */
@@ -21,7 +22,7 @@ typedef struct gc_root_cards {
 } gc_root_cards;
 
 GC_INLINE void gc_root_cards_stamp(gc_root_cards *cards, const void *root) {
-    cards->written_at[((uintptr_t)root >> GC_ROOT_CARD_SHIFT) % GC_ROOT_CARDS] = cards->now;
+    GC_RACY_WRITE(cards->written_at[((uintptr_t)root >> GC_ROOT_CARD_SHIFT) % GC_ROOT_CARDS], cards->now);
 }
 
 typedef struct gc_mutator_roots {
@@ -34,6 +35,8 @@ typedef struct gc_mutator_roots {
     gc_root returned;
     gc_coroutine *running, *suspended;
     gc_coroutine of_thread;
+    void *left_frame; /* what gc_stacks_save_frame copied */
+    size_t left_frame_bytes, left_frame_capacity;
     uint32_t frames_pushed; /* the checked build's */
 } gc_mutator_roots;
 
@@ -46,7 +49,7 @@ GC_INLINE void gc_roots_watch_from(gc_mutator_roots *own, uintptr_t lowest) {
 #define GC_EACH_SUSPENDED(each, roots) for (gc_coroutine *each = (roots)->suspended; each; each = each->next)
 
 void gc_globals_link(gc_heap *heap, gc_globals *globals, gc_root *roots, size_t count);
-void gc_globals_unlink(gc_globals *globals);
+void gc_globals_unlink(gc_heap *heap, gc_globals *globals);
 void gc_range_link(gc_heap *heap, gc_range *range, gc_root *roots, size_t capacity);
 
 void gc_coroutine_link(gc_mutator_roots *own, gc_coroutine *coroutine, const void *stack, size_t stack_bytes);

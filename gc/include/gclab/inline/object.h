@@ -10,7 +10,7 @@
 #ifndef GCLAB_INLINE_OBJECT_H
 #define GCLAB_INLINE_OBJECT_H
 
-#include <gclab/inline/assert.h>
+#include <gclab/inline/races.h>
 #include <gclab/value.h>
 
 typedef struct gc_object {
@@ -41,6 +41,11 @@ typedef struct gc_large_shape {
 
 GC_INLINE gc_object *gc_object_of(gc_value reference) {
     return (gc_object *)reference.bits;
+}
+
+/* For outside a collection, when another thread may be giving the object its hash. */
+GC_INLINE uint64_t gc_header_of(gc_value reference) {
+    return GC_RACY_READ(gc_object_of(reference)->header);
 }
 
 GC_INLINE gc_value gc_reference_to(const void *object) {

@@ -148,6 +148,7 @@ GC_INLINE bool GC_OPERATION(same)(gc_mutator *mutator, gc_value a, gc_value b) {
 }
 
 #include <gclab/inline/identity.h>
+#include <gclab/inline/threads.h>
 #include <gclab/inline/weak.h>
 
 GC_INLINE bool GC_OPERATION(needs_frees)(void) {
@@ -180,17 +181,17 @@ GC_INLINE void GC_OPERATION(free_walk_end)(gc_mutator *mutator) {
 }
 
 GC_INLINE void GC_OPERATION(poll)(gc_mutator *mutator) {
-    if (GC_UNLIKELY(gc_base_of(mutator)->work_is_due)) gc_heap_poll(gc_base_of(mutator)->heap);
+    if (GC_UNLIKELY(gc_mutator_due(gc_base_of(mutator)))) gc_mutator_poll(gc_base_of(mutator));
 }
 
 GC_INLINE void GC_OPERATION(collect_step)(gc_mutator *mutator) {
     gc_hold_returned(mutator, gc_null());
-    gc_heap_step(gc_base_of(mutator)->heap);
+    gc_mutator_step(gc_base_of(mutator));
 }
 
 GC_INLINE void GC_OPERATION(collect)(gc_mutator *mutator) {
     gc_hold_returned(mutator, gc_null());
-    gc_heap_collect(gc_base_of(mutator)->heap);
+    gc_mutator_collect(gc_base_of(mutator));
 }
 
 #endif

@@ -6,6 +6,7 @@
 #include <gclab/inline/bump.h>
 
 #define GC_BARRIER
+#define GC_BARRIER_AFTER_SWAP
 #define GC_STAMPS_ROOTS
 
 enum { GC_CARD_SHIFT = 9, GC_CARD_DIRTY = 1 };
@@ -38,22 +39,38 @@ GC_INLINE uint8_t *gc_card_of(uintptr_t card_of_address_0, const void *address) 
     return (uint8_t *)(card_of_address_0 + ((uintptr_t)address >> GC_CARD_SHIFT));
 }
 
+GC_INLINE void gc_barrier_after_swap(gc_mutator *mutator, gc_object *owner, gc_value *slot, gc_value old,
+                                     gc_value value) {
+    (void)owner, (void)old, (void)value;
+    GC_RACY_WRITE(*gc_card_of(mutator->card_of_address_0, slot), GC_CARD_DIRTY);
+}
+
 GC_INLINE void gc_barrier_store(gc_mutator *mutator, gc_object *owner, gc_value *slot, gc_value value) {
-    (void)owner;
     *slot = value;
-    *gc_card_of(mutator->card_of_address_0, slot) = GC_CARD_DIRTY;
+    gc_barrier_after_swap(mutator, owner, slot, gc_null(), value);
 }
 
 #else
 
 void gc_barrier_remember(gc_mutator *mutator, gc_object *owner, gc_value *slot, gc_value value);
+void gc_barrier_remember_swap(gc_mutator *mutator, gc_object *owner, gc_value *slot, gc_value old,
+                              gc_value value);
+
+GC_INLINE bool gc_barrier_may_remember(const gc_mutator *mutator, const gc_object *owner, gc_value value) {
+    const gc_boundaries *starts = &mutator->boundaries;
+    return GC_UNLIKELY(!gc_barrier_is_idle(mutator, owner)) && gc_is_reference(value) &&
+           (value.bits >= (uintptr_t)starts->middle || value.bits < (uintptr_t)starts->old);
+}
 
 GC_INLINE void gc_barrier_store(gc_mutator *mutator, gc_object *owner, gc_value *slot, gc_value value) {
-    const gc_boundaries *starts = &mutator->boundaries;
-    if (GC_UNLIKELY(!gc_barrier_is_idle(mutator, owner)) && gc_is_reference(value) &&
-        (value.bits >= (uintptr_t)starts->middle || value.bits < (uintptr_t)starts->old))
-        gc_barrier_remember(mutator, owner, slot, value);
+    if (gc_barrier_may_remember(mutator, owner, value)) gc_barrier_remember(mutator, owner, slot, value);
     *slot = value;
+}
+
+GC_INLINE void gc_barrier_after_swap(gc_mutator *mutator, gc_object *owner, gc_value *slot, gc_value old,
+                                     gc_value value) {
+    if (gc_barrier_may_remember(mutator, owner, value))
+        gc_barrier_remember_swap(mutator, owner, slot, old, value);
 }
 
 #endif

@@ -188,7 +188,7 @@ GC_INLINE void GC_OPERATION(globals_add)(gc_mutator *mutator, gc_globals *global
 
 GC_INLINE void GC_OPERATION(globals_remove)(gc_mutator *mutator, gc_globals *globals) {
     for (size_t i = 0; i < globals->count; i++) gc_root_replace(mutator, &globals->roots[i], gc_null());
-    gc_globals_unlink(globals);
+    gc_globals_unlink(gc_base_of(mutator)->heap, globals);
 }
 
 GC_INLINE void GC_OPERATION(range_add)(gc_mutator *mutator, gc_range *range, gc_root *roots,
@@ -224,7 +224,7 @@ GC_INLINE size_t GC_OPERATION(range_length)(gc_mutator *mutator, const gc_range 
 
 GC_INLINE void GC_OPERATION(range_remove)(gc_mutator *mutator, gc_range *range) {
     GC_OPERATION(range_resize)(mutator, range, 0);
-    gc_globals_unlink(&range->set);
+    gc_globals_unlink(gc_base_of(mutator)->heap, &range->set);
 }
 
 GC_INLINE void GC_OPERATION(coroutine_add)(gc_mutator *mutator, gc_coroutine *coroutine, void *stack,

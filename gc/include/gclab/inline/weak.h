@@ -31,7 +31,7 @@ GC_INLINE gc_value GC_OPERATION(weak_value)(gc_mutator *mutator, gc_value weak) 
 }
 
 GC_INLINE bool GC_OPERATION(finalizer_add)(gc_mutator *mutator, gc_value object, gc_value token) {
-    return gc_finalizer_make(mutator, object, token);
+    return !gc_is_null(gc_finalizer_make(mutator, object, token));
 }
 
 GC_INLINE bool GC_OPERATION(finalizer_next)(gc_mutator *mutator, gc_root *object, gc_root *token) {
