@@ -80,7 +80,7 @@ gc_value gc_barrier_read_weak(gc_mutator *mutator, gc_value weak, size_t word) {
 
 static void enter(incremental *self, phase next) {
     self->phase = next;
-    self->base.cells.allocates_black = next == MARKING;
+    self->base.cells.sets_marks_of_new_cells = next == MARKING;
     GC_EACH_MUTATOR (mutator, &self->base.heap) {
         ((gc_mutator *)mutator)->marking = next == MARKING;
     }

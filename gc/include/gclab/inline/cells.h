@@ -13,9 +13,22 @@ typedef struct gc_cell_cursor {
     char *stretch;
 } gc_cell_cursor;
 
+/* Words of a block. */
+typedef struct gc_free_run {
+    size_t first, end;
+} gc_free_run;
+
+/* The block that a cursor is filled from, and what is left of it. */
+typedef struct gc_cell_supply {
+    struct gc_cell_block *block;
+    size_t next_stretch, end_stretch;
+    gc_free_run run; /* in their place, if the block is mixed */
+} gc_cell_supply;
+
 typedef struct gc_cell_cursors {
     gc_cell_cursor of_class[GC_CELL_CLASSES];
     uint8_t class_of_words[GC_SMALL_MAX_BYTES / GC_WORD_BYTES + 1];
+    gc_cell_supply supplies[GC_CELL_CLASSES];
 } gc_cell_cursors;
 
 GC_INLINE gc_cell_cursors *gc_cursors_of(gc_mutator_base *mutator) {
