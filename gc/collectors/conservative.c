@@ -119,9 +119,10 @@ GC_OUT_OF_LINE static gc_object *allocate_small_in_need(gc_mutator *mutator, siz
 }
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
-    const conservative *self = (const conservative *)mutator->base.heap;
-    gc_object *object =
-        gc_stacks_is_on_thread(&self->stacks) ? gc_cell_heap_allocate_if_ready(mutator, bytes) : NULL;
+    conservative *self = (conservative *)mutator->base.heap;
+    gc_object *object = gc_stacks_is_on_thread(&self->stacks)
+                            ? gc_cell_space_allocate(&self->base.cells, &mutator->cells, bytes)
+                            : NULL;
     return GC_LIKELY(object) ? object : allocate_small_in_need(mutator, bytes);
 }
 

@@ -38,6 +38,19 @@ gc_object *gc_cell_heap_allocate(gc_mutator *mutator, gc_layout layout) {
     return gc_allocate_or_collect(mutator, layout, gc_cell_heap_try_allocate);
 }
 
+gc_object *gc_cell_heap_allocate_from_next_block(gc_mutator *mutator, size_t bytes) {
+    gc_heap *heap = gc_heap_of(mutator);
+    gc_cell_space *cells = &((gc_cell_heap *)heap)->cells;
+    gc_heap_lock(heap, gc_base_of(mutator));
+    gc_object *object = heap->work_is_due
+                            ? NULL
+                            : gc_cell_space_allocate_further(cells, gc_cursors_of(gc_base_of(mutator)), bytes,
+                                                             GC_CELLS_ANYWHERE);
+    if (!object) object = gc_cell_heap_allocate(mutator, gc_blob(bytes - GC_WORD_BYTES));
+    gc_heap_unlock(heap);
+    return object;
+}
+
 void gc_cell_heap_resize(gc_cell_heap *self) {
     if (gc_budget_resizes(&self->heap.budget)) gc_cell_space_sweep(&self->cells, SIZE_MAX);
     gc_sizing_after_collection(&self->heap);

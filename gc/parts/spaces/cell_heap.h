@@ -10,23 +10,22 @@ typedef struct gc_cell_heap {
     gc_marker marker;
 } gc_cell_heap;
 
-/* Sweeps in batches until it finds room, and does not collect. */
+/* With the lock held: sweeps in batches until it finds room, and does not collect. */
 gc_object *gc_cell_heap_try_allocate(gc_mutator *mutator, gc_layout layout);
 /* The same, and collects if that fails. */
 gc_object *gc_cell_heap_allocate(gc_mutator *mutator, gc_layout layout);
 
-/* Most calls of a gc_allocate_slow need only the next cells of a block. */
-GC_INLINE gc_object *gc_cell_heap_allocate_if_ready(gc_mutator *mutator, size_t bytes) {
-    gc_heap *heap = gc_heap_of(mutator);
-    gc_cell_space *cells = &((gc_cell_heap *)heap)->cells;
-    return heap->work_is_due ? NULL
-                             : gc_cell_space_allocate(cells, gc_cursors_of(gc_base_of(mutator)), bytes);
-}
+/* It takes the lock, and may sweep or collect. */
+gc_object *gc_cell_heap_allocate_from_next_block(gc_mutator *mutator, size_t bytes);
 
-/* All of a gc_allocate_slow. */
+/* All of a gc_allocate_slow. Most calls need only the next cells of the mutator's block, and no lock. */
 GC_INLINE gc_object *gc_cell_heap_allocate_small(gc_mutator *mutator, size_t bytes) {
-    gc_object *object = gc_cell_heap_allocate_if_ready(mutator, bytes);
-    return GC_LIKELY(object) ? object : gc_cell_heap_allocate(mutator, gc_blob(bytes - GC_WORD_BYTES));
+    gc_mutator_base *base = gc_base_of(mutator);
+    gc_cell_space *cells = &((gc_cell_heap *)base->heap)->cells;
+    gc_object *object = GC_UNLIKELY(gc_mutator_due(base))
+                            ? NULL
+                            : gc_cell_space_allocate_held(cells, gc_cursors_of(base), bytes);
+    return GC_LIKELY(object) ? object : gc_cell_heap_allocate_from_next_block(mutator, bytes);
 }
 
 /* Ends a collection. A heap that resizes sweeps at once, to learn which pages it can do without. */

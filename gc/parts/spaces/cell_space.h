@@ -19,6 +19,7 @@
 #include <gclab/inline/cells.h>
 
 enum {
+    GC_CACHE_LINE_BYTES = 64,
     /* Small enough that a block of every class fits in the smallest heap. */
     GC_CELL_BLOCK_BYTES = 16 * 1024,
     GC_CELL_BLOCK_STRETCHES = GC_CELL_BLOCK_BYTES / GC_STRETCH_BYTES,
@@ -69,8 +70,8 @@ typedef struct gc_cell_space {
     gc_cell_block *blocks;
     uint32_t sweep;
 
-    _Alignas(64) size_t end_block; /* none past it has ever been claimed */
-    size_t first_unclaimed;        /* all blocks below it are claimed */
+    _Alignas(GC_CACHE_LINE_BYTES) size_t end_block; /* none past it has ever been claimed */
+    size_t first_unclaimed;                         /* all blocks below it are claimed */
     size_t absent_pages;
     /* What the large objects came to when blocks last crowded them out. Blocks leave them that much, since a
      * page that holds a survivor may never be free again. */
