@@ -147,13 +147,7 @@ static void scan_some_roots(incremental *self, ptrdiff_t units) {
 }
 
 static size_t mark_some(incremental *self, ptrdiff_t units) {
-    gc_marker *marker = &self->base.marker;
-    const uint64_t worked_before = marker->worked_units;
-    ptrdiff_t left = units;
-    const bool has_ended = gc_phases_advance(&self->marking, &left);
-    self->pacer.weak_units += (uint64_t)(units - left) - (marker->worked_units - worked_before);
-    if (!has_ended) return gc_pacer_marking_credit(&self->pacer);
-    gc_pacer_end_marking(&self->pacer);
+    if (!gc_pacer_advance(&self->pacer, &self->marking, units)) return gc_pacer_marking_credit(&self->pacer);
     return gc_pacer_sweeping_credit(&self->pacer, 1);
 }
 
@@ -191,13 +185,7 @@ static void step(gc_heap *heap) {
     gc_pause_end(heap);
 }
 
-/* The room takes long to estimate, and most steps leave no debt. */
-static bool debt_outgrows_room(const incremental *self) {
-    const ptrdiff_t debt_bytes = -self->credit_bytes - GC_CELL_BLOCK_BYTES;
-    return debt_bytes > 0 && debt_bytes > (ptrdiff_t)gc_pacer_room(&self->pacer);
-}
-
-/* One step, as a rule. Debt is carried to later allocations, unless it would outgrow the room left. */
+/* One step, as a rule. */
 GC_OUT_OF_LINE static void pay_debt(incremental *self) {
     if (self->phase == IDLE) {
         self->credit_bytes = (ptrdiff_t)gc_pacer_idle_credit(&self->pacer);
@@ -206,7 +194,7 @@ GC_OUT_OF_LINE static void pay_debt(incremental *self) {
     begin_step(self);
     do {
         self->credit_bytes += (ptrdiff_t)advance(self, step_units(self));
-    } while (self->phase != IDLE && debt_outgrows_room(self));
+    } while (self->phase != IDLE && gc_pacer_debt_outgrows_room(&self->pacer, self->credit_bytes));
     gc_pause_end(&self->base.heap);
 }
 

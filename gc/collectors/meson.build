@@ -71,4 +71,11 @@ gc_collectors = [
   {'name': 'immix', 'fast_paths': 'plain_bump', 'sources': ['parts/spaces/line_heap.c']},
   {'name': 'sticky-immix', 'fast_paths': 'sticky', 'sources': ['parts/spaces/line_heap.c']},
   {'name': 'refcount-deferred', 'fast_paths': 'logging'},
+  {
+    'name': 'concurrent', 'fast_paths': 'snapshot',
+    'sources': [
+      'parts/concurrent/background.c', 'parts/concurrent/barrier_log.c', 'parts/concurrent/cycle.c',
+      'parts/concurrent/sweeper.c', 'parts/concurrent/white_marker.c',
+    ],
+  },
 ]

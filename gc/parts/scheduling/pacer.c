@@ -10,8 +10,6 @@
  * survives it, so they come more often. */
 #include "gc/parts/scheduling/pacer.h"
 
-#include "gc/parts/tracing/phases.h"
-
 #include <float.h>
 
 static const double RUNWAY = 0.45;
@@ -62,10 +60,14 @@ size_t gc_pacer_room(const gc_pacer *pacer) {
     return lasts_for_bytes(pacer, page_bytes - gc_min(reserve, page_bytes - page_bytes / 4) + mixed_bytes);
 }
 
+size_t gc_pacer_spare(const gc_pacer *pacer) {
+    const gc_budget *budget = &pacer->heap->heap.budget;
+    return gc_excess(budget->limit_bytes - budget->side_bytes, pacer->expected.bytes);
+}
+
 size_t gc_pacer_idle_credit(const gc_pacer *pacer) {
     const gc_budget *budget = &pacer->heap->heap.budget;
-    const size_t spare = gc_excess(budget->limit_bytes - budget->side_bytes, pacer->expected.bytes);
-    const size_t excess = gc_excess(gc_pacer_room(pacer), (size_t)((double)spare * RUNWAY));
+    const size_t excess = gc_excess(gc_pacer_room(pacer), (size_t)((double)gc_pacer_spare(pacer) * RUNWAY));
     /* The room may shrink much faster than the bytes asked for, if the mix of sizes changes. */
     return excess < GC_CELL_BLOCK_BYTES ? 0 : gc_min(excess / 2, budget->limit_bytes / RESERVE_SHARE / 2);
 }
@@ -111,7 +113,7 @@ size_t gc_pacer_marking_credit(gc_pacer *pacer) {
     return (size_t)(as_expected > at_worst ? as_expected : at_worst);
 }
 
-void gc_pacer_end_marking(gc_pacer *pacer) {
+static void end_marking(gc_pacer *pacer) {
     pacer->expected = marked_since(pacer, pacer->before_cycle);
     pacer->largest_bytes -= pacer->largest_bytes / 8;
     pacer->large_demand_bytes = pacer->large_served_bytes;
@@ -121,6 +123,16 @@ void gc_pacer_end_marking(gc_pacer *pacer) {
         pacer->demand_bytes[number] = size_class->served_bytes;
         size_class->served_bytes = 0;
     }
+}
+
+bool gc_pacer_advance(gc_pacer *pacer, gc_phases *phases, ptrdiff_t units) {
+    const gc_marker *marker = &pacer->heap->marker;
+    const uint64_t worked_before = marker->worked_units;
+    ptrdiff_t left = units;
+    const bool has_ended = gc_phases_advance(phases, &left);
+    pacer->weak_units += (uint64_t)(units - left) - (marker->worked_units - worked_before);
+    if (has_ended) end_marking(pacer);
+    return has_ended;
 }
 
 size_t gc_pacer_sweeping_credit(const gc_pacer *pacer, size_t step_blocks) {

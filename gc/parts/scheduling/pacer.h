@@ -4,6 +4,7 @@
 #define GC_PARTS_SCHEDULING_PACER_H
 
 #include "gc/parts/spaces/cell_heap.h"
+#include "gc/parts/tracing/phases.h"
 
 typedef struct gc_marked {
     uint64_t bytes, units;
@@ -15,7 +16,7 @@ typedef struct gc_pacer {
     gc_marked expected; /* what the last cycle marked */
     size_t worst_bytes; /* all that was allocated when this cycle began */
     size_t margin_bytes;
-    uint64_t weak_units;  /* the collector adds what the phases spend beside the marker */
+    uint64_t weak_units;  /* what the phases have spent beside the marker */
     size_t largest_bytes; /* the largest recent allocation, for which room is always kept */
     size_t demand_bytes[GC_CELL_CLASSES], large_demand_bytes; /* allocated in the last cycle */
     size_t large_served_bytes;                                /* and in this one */
@@ -25,12 +26,22 @@ typedef struct gc_pacer {
 void gc_pacer_note_large(gc_pacer *pacer, size_t bytes);
 /* The bytes that the program can probably allocate before it runs out. */
 size_t gc_pacer_room(const gc_pacer *pacer);
+/* The heap, less the side tables and what the last cycle marked. */
+size_t gc_pacer_spare(const gc_pacer *pacer);
 
 /* Between cycles. 0 means that the next should begin. */
 size_t gc_pacer_idle_credit(const gc_pacer *pacer);
 void gc_pacer_begin_marking(gc_pacer *pacer);
 size_t gc_pacer_marking_credit(gc_pacer *pacer);
-void gc_pacer_end_marking(gc_pacer *pacer);
+/* Takes the phases on by about `units`. True once marking has ended. */
+bool gc_pacer_advance(gc_pacer *pacer, gc_phases *phases, ptrdiff_t units);
 size_t gc_pacer_sweeping_credit(const gc_pacer *pacer, size_t step_blocks);
+
+/* Debt is carried to later allocations, unless it would outgrow the room left. The room takes long to
+ * estimate, and most steps leave no debt. */
+GC_INLINE bool gc_pacer_debt_outgrows_room(const gc_pacer *pacer, ptrdiff_t credit_bytes) {
+    const ptrdiff_t debt_bytes = -credit_bytes - GC_CELL_BLOCK_BYTES;
+    return debt_bytes > 0 && debt_bytes > (ptrdiff_t)gc_pacer_room(pacer);
+}
 
 #endif

@@ -70,7 +70,7 @@ static void count_children(const gc_marking *state, const gc_object *object, loc
     const uint32_t shape = gc_header_shape(object->header);
     const size_t slots = object->header & GC_HEADER_MAPPED ? 0 : gc_min(shape, PROBED_SLOTS);
     for (size_t i = 0; i < slots; i++) {
-        const gc_value child = object->words[i];
+        const gc_value child = {GC_RACY_READ(object->words[i].bits)};
         if (!gc_value_is_within(child, state->start, state->bytes)) continue;
         if (child.bits - (uintptr_t)object + NEAR_BYTES < 2 * NEAR_BYTES)
             children->near++;

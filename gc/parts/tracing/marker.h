@@ -8,6 +8,8 @@
 #include "gc/core/roots.h"
 #include "gc/parts/tracing/overflow.h"
 
+#include <gclab/inline/races.h>
+
 enum {
     /* More than the misses that a core can have in flight, so that the oldest has arrived. */
     GC_MARK_QUEUE_LENGTH = 64,
@@ -137,7 +139,7 @@ GC_INLINE void gc_marking_prefetch_mark(const gc_marking *state, gc_value value)
 
 GC_INLINE void gc_marking_scan_wide(gc_marking *state, gc_value *slots, size_t count, gc_mark_policy policy) {
     for (size_t ahead = 0; ahead < count + GC_MARK_BITS_AHEAD; ahead++) {
-        if (ahead < count) gc_marking_prefetch_mark(state, slots[ahead]);
+        if (ahead < count) gc_marking_prefetch_mark(state, (gc_value){GC_RACY_READ(slots[ahead].bits)});
         if (ahead >= GC_MARK_BITS_AHEAD) policy.visit(state, &slots[ahead - GC_MARK_BITS_AHEAD]);
     }
 }
@@ -176,11 +178,16 @@ GC_INLINE size_t gc_marking_scan(gc_marking *state, gc_object *object, gc_mark_p
     return bytes;
 }
 
+/* It may read plain data that a mutator is writing, which does no harm to a hint. */
 GC_INLINE void gc_marking_prefetch_child_marks(const gc_marking *state, const gc_object *object) {
+#ifdef GC_SANITIZES_THREADS
+    if (object->header & GC_HEADER_MAPPED) return;
+#endif
     const size_t words = gc_header_bytes(object->header) / GC_WORD_BYTES - 1;
     const size_t likely_slots =
         gc_min(gc_min(gc_header_shape(object->header), words), GC_MARK_PREFETCHED_SLOTS);
-    for (size_t i = 0; i < likely_slots; i++) gc_marking_prefetch_mark(state, object->words[i]);
+    for (size_t i = 0; i < likely_slots; i++)
+        gc_marking_prefetch_mark(state, (gc_value){GC_RACY_READ(object->words[i].bits)});
 }
 
 GC_INLINE void gc_marker_drain(gc_marker *marker, ptrdiff_t units, gc_mark_policy policy, bool queued) {

@@ -15,9 +15,10 @@ static void run_and_share_work(void) {
     *shared_work = gc_heap_work(heap.heap);
 }
 
-/* What a conservative collector keeps depends on where things happen to lie. */
+/* What a conservative collector keeps depends on where things happen to lie, and when a concurrent one
+ * ends a cycle on the schedule. */
 SUITE_CASE(work_counters_repeat_exactly, EVERY_CHOICE) {
-    suite_only_if(!suite_abilities().conservative);
+    suite_only_if(!suite_abilities().conservative && !suite_abilities().concurrent);
     shared_work = mmap(NULL, sizeof *shared_work, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     EXPECT(shared_work != MAP_FAILED);
     gc_work works[2];

@@ -7,7 +7,7 @@ enum { RING };
  * little. */
 SUITE_CASE(steps_stay_apart_among_slots_that_lead_nowhere_new, DEFAULT_SETTINGS) {
     enum { SLOTS = 64 * 1024, MESSAGE_BYTES = 1016, WINDOW = 256, WARM_UP_CYCLES = 2, CYCLES = 5 };
-    suite_only_if(suite_abilities().incremental);
+    suite_only_if(suite_abilities().incremental && !suite_abilities().concurrent);
     mirror heap;
     mirror_open_with(&heap, (gc_options){.heap_bytes = 160 * MIB});
     mirror_new(&heap, RING, gc_array(SLOTS));
