@@ -24,7 +24,7 @@ test(
   args: meson.current_build_dir(), suite: 'space', timeout: 300, kwargs: fault_options,
 )
 
-foreach name : ['throughput', 'pauses', 'marking', 'space', 'instructions']
+foreach name : ['throughput', 'pauses', 'marking', 'space', 'instructions', 'concurrent']
   benchmark(
     name, find_program(name + '.sh'),
     args: name == 'throughput' ? [meson.current_build_dir()] : [],
