@@ -274,7 +274,7 @@ static bool attach(gc_mutator *mutator) {
 static bool start(gc_heap *heap) {
     incremental *self = (incremental *)heap;
     self->base.marker.owner = heap;
-    self->pacer.heap = &self->base;
+    gc_pacer_open(&self->pacer, &self->base);
     return gc_cell_space_open(&self->base.cells, heap, GC_MARKS_APART, &self->base.marker,
                               gc_heap_setting(heap, MARK_STACK));
 }

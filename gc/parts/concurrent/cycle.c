@@ -1,5 +1,6 @@
 #include "gc/parts/concurrent/cycle.h"
 
+#include "gc/parts/concurrent/head_start.h"
 #include "gc/parts/concurrent/white_marker.h"
 #include "gc/parts/roots/seals.h"
 
@@ -10,11 +11,6 @@ enum {
     /* In a marker's units: sweeping a block or a large object, and releasing a run of blocks. */
     BLOCK_UNITS = 32,
     RUN_UNITS = 8,
-    /* The thread has this share of the room to itself before the mutators ask how far it has come. */
-    HEAD_START_SHARE = 2,
-    /* At least this share of the spare memory is allocated between cycles. The room leaves out what can only
-     * be borrowed, so in a sparse heap they would otherwise follow one another in vain. */
-    REST_SHARE = 8,
 };
 
 static gc_cycle *cycle_of(gc_mutator *mutator) {
@@ -99,6 +95,7 @@ static void keep_roots(void *marker) {
 static void begin_sweep(void *marker) {
     gc_cycle *self = (gc_cycle *)gc_marker_heap(marker);
     GC_ASSERT(!gc_marker_has_grey(marker));
+    gc_head_start_fit_runway(&self->pacer, gc_excess(self->base.cells.served_bytes, self->served_at_snapshot));
     gc_cell_space_end_marking(&self->base.cells);
     set_marking(self, false);
 }
@@ -122,10 +119,6 @@ static void shade_root(void *marker, gc_value *root) {
     gc_white_marker_keep(marker, *root);
 }
 
-static size_t head_start(const gc_cycle *self) {
-    return gc_pacer_room(&self->pacer) / HEAD_START_SHARE;
-}
-
 static size_t scan_roots(gc_cycle *self, ptrdiff_t units) {
     gc_heap *heap = &self->base.heap;
     read_all_that_is_logged(self);
@@ -142,13 +135,14 @@ static size_t scan_roots(gc_cycle *self, ptrdiff_t units) {
     self->marking = gc_marker_phases(&self->base.marker, &tracer, GC_OLD);
     gc_phases_begin(&self->marking);
     set_marking(self, true);
-    return head_start(self);
+    self->served_at_snapshot = self->base.cells.served_bytes;
+    return gc_head_start_credit(&self->pacer);
 }
 
 static size_t mark(gc_cycle *self, ptrdiff_t units) {
     read_all_that_is_logged(self);
     if (!gc_pacer_advance(&self->pacer, &self->marking, units)) return gc_pacer_marking_credit(&self->pacer);
-    return head_start(self);
+    return gc_head_start_credit(&self->pacer);
 }
 
 static void publish_work(gc_cycle *self) {
@@ -162,13 +156,13 @@ static size_t sweep(gc_cycle *self, size_t units) {
     gc_sweeper_sweep(&self->sweeper, cells, gc_divide_up(units, BLOCK_UNITS));
     const bool is_handed_over = gc_sweeper_hand_over(&self->sweeper, cells, gc_divide_up(units, RUN_UNITS));
     const bool large_is_swept = gc_large_space_sweep_some(&heap->large, gc_divide_up(units, BLOCK_UNITS));
-    if (!is_handed_over || !large_is_swept || !gc_cell_space_is_swept(cells)) return head_start(self);
+    if (!is_handed_over || !large_is_swept || !gc_cell_space_is_swept(cells)) return gc_head_start_credit(&self->pacer);
     gc_sizing_after_collection(heap);
     /* Left to allocation, it would trim the side tables under the marker's hands. */
     gc_residency_return_surplus(&heap->budget);
     gc_pause_ends_collection(heap);
     self->phase = GC_CYCLE_IDLE;
-    return gc_pacer_spare(&self->pacer) / REST_SHARE;
+    return gc_head_start_rest(&self->pacer);
 }
 
 size_t gc_cycle_step(gc_cycle *self, ptrdiff_t units) {
@@ -202,7 +196,7 @@ bool gc_cycle_open(gc_cycle *self, size_t mark_stack_bytes) {
     gc_heap *heap = &self->base.heap;
     self->base.marker.owner = heap;
     self->base.cells.sets_marks_of_new_cells = true;
-    self->pacer.heap = &self->base;
+    gc_head_start_open(&self->pacer, &self->base);
     return gc_barrier_log_open(&self->log, &heap->budget) &&
            gc_cell_space_open(&self->base.cells, heap, GC_MARKS_INVERTED, &self->base.marker,
                               mark_stack_bytes) &&

@@ -42,6 +42,7 @@ typedef struct gc_cycle {
     _Alignas(GC_CACHE_LINE_BYTES) gc_cycle_phase phase;
     gc_phases marking;
     gc_pacer pacer;
+    size_t served_at_snapshot;
 
     atomic_bool lost_root_writes; /* the log was full, in the phase of the roots */
     gc_barrier_log log;

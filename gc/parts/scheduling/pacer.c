@@ -1,4 +1,4 @@
-/* With L live in a heap of H, a cycle begins when the room left is R = (H - L) * RUNWAY.
+/* With L live in a heap of H, a cycle begins when the room left is R = (H - L) * runway.
  *
  * Marking must end before the room does. If it has W left to do, a step that did w earns w * R / W.
  * W is first the last cycle's work, and spends only R less a margin. It is in units, as steps are: in bytes,
@@ -12,8 +12,8 @@
 
 #include <float.h>
 
-static const double RUNWAY = 0.45;
-static const double MARGIN = 0.3;
+static const double USUAL_RUNWAY = 0.45;
+static const double USUAL_MARGIN = 0.3;
 /* Blocks are claimed whole, by any class at any moment, so the last of the room is not to be counted on. */
 static const double WORST_CASE_SHARE = 0.6;
 /* This share is added to the last cycle's work, so that a little more does not fall to the worst case. */
@@ -23,6 +23,10 @@ enum { SWEPT_PER_ALLOCATED = 16 };
 
 /* Of the budget, kept for the sweep's first blocks and for changes in what the program allocates. */
 enum { RESERVE_SHARE = 32 };
+
+void gc_pacer_open(gc_pacer *pacer, gc_cell_heap *heap) {
+    *pacer = (gc_pacer){.heap = heap, .runway = USUAL_RUNWAY, .margin = USUAL_MARGIN};
+}
 
 void gc_pacer_note_large(gc_pacer *pacer, size_t bytes) {
     pacer->largest_bytes = gc_max(pacer->largest_bytes, bytes);
@@ -67,7 +71,7 @@ size_t gc_pacer_spare(const gc_pacer *pacer) {
 
 size_t gc_pacer_idle_credit(const gc_pacer *pacer) {
     const gc_budget *budget = &pacer->heap->heap.budget;
-    const size_t excess = gc_excess(gc_pacer_room(pacer), (size_t)((double)gc_pacer_spare(pacer) * RUNWAY));
+    const size_t excess = gc_excess(gc_pacer_room(pacer), (size_t)((double)gc_pacer_spare(pacer) * pacer->runway));
     /* The room may shrink much faster than the bytes asked for, if the mix of sizes changes. */
     return excess < GC_CELL_BLOCK_BYTES ? 0 : gc_min(excess / 2, budget->limit_bytes / RESERVE_SHARE / 2);
 }
@@ -83,7 +87,7 @@ void gc_pacer_begin_marking(gc_pacer *pacer) {
     const gc_budget *budget = &pacer->heap->heap.budget;
     GC_ASSERT(budget->side_bytes <= budget->used_bytes && !gc_marker_has_grey(&pacer->heap->marker));
     pacer->worst_bytes = budget->used_bytes - budget->side_bytes;
-    pacer->margin_bytes = (size_t)((double)gc_pacer_room(pacer) * MARGIN);
+    pacer->margin_bytes = (size_t)((double)gc_pacer_room(pacer) * pacer->margin);
     pacer->before_cycle = pacer->before_step = marked_since(pacer, (gc_marked){0});
 }
 

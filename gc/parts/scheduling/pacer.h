@@ -13,6 +13,7 @@ typedef struct gc_marked {
 
 typedef struct gc_pacer {
     gc_cell_heap *heap;
+    double runway, margin; /* shares of the spare memory, and of the runway; a collector may change them */
     gc_marked expected; /* what the last cycle marked */
     size_t worst_bytes; /* all that was allocated when this cycle began */
     size_t margin_bytes;
@@ -23,6 +24,7 @@ typedef struct gc_pacer {
     gc_marked before_cycle, before_step;                      /* the marker's totals */
 } gc_pacer;
 
+void gc_pacer_open(gc_pacer *pacer, gc_cell_heap *heap);
 void gc_pacer_note_large(gc_pacer *pacer, size_t bytes);
 /* The bytes that the program can probably allocate before it runs out. */
 size_t gc_pacer_room(const gc_pacer *pacer);
