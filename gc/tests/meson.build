@@ -24,7 +24,7 @@ inlined_sources = mirror_sources + files(
   'cases/chain.c', 'cases/residency.c',
   'cases/deep.c', 'cases/stacks.c', 'cases/unwinding.c',
   'cases/resizing.c', 'cases/sparse.c', 'cases/poison.c',
-  'cases/own_names.c',
+  'cases/own_names.c', 'cases/concurrent.c',
   'cases/weak_at_scale.c', 'support/client.c',
 )
 

@@ -95,7 +95,8 @@ static void keep_roots(void *marker) {
 static void begin_sweep(void *marker) {
     gc_cycle *self = (gc_cycle *)gc_marker_heap(marker);
     GC_ASSERT(!gc_marker_has_grey(marker));
-    gc_head_start_fit_runway(&self->pacer, gc_excess(self->base.cells.served_bytes, self->served_at_snapshot));
+    gc_head_start_fit_runway(&self->pacer,
+                             gc_excess(self->base.cells.served_bytes, self->served_at_snapshot));
     gc_cell_space_end_marking(&self->base.cells);
     set_marking(self, false);
 }
@@ -156,7 +157,8 @@ static size_t sweep(gc_cycle *self, size_t units) {
     gc_sweeper_sweep(&self->sweeper, cells, gc_divide_up(units, BLOCK_UNITS));
     const bool is_handed_over = gc_sweeper_hand_over(&self->sweeper, cells, gc_divide_up(units, RUN_UNITS));
     const bool large_is_swept = gc_large_space_sweep_some(&heap->large, gc_divide_up(units, BLOCK_UNITS));
-    if (!is_handed_over || !large_is_swept || !gc_cell_space_is_swept(cells)) return gc_head_start_credit(&self->pacer);
+    if (!is_handed_over || !large_is_swept || !gc_cell_space_is_swept(cells))
+        return gc_head_start_credit(&self->pacer);
     gc_sizing_after_collection(heap);
     /* Left to allocation, it would trim the side tables under the marker's hands. */
     gc_residency_return_surplus(&heap->budget);

@@ -1,9 +1,9 @@
 /* How the pacer serves a collector whose marking is meant to be done by another thread.
  *
  * The thread's speed is measured in the program's allocation, so no clock is needed. If the program allocated
- * A during the last marking, the next cycle starts with a runway of 2.5 A. The thread has two thirds of that to
- * itself, so it may be two thirds slower than last time and no mutator stops. From there on the pacer's credit
- * applies, which the thread's work earns as a step's does. */
+ * A during the last marking, the next cycle starts with a runway of 2.5 A. The thread has two thirds of that
+ * to itself, so it may be two thirds slower than last time and no mutator stops. From there on the pacer's
+ * credit applies, which the thread's work earns as a step's does. */
 #ifndef GC_PARTS_CONCURRENT_HEAD_START_H
 #define GC_PARTS_CONCURRENT_HEAD_START_H
 
@@ -27,8 +27,8 @@ GC_INLINE void gc_head_start_fit_runway(gc_pacer *pacer, size_t allocated_bytes)
     pacer->runway = runway < least ? least : runway > most ? most : runway;
 }
 
-/* The least that is allocated between cycles. The room leaves out what can only be borrowed, so in a sparse heap
- * they would otherwise follow one another in vain. */
+/* The least that is allocated between cycles. The room leaves out what can only be borrowed, so in a sparse
+ * heap they would otherwise follow one another in vain. */
 GC_INLINE size_t gc_head_start_rest(const gc_pacer *pacer) {
     return gc_pacer_spare(pacer) / 8;
 }

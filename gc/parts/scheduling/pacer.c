@@ -71,7 +71,8 @@ size_t gc_pacer_spare(const gc_pacer *pacer) {
 
 size_t gc_pacer_idle_credit(const gc_pacer *pacer) {
     const gc_budget *budget = &pacer->heap->heap.budget;
-    const size_t excess = gc_excess(gc_pacer_room(pacer), (size_t)((double)gc_pacer_spare(pacer) * pacer->runway));
+    const size_t excess =
+        gc_excess(gc_pacer_room(pacer), (size_t)((double)gc_pacer_spare(pacer) * pacer->runway));
     /* The room may shrink much faster than the bytes asked for, if the mix of sizes changes. */
     return excess < GC_CELL_BLOCK_BYTES ? 0 : gc_min(excess / 2, budget->limit_bytes / RESERVE_SHARE / 2);
 }

@@ -14,8 +14,8 @@ typedef struct gc_marked {
 typedef struct gc_pacer {
     gc_cell_heap *heap;
     double runway, margin; /* shares of the spare memory, and of the runway; a collector may change them */
-    gc_marked expected; /* what the last cycle marked */
-    size_t worst_bytes; /* all that was allocated when this cycle began */
+    gc_marked expected;    /* what the last cycle marked */
+    size_t worst_bytes;    /* all that was allocated when this cycle began */
     size_t margin_bytes;
     uint64_t weak_units;  /* what the phases have spent beside the marker */
     size_t largest_bytes; /* the largest recent allocation, for which room is always kept */

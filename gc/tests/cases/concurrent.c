@@ -12,9 +12,7 @@
 enum { TABLE, MADE, OTHER };
 enum { NODES = 20000, MOST_NAPS = 20000, NAP_US = 1000 };
 
-static struct {
-    uint64_t all, own;
-} pauses;
+static struct { uint64_t all, own; } pauses;
 
 static void count_pause(void *context, const gc_pause *pause) {
     (void)context;
@@ -61,7 +59,8 @@ static gc_work work(void) {
 }
 
 static void step_to_the_end_of_the_cycle(void) {
-    for (const uint64_t before = work().collections; work().collections == before;) gc_collect_step(client.mutator);
+    for (const uint64_t before = work().collections; work().collections == before;)
+        gc_collect_step(client.mutator);
 }
 
 static void allocate_until_a_pause(void) {
@@ -167,7 +166,8 @@ SUITE_CASE(writes_to_scanned_roots_outlast_a_full_log, DEFAULT_SETTINGS) {
     }
     step_to_the_end_of_the_cycle();
     client_churn(2 * MIB);
-    for (size_t i = 0; i < SCANNED; i++) EXPECT_NUMBERS(client_number_of(gc_root_get(mutator, &roots[i])), ==, i);
+    for (size_t i = 0; i < SCANNED; i++)
+        EXPECT_NUMBERS(client_number_of(gc_root_get(mutator, &roots[i])), ==, i);
 }
 
 SUITE_CASE(what_a_mutator_has_logged_outlasts_its_detaching, DEFAULT_SETTINGS) {
