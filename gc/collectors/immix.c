@@ -1,37 +1,38 @@
 /* Mark-region (Blackburn and McKinley, 2008): bump allocation through free lines, marking in place, and
  * evacuation of sparse blocks once fragmentation costs room. parts/spaces/line_space.h has the blocks and
- * lines, and parts/spaces/line_heap.h the collection.
+ * lines, line_heap.h the allocation, and line_marker.h the collection.
  *
  * Invariant: allocation enters only lines in which the last collection marked no word. */
-#include "gc/parts/spaces/line_heap.h"
+#include "gc/parts/spaces/line_marker.h"
 
 enum { MARK_STACK };
 
 static const gc_setting settings[] = {[MARK_STACK] = GC_MARK_STACK_SETTING, {0}};
 
+typedef struct immix {
+    gc_line_heap base;
+    gc_marker marker;
+} immix;
+
 static void collect(gc_heap *heap) {
     gc_pause_begin(heap, GC_CAUSE_FULL);
-    gc_line_heap_collect((gc_line_heap *)heap);
+    gc_line_marker_collect(&((immix *)heap)->marker);
     gc_pause_ends_collection(heap);
     gc_pause_end(heap);
 }
 
-static gc_object *allocate(gc_mutator *mutator, gc_layout layout) {
-    gc_object *object = gc_line_heap_try_allocate(mutator, layout);
-    if (GC_LIKELY(object)) return object;
-    collect(mutator->base.heap);
-    object = gc_line_heap_try_allocate(mutator, layout);
-    return object ? object : gc_line_heap_allocate_in_need(mutator, layout);
-}
-
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
-    gc_heap *heap = mutator->base.heap;
-    gc_object *object = gc_line_space_allocate(&((gc_line_heap *)heap)->lines, &mutator->bump, bytes);
-    return GC_LIKELY(object) ? object : allocate(mutator, gc_blob(bytes - GC_WORD_BYTES));
+    return gc_line_heap_allocate_small(mutator, bytes);
 }
 
 static bool start(gc_heap *heap) {
-    return gc_line_heap_open((gc_line_heap *)heap, gc_heap_setting(heap, MARK_STACK));
+    immix *self = (immix *)heap;
+    return gc_line_marker_open(&self->marker, &self->base, gc_heap_setting(heap, MARK_STACK));
+}
+
+static void add_work(const gc_heap *heap, gc_work *work) {
+    gc_line_heap_add_work(heap, work);
+    work->traced_bytes += ((const immix *)heap)->marker.traced_bytes;
 }
 
 const gc_plan gc_linked_plan = {
@@ -44,16 +45,17 @@ const gc_plan gc_linked_plan = {
                           .headers = true,
                           .weak_objects = true,
                           .resizes = true,
-                          .pins_any_object = true},
+                          .pins_any_object = true,
+                          .several_mutators = true},
             .settings = settings,
         },
-    .heap_struct_bytes = sizeof(gc_line_heap),
-    .mutator_bytes = sizeof(gc_mutator),
+    .heap_struct_bytes = sizeof(immix),
+    .mutator_bytes = sizeof(gc_line_mutator),
     .start = start,
     .retire = gc_line_heap_retire,
-    .allocate_large = allocate,
+    .allocate_large = gc_line_heap_allocate,
     .collect = collect,
     .holds = gc_line_heap_holds,
     .count = gc_line_heap_count,
-    .add_work = gc_line_heap_add_work,
+    .add_work = add_work,
 };

@@ -68,14 +68,21 @@ gc_collectors = [
   },
   {'name': 'nogc', 'fast_paths': 'plain_bump'},
   {'name': 'markcompact', 'fast_paths': 'plain_bump'},
-  {'name': 'immix', 'fast_paths': 'plain_bump', 'sources': ['parts/spaces/line_heap.c']},
-  {'name': 'sticky-immix', 'fast_paths': 'sticky', 'sources': ['parts/spaces/line_heap.c']},
+  {'name': 'immix', 'fast_paths': 'plain_bump', 'sources': ['parts/spaces/line_heap.c', 'parts/spaces/line_marker.c']},
+  {'name': 'sticky-immix', 'fast_paths': 'sticky', 'sources': ['parts/spaces/line_heap.c', 'parts/spaces/line_marker.c']},
   {'name': 'refcount-deferred', 'fast_paths': 'logging'},
   {
     'name': 'concurrent', 'fast_paths': 'snapshot',
     'sources': [
       'parts/concurrent/background.c', 'parts/concurrent/barrier_log.c', 'parts/concurrent/cycle.c',
       'parts/concurrent/sweeper.c', 'parts/concurrent/white_marker.c',
+    ],
+  },
+  {
+    'name': 'parallel-immix', 'fast_paths': 'plain_bump', 'private_flags': cc.get_supported_arguments('-mprfchw'),
+    'sources': [
+      'parts/spaces/line_heap.c', 'parts/parallel/backlog.c', 'parts/parallel/evacuation.c', 'parts/parallel/placement.c',
+      'parts/parallel/pool.c', 'parts/parallel/tracer.c', 'parts/parallel/tracing_loop.c', 'parts/parallel/worker.c',
     ],
   },
 ]

@@ -6,7 +6,7 @@
 #include "gc/parts/generations/buffer.h"
 #include "gc/parts/roots/seals.h"
 #include "gc/parts/scheduling/schedule.h"
-#include "gc/parts/spaces/line_heap.h"
+#include "gc/parts/spaces/line_marker.h"
 
 enum { NURSERY, MARK_STACK };
 
@@ -17,6 +17,7 @@ enum { REMEMBERED_SHARE = 64 };
 
 typedef struct sticky_immix {
     gc_line_heap base;
+    gc_marker marker;
     gc_buffer remembered;
     gc_schedule schedule;
     size_t served_after_full; /* how much was allocated between the last full collection and the next of any
@@ -25,7 +26,7 @@ typedef struct sticky_immix {
 
 /* By the side marks, which are likelier to be in the cache than the object is. */
 static inline bool is_young(const sticky_immix *self, gc_value value) {
-    const gc_marking *marking = &self->base.marker.hot;
+    const gc_marking *marking = &self->marker.hot;
     if (gc_value_is_within(value, marking->start, marking->bytes))
         return !gc_bitmap_test(marking->bits, gc_marking_index(marking, gc_object_of(value)));
     return gc_large_space_holds_young(&self->base.heap.large, value);
@@ -41,11 +42,11 @@ void gc_barrier_remember(gc_mutator *mutator, gc_value *slot, gc_value value) {
 
 static void keep_roots_and_remembered(void *marker) {
     sticky_immix *self = (sticky_immix *)gc_marker_heap(marker);
-    gc_seals_scan(&self->base.heap, gc_marking_visit, &self->base.marker.hot);
+    gc_seals_scan(&self->base.heap, gc_marking_visit, &self->marker.hot);
     const size_t slots = gc_buffer_take(&self->remembered);
     for (size_t i = 0; i < slots; i++) {
         gc_marker_shade(marker, *(gc_value *)gc_buffer_at(&self->remembered, i, slots));
-        if (gc_marker_is_half_full(marker)) gc_line_heap_trace(marker, &(ptrdiff_t){PTRDIFF_MAX}, false);
+        if (gc_marker_is_half_full(marker)) gc_line_marker_trace(marker, &(ptrdiff_t){PTRDIFF_MAX}, false);
     }
 }
 
@@ -58,17 +59,16 @@ static void sweep_young(void *marker) {
 static const gc_tracer of_the_young = {
     .keep_roots = keep_roots_and_remembered,
     .keep = gc_marker_keep,
-    .trace = gc_line_heap_trace,
+    .trace = gc_line_marker_trace,
     .survived = gc_marker_survived,
     .reclaim = sweep_young,
 };
 
 static void collect_young(sticky_immix *self) {
     gc_heap *heap = &self->base.heap;
-    gc_marker *marker = &self->base.marker;
+    gc_marker *marker = &self->marker;
     const uint64_t traced_before = marker->traced_bytes;
     GC_ASSERT(!self->remembered.overflowed);
-    gc_line_space_retire(&self->base.lines);
     gc_large_space_unmark_young(&heap->large);
     gc_phases_run(gc_marker_phases(marker, &of_the_young, GC_YOUNG));
     heap->work.promoted_bytes += marker->traced_bytes - traced_before;
@@ -86,7 +86,7 @@ static void collect_by(sticky_immix *self, gc_cause cause) {
         collect_young(self);
     } else {
         gc_buffer_take(&self->remembered);
-        gc_line_heap_collect(&self->base);
+        gc_line_marker_collect(&self->marker);
     }
     gc_schedule_note_collection(&self->schedule, heap, gc_line_heap_room(&self->base));
     gc_pause_ends_collection(heap);
@@ -141,7 +141,7 @@ static void retire(gc_mutator *mutator) {
 static bool start(gc_heap *heap) {
     sticky_immix *self = (sticky_immix *)heap;
     if (!gc_buffer_open(&self->remembered, heap, REMEMBERED_SHARE, 0) ||
-        !gc_line_heap_open(&self->base, gc_heap_setting(heap, MARK_STACK)))
+        !gc_line_marker_open(&self->marker, &self->base, gc_heap_setting(heap, MARK_STACK)))
         return false;
     self->schedule = gc_schedule_start(gc_heap_setting(heap, NURSERY), gc_line_heap_room(&self->base));
     return true;
@@ -149,7 +149,9 @@ static bool start(gc_heap *heap) {
 
 static void add_work(const gc_heap *heap, gc_work *work) {
     gc_line_heap_add_work(heap, work);
-    work->remembered_peak = gc_buffer_peak(&((const sticky_immix *)heap)->remembered);
+    const sticky_immix *self = (const sticky_immix *)heap;
+    work->traced_bytes += self->marker.traced_bytes;
+    work->remembered_peak = gc_buffer_peak(&self->remembered);
 }
 
 const gc_plan gc_linked_plan = {
@@ -167,7 +169,7 @@ const gc_plan gc_linked_plan = {
             .settings = settings,
         },
     .heap_struct_bytes = sizeof(sticky_immix),
-    .mutator_bytes = sizeof(gc_mutator),
+    .mutator_bytes = sizeof(gc_line_mutator),
     .start = start,
     .retire = retire,
     .allocate_large = allocate,

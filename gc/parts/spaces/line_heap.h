@@ -1,26 +1,26 @@
-/* A heap of a line space and a marker, whose collections evacuate sparse blocks when that is worth it.
+/* A heap of a line space: its allocation, and the choice of sparse blocks to evacuate. line_marker.h traces
+ * it on one thread, and parts/parallel/tracer.h on several.
  *
- * Evacuation is opportunistic: the marker copies an object out of a chosen block if it finds room, and else
+ * Evacuation is opportunistic: a tracer copies an object out of a chosen block if it finds room, and else
  * marks it where it lies. So a small headroom is all the copy reserve there is. */
 #ifndef GC_PARTS_SPACES_LINE_HEAP_H
 #define GC_PARTS_SPACES_LINE_HEAP_H
 
 #include "gc/parts/spaces/line_space.h"
-#include "gc/parts/tracing/marker_tracer.h"
 
 typedef struct gc_line_heap {
     gc_heap heap;
     gc_line_space lines;
-    gc_marker marker;
-    gc_bump evacuated;
+    gc_bump evacuated; /* what is left of the block being copied into */
 } gc_line_heap;
 
-bool gc_line_heap_open(gc_line_heap *self, size_t stack_bytes);
+bool gc_line_heap_open(gc_line_heap *self);
 
-/* Inside a pause: traces and sweeps the whole heap. */
-void gc_line_heap_collect(gc_line_heap *self);
-/* A tracer's `trace` that marks in place. */
-bool gc_line_heap_trace(void *marker, ptrdiff_t *units, bool watching);
+/* Begins a full collection, but for clearing the lines' marks. Returns the most that can live in the blocks
+ * that it chose to evacuate. */
+size_t gc_line_heap_condemn(gc_line_heap *self);
+/* Ends a collection. */
+void gc_line_heap_resize(gc_line_heap *self);
 
 /* Allocation with no collection; or null. */
 gc_object *gc_line_heap_try_allocate(gc_mutator *mutator, gc_layout layout);
@@ -28,13 +28,14 @@ gc_object *gc_line_heap_try_allocate(gc_mutator *mutator, gc_layout layout);
  * gives up the headroom. */
 gc_object *gc_line_heap_allocate_in_need(gc_mutator *mutator, gc_layout layout);
 
-/* Ends a collection. */
-void gc_line_heap_resize(gc_line_heap *self);
+/* Where every collection is a full one, these are gc_allocate_slow and the plan's `allocate_large`. */
+gc_object *gc_line_heap_allocate_small(gc_mutator *mutator, size_t bytes);
+gc_object *gc_line_heap_allocate(gc_mutator *mutator, gc_layout layout);
 
 /* What can be allocated before the next collection. */
 size_t gc_line_heap_room(const gc_line_heap *self);
 
-/* For a gc_plan. */
+/* For a gc_plan, whose mutator is a gc_line_mutator. */
 void gc_line_heap_retire(gc_mutator *mutator);
 bool gc_line_heap_holds(gc_heap *heap, const gc_object *object);
 void gc_line_heap_count(gc_heap *heap, gc_census *census);
