@@ -78,3 +78,5 @@ endforeach
 
 # It builds the library anew for each fault, which is too slow for every run of the tests.
 benchmark('planted-faults', find_program('planted/run.sh'), suite: 'targets', timeout: 3600, verbose: true)
+
+subdir('parallel')

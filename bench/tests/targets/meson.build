@@ -24,7 +24,7 @@ test(
   args: meson.current_build_dir(), suite: 'space', timeout: 300, kwargs: fault_options,
 )
 
-foreach name : ['throughput', 'pauses', 'marking', 'space', 'instructions', 'concurrent']
+foreach name : ['throughput', 'pauses', 'marking', 'space', 'instructions', 'concurrent', 'parallel']
   benchmark(
     name, find_program(name + '.sh'),
     args: name == 'throughput' ? [meson.current_build_dir()] : [],
