@@ -7,6 +7,8 @@
 
 #include <gclab/gc.h>
 
+#include <string.h>
+
 typedef struct workload_input {
     gc_settings settings;
     uint64_t seed;
@@ -23,7 +25,7 @@ struct workload_run {
     bool check; /* the build is checked and the heap has the option `check` */
     void *harness;
     /* Called after each request: a fixed batch of about 5 microseconds of work or more. It never
-     * collects, so borrowed references stay good. */
+     * collects, so borrowed references stay good. Of the hooks, only this may be called on any thread. */
     void (*request_done)(workload_run *run);
     /* Called once by a run that succeeds, while it still holds what it keeps to the end. It ends the measured
      * region, and may collect. The workload then only drops its roots; it need not free. */
@@ -48,6 +50,10 @@ struct workload_run {
     void *audit_state;
     /* Why the outcome is WORKLOAD_CANNOT_RUN; or WORKLOAD_WRONG_RESULT, if the workload can say more. */
     gc_error fault;
+
+    /* Set by crew_run, which gives each thread a copy of the run with its own mutator and counts. */
+    unsigned thread, threads;
+    struct crew *crew;
 };
 
 typedef enum workload_outcome {
@@ -64,7 +70,7 @@ typedef struct workload {
     bool gives_free_hints;
     bool needs_weak_objects;
     bool drops_cycles; /* so plain counting leaks */
-    const gc_setting *settings;
+    const gc_setting *settings; /* one named `threads` says how many mutators it attaches at once */
     /* Settings that make it small enough for `--check --stress 1`. */
     const char *tiny_settings;
 
@@ -82,6 +88,24 @@ typedef struct workload {
 
 /* The built-in workloads, ending with null. */
 extern const workload *const workload_registry[];
+
+/* The place of `threads` among the settings; -1 if it has none. */
+static inline int workload_threads_setting(const workload *program) {
+    for (int i = 0; program->settings && program->settings[i].name; i++)
+        if (strcmp(program->settings[i].name, "threads") == 0) return i;
+    return -1;
+}
+
+static inline unsigned workload_threads(const workload *program, const workload_input *input) {
+    const int place = workload_threads_setting(program);
+    return place < 0 ? 1 : (unsigned)input->settings.values[place].whole;
+}
+
+/* For a harness that needs the same work in a fixed order. */
+static inline void workload_keep_to_one_thread(const workload *program, workload_input *input) {
+    const int place = workload_threads_setting(program);
+    if (place >= 0) input->settings.values[place].whole = 1;
+}
 
 /* Ends a start-up: the harness forgets all that it has measured, and what `allocated_objects` and
  * `allocated_bytes` have counted so far. Call it between requests, with the clock running. It never collects.

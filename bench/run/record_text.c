@@ -169,7 +169,7 @@ static void print_times(const run_record *record) {
     print_each_thread(record);
     print_safepoints(record);
     add_figure(&parts, record->full_pause_ns, units_duration,
-               record->abilities.incremental
+               record->abilities.incremental || record->abilities.concurrent
                    ? "the longest step of a cycle forced at peak live size; the run finished none"
                    : "for a full collection forced at peak live size; the run made none");
     print_row("full pause", &parts);

@@ -104,10 +104,12 @@ gc_heap *execute_create_heap(const gc_options *options, worker_result *result) {
 
 void execute(const worker_job *job, const workload *program, const workload_input *input,
              worker_result *result) {
-    const workload_needs needs = {.weak_objects = program->needs_weak_objects, .frees = program->gives_free_hints};
+    const unsigned threads = workload_threads(program, input);
+    const workload_needs needs = {.several_mutators = threads > 1, .weak_objects = program->needs_weak_objects, .frees = program->gives_free_hints};
     if (!measurement_supports(job, program->name, needs, result)) return;
     execution self = {.program = program, .result = result};
     gc_options options = measurement_options(job);
+    options.max_mutators = threads;
     if (job->check) options.listener = (gc_listener){.context = &self, .pause_ends = audit};
     measurement_listen(&options);
     gc_heap *heap = execute_create_heap(&options, result);

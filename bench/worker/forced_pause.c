@@ -10,7 +10,8 @@ static _Thread_local struct {
 /* By CPU time, as no repeat filters these pauses and one preemption would pass for the longest. A thread that
  * waits for the collector's own spends none, so there it must be the wall clock. */
 static uint64_t now_ns(void) {
-    return clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+    const gc_abilities *can = &gc_this_collector()->abilities;
+    return clock_read_ns(can->parallel || can->concurrent ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID);
 }
 
 static void on_pause_begins(void *context) {
@@ -43,7 +44,8 @@ void forced_pause_listen(gc_options *options) {
 
 uint64_t forced_pause_take(gc_mutator *mutator, collecting_call *collect, collecting_call *collect_step) {
     forced.timing = true;
-    if (gc_this_collector()->abilities.incremental) {
+    const gc_abilities *can = &gc_this_collector()->abilities;
+    if (can->incremental || can->concurrent) {
         /* The first cycle may be half done. */
         while (forced.collections < 2) collect_step(mutator);
     } else {

@@ -28,6 +28,7 @@ static bool find_size(const worker_job *job, const workload *program, workload_i
     if (!gc_settings_parse(program->settings, program->name, result->workload_settings, &input->settings,
                            error))
         return false;
+    result->region.mutators = workload_threads(program, input);
     if (program->accepts && !program->accepts(&input->settings, &result->reason))
         result->status = RUN_UNSUPPORTED;
     else
@@ -53,6 +54,7 @@ static bool run(const worker_job *job, const workload *program, workload_input *
         input->program = compiled = replay_program_map(job->program_path, error);
         if (!compiled) return false;
     }
+    if (job->task != JOB_RUN) workload_keep_to_one_thread(program, input);
     (job->task == JOB_RUN ? execute : probe)(job, program, input, result);
     if (result->finished) verify_checksum(job, program, input, result);
     replay_program_free(compiled);

@@ -38,6 +38,8 @@ bool measurement_supports(const worker_job *job, const char *name, workload_need
     if (needs.weak_objects && !collector->abilities.weak_objects)
         RESULT_FAIL(result, RUN_UNSUPPORTED, "%s needs weak references and finalizers, and %s has none", name,
                     collector->name);
+    if (needs.several_mutators && !collector->abilities.several_mutators)
+        RESULT_FAIL(result, RUN_UNSUPPORTED, "%s runs on several threads here, and %s allows one", name, collector->name);
     if (collector->abilities.needs_frees && !needs.frees)
         RESULT_FAIL(result, RUN_UNSUPPORTED, "%s does not free its objects, and %s reclaims nothing else", name,
                     collector->name);
@@ -76,16 +78,39 @@ gc_options measurement_options(const worker_job *job) {
 OPENING(listener, pause_begins, meter_pause_begins)
 OPENING(move_listener, move_begins, meter_move_begins)
 CLOSING(move_listener, move_ends, meter_move_ends)
+OPENING(thread_listener, stop_begins, meter_stop_begins)
+CLOSING(thread_listener, stop_reached, meter_stop_reached)
+CLOSING(thread_listener, stop_ends, meter_stop_ends)
+OPENING(thread_listener, wait_begins, meter_wait_begins)
+OPENING(thread_listener, mutator_attached, meter_mutator_attached)
+CLOSING(thread_listener, mutator_detached, meter_mutator_detached)
+OPENING(thread_listener, thread_begins, meter_collector_thread_begins)
+CLOSING(thread_listener, thread_ends, meter_collector_thread_ends)
 
 static void on_pause_ends(void *context, const gc_pause *pause) {
     meter_pause_ends(pause);
     TELL_THEIRS(listener, pause_ends, context, pause);
 }
 
+static void on_wait_ends(void *context, const gc_wait *wait) {
+    meter_wait_ends(wait->for_pause, wait->cause);
+    TELL_THEIRS(thread_listener, wait_ends, context, wait);
+}
+
 void measurement_listen(gc_options *options) {
     measured.theirs = *options;
     options->move_listener = (gc_move_listener){options->move_listener.context, on_move_begins, on_move_ends};
+    gc_thread_listener *threads = &options->thread_listener;
+    threads->mutator_attached = on_mutator_attached;
+    threads->mutator_detached = on_mutator_detached;
+    threads->thread_begins = on_thread_begins;
+    threads->thread_ends = on_thread_ends;
+    threads->stop_begins = on_stop_begins;
+    threads->stop_reached = on_stop_reached;
+    threads->stop_ends = on_stop_ends;
     if (measured.job->recording_off) return;
+    threads->wait_begins = on_wait_begins;
+    threads->wait_ends = on_wait_ends;
     options->listener = (gc_listener){options->listener.context, on_pause_begins, on_pause_ends};
 }
 

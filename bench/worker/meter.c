@@ -192,7 +192,7 @@ void meter_stop_reached(void) {
 void meter_stop_ends(void) {
     gauge *self = own_gauge();
     self->stops_world = false;
-    hold_counts_as(self, GC_CAUSE_FULL);
+    hold_counts_as(self, GC_CAUSE_STOP);
     hold_ends(self);
 }
 

@@ -1,11 +1,11 @@
 /* GCBench, after Ellis, Kovac and Boehm: short-lived trees of many sizes, built from the top and from the
  * bottom, beside a tree and an array that last. */
 #define TREE_DATA_BYTES (2 * sizeof(int32_t))
-#include "workloads/synthetic/tree.h"
+#include "workloads/synthetic/tree_share.h"
 
 #include <string.h>
 
-enum { DEPTH, STRETCH, ARRAY, HOLES };
+enum { DEPTH, STRETCH, ARRAY, HOLES, THREADS };
 
 static const gc_setting SETTINGS[] = {
     [DEPTH] = {"depth", GC_SETTING_COUNT, "16", .minimum = FIRST_DEPTH, .maximum = MAX_DEPTH - 1,
@@ -15,6 +15,7 @@ static const gc_setting SETTINGS[] = {
     [ARRAY] = {"array", GC_SETTING_COUNT, "500000", .maximum = 1e9, .meaning = "doubles in the kept array"},
     [HOLES] = {"holes", GC_SETTING_COUNT, "0", .maximum = 1,
                .meaning = "1: allocate garbage of mixed sizes between the nodes"},
+    [THREADS] = THREADS_SETTING("1"),
     {0},
 };
 
@@ -85,19 +86,37 @@ static bool bottom_up_with_holes(forest *trees, gc_root *into, unsigned depth) {
     return tree_join_subtrees(trees, into, depth, bottom_up_with_holes, make_hole);
 }
 
-GC_INLINE bool build(gcbench *bench, gc_root *into, direction way, unsigned depth) {
-    forest *trees = &bench->trees;
-    const bool built = way == BOTTOM_UP
-                           ? bench->bottom_up(trees, into, depth)
-                           : tree_leaf(trees->mutator, into) && bench->populate(trees, into, depth);
-    if (built) tree_built(trees, depth);
-    return built;
+GC_INLINE bool top_down(forest *trees, gc_root *into, unsigned depth) {
+    return tree_leaf(trees->mutator, into) && ((gcbench *)trees)->populate(trees, into, depth);
 }
 
-static OWN_C_FRAME bool build_and_drop(gcbench *bench, direction way, unsigned depth) {
-    if (!build(bench, &bench->roots[PASSING_TREE], way, depth)) return false;
-    tree_drop(bench->trees.mutator, &bench->roots[PASSING_TREE]);
+static OWN_C_FRAME bool pass_tree(gcbench *bench, direction way, unsigned depth) {
+    forest *trees = &bench->trees;
+    gc_root *tree = &bench->roots[PASSING_TREE];
+    if (!(way == BOTTOM_UP ? bench->bottom_up(trees, tree, depth) : top_down(trees, tree, depth))) return false;
+    tree_built(trees, depth);
+    tree_drop(trees->mutator, tree);
     return true;
+}
+
+static OWN_C_FRAME bool pass_share(gcbench *bench, direction way, unsigned depth) {
+    gc_root *tree = &bench->roots[PASSING_TREE];
+    if (!tree_build_share(&bench->trees, tree, depth, way == BOTTOM_UP ? bench->bottom_up : top_down)) return false;
+    tree_drop_share(bench->trees.mutator, tree);
+    return true;
+}
+
+static bool pass_trees(gcbench *bench, direction way, unsigned passing, unsigned depth) {
+    const workload_run *run = bench->trees.requests.run;
+    const uint64_t count = 2 * tree_nodes(depth + 2) / tree_nodes(passing);
+    if (trees_stay_whole(passing, depth - depth % DEPTH_STEP, run->threads)) {
+        for (uint64_t i = crew_part_of(count, run->thread, run->threads).count; i > 0; i--)
+            if (!pass_tree(bench, way, passing)) return false;
+    } else {
+        for (uint64_t i = count; i > 0; i--)
+            if (!pass_share(bench, way, passing)) return false;
+    }
+    return crew_goes_on(run);
 }
 
 static uint64_t element_bits(uint64_t index) {
@@ -142,31 +161,33 @@ static bool work(workload_run *run, gc_root *roots) {
     };
     if (holes) draw_holes(&bench, run->input->seed);
 
-    if (setting_whole(run->input, STRETCH) && !build_and_drop(&bench, BOTTOM_UP, depth + 2)) return false;
-    if (!build(&bench, &roots[KEPT_TREE], TOP_DOWN, depth)) return false;
-    if (!make_array(run, &roots[KEPT_ARRAY], length)) return false;
+    if (setting_whole(run->input, STRETCH) && !pass_share(&bench, BOTTOM_UP, depth + 2)) return false;
+    /* The array beside others' shares of that tree could pass the peak. */
+    if (!crew_meet(run) || !tree_build_share(&bench.trees, &roots[KEPT_TREE], depth, top_down)) return false;
+    const bool has_array = run->thread == 0;
+    if (has_array && !make_array(run, &roots[KEPT_ARRAY], length)) return false;
 
-    for (unsigned passing = FIRST_DEPTH; passing <= depth; passing += DEPTH_STEP) {
-        const uint64_t count = 2 * tree_nodes(depth + 2) / tree_nodes(passing);
+    for (unsigned passing = FIRST_DEPTH; passing <= depth; passing += DEPTH_STEP)
         for (direction way = TOP_DOWN; way <= BOTTOM_UP; way++)
-            for (uint64_t i = 0; i < count; i++)
-                if (!build_and_drop(&bench, way, passing)) return false;
-    }
+            if (!pass_trees(&bench, way, passing, depth)) return false;
 
-    const uint64_t nodes = tree_walk(&bench.trees, gc_root_get(run->mutator, &roots[KEPT_TREE]), depth);
-    const uint64_t sum = sum_array(run, gc_root_get(run->mutator, &roots[KEPT_ARRAY]), length);
+    const uint64_t nodes = tree_walk_share(&bench.trees, &roots[KEPT_TREE], depth);
+    const uint64_t sum = has_array ? sum_array(run, gc_root_get(run->mutator, &roots[KEPT_ARRAY]), length) : 0;
     run->checksum = checksum_add(nodes, sum);
     return true;
 }
 
 static workload_outcome run_gcbench(workload_run *run) {
-    return synthetic_run(run, ROOTS, work);
+    return crew_run(run, (unsigned)setting_whole(run->input, THREADS), ROOTS, work, NULL);
 }
 
 static uint64_t expected_checksum(const workload_input *input) {
-    uint64_t sum = 0;
+    const unsigned depth = tree_depth_setting(input, DEPTH), threads = (unsigned)setting_whole(input, THREADS);
+    uint64_t sum = 0, checksum = 0;
     for (uint64_t i = 0; i < setting_whole(input, ARRAY) / 2; i++) sum += element_bits(i);
-    return checksum_add(tree_nodes(tree_depth_setting(input, DEPTH)), sum);
+    for (unsigned thread = 0; thread < threads; thread++)
+        checksum += checksum_add(tree_share_nodes(depth, thread, threads), thread == 0 ? sum : 0);
+    return checksum;
 }
 
 static uint64_t peak_live_bytes(const workload_input *input) {

@@ -13,9 +13,10 @@ synthetic_workloads = [
   'dial',
   'vm',
   'weak',
+  'handoff',
 ]
 
-synthetic_sources = files('registry.c')
+synthetic_sources = files('crew.c', 'registry.c')
 synthetic_shared_sources = files('model.c', 'shrink.c')
 subdir('vm')
 
@@ -33,7 +34,7 @@ configure_file(output: 'names.h', configuration: {'SYNTHETIC_WORKLOADS(WORKLOAD)
 
 synthetic_dep = declare_dependency(
   include_directories: top_include,
-  dependencies: [gc_common_dep, math_dep],
+  dependencies: [gc_common_dep, math_dep, dependency('threads')],
   link_with: static_library(
     'synthetic', synthetic_shared_sources,
     include_directories: top_include,

@@ -1,14 +1,15 @@
 /* A splay tree whose keys carry tree-shaped payloads, after the benchmark in V8's suite. Each round replaces
  * every key, in a new order, so nearly all that is allocated survives, and splaying rewrites old nodes. */
-#include "workloads/synthetic/synthetic.h"
+#include "workloads/synthetic/crew.h"
 
-enum { LIVE, TURNOVER, PAYLOAD_DEPTH };
+enum { LIVE, TURNOVER, PAYLOAD_DEPTH, THREADS };
 
 static const gc_setting SETTINGS[] = {
     [LIVE] = LIVE_SETTING,
     [TURNOVER] = TURNOVER_SETTING,
     [PAYLOAD_DEPTH] = {"payload", GC_SETTING_COUNT, "5", .maximum = 12,
                        .meaning = "depth of the tree that a key carries"},
+    [THREADS] = THREADS_SETTING("1"),
     {0},
 };
 
@@ -43,6 +44,15 @@ static plan plan_for(const workload_input *input) {
     const uint64_t rounds =
         divide_up(live * setting_whole(input, TURNOVER), keys * bytes_per_key(depth, gc_layout_bytes));
     return (plan){keys, rounds, stamp_first(input->seed), depth};
+}
+
+/* Each thread has a tree of its own, with its part of the keys. */
+static plan plan_of_thread(const workload_input *input, unsigned thread) {
+    plan size = plan_for(input);
+    const crew_part part = crew_part_of(size.keys, thread, (unsigned)setting_whole(input, THREADS));
+    size.keys = part.count;
+    size.first_stamp += part.first * size.rounds << size.depth;
+    return size;
 }
 
 /* The stamp of a key's first leaf. The key is its scramble, so keys are distinct and need no table. */
@@ -180,10 +190,12 @@ static void remove_top(gc_mutator *mutator, gc_root *roots, unsigned depth) {
 
 /* After the last round comes one that only reads. */
 static bool work(workload_run *run, gc_root *roots) {
-    const plan size = plan_for(run->input);
+    const plan size = plan_of_thread(run->input, run->thread);
+    if (size.keys == 0) return true;
     if (gc_is_null(workload_new(run, &roots[PARTS], node_layout()))) return false;
     request_batch requests = {run, REQUEST_COST};
     for (uint64_t round = 0; round <= size.rounds; round++) {
+        if (!crew_goes_on(run)) return false;
         const uint64_t stride = stride_of(&size, round);
         for (uint64_t i = 0; i < size.keys; i++) {
             const uint64_t place = i * stride % size.keys;
@@ -191,6 +203,8 @@ static bool work(workload_run *run, gc_root *roots) {
             if (round < size.rounds) {
                 if (round > 0) remove_top(run->mutator, roots, size.depth);
                 if (!insert(run, roots, stamp_of(&size, round, place), size.depth)) return false;
+            } else if (run->threads > 1) {
+                gc_poll(run->mutator);
             }
             request_batch_add(&requests, SPLAY_COST + (UINT64_C(1) << size.depth));
         }
@@ -199,13 +213,12 @@ static bool work(workload_run *run, gc_root *roots) {
 }
 
 static workload_outcome run_splay(workload_run *run) {
-    return synthetic_run(run, ROOTS, work);
+    return crew_run(run, (unsigned)setting_whole(run->input, THREADS), ROOTS, work, NULL);
 }
 
-static uint64_t expected_checksum(const workload_input *input) {
-    const plan size = plan_for(input);
+static uint64_t checksum_of_thread(plan size) {
     uint64_t checksum = 0;
-    for (uint64_t round = 1; round <= size.rounds; round++) {
+    for (uint64_t round = 1; round <= size.rounds && size.keys > 0; round++) {
         const uint64_t stride = stride_of(&size, round);
         for (uint64_t i = 0; i < size.keys; i++) {
             const uint64_t stamp = stamp_of(&size, round - 1, i * stride % size.keys);
@@ -218,6 +231,14 @@ static uint64_t expected_checksum(const workload_input *input) {
     return checksum;
 }
 
+static uint64_t expected_checksum(const workload_input *input) {
+    uint64_t checksum = 0;
+    for (unsigned thread = 0; thread < setting_whole(input, THREADS); thread++)
+        checksum += checksum_of_thread(plan_of_thread(input, thread));
+    return checksum;
+}
+
+/* Further threads' spare nodes are left out, so that a multiple is the same heap for any number of them. */
 static uint64_t peak_live_bytes(const workload_input *input) {
     const plan size = plan_for(input);
     return gc_layout_standard_bytes(node_layout()) +

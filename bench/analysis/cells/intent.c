@@ -114,19 +114,9 @@ void intent_free(folder_intent *intent) {
 }
 
 char *intent_resume_command(const char *directory) {
-    static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789%+,-./:@_";
-    const bool plain = !directory[strspn(directory, PLAIN)];
-    text_list parts = {0};
-    for (const char *rest = directory;; rest++) {
-        const size_t length = strcspn(rest, "'");
-        text_list_add(&parts, "'%.*s'", (int)length, rest);
-        rest += length;
-        if (!*rest) break;
-    }
-    char *quoted = text_list_join(&parts, "\\'");
-    char *command = text_format("gclab compare --resume --out %s", plain ? directory : quoted);
+    char *quoted = text_for_shell(directory);
+    char *command = text_format("gclab compare --resume --out %s", quoted);
     free(quoted);
-    text_list_free(&parts);
     return command;
 }
 

@@ -15,8 +15,12 @@ uint64_t times_planned_mutators(const run_request *request) {
 }
 
 uint64_t times_planned_collector_threads(const run_request *request) {
-    (void)request;
-    return 0;
+    const gc_collector *collector = request->collector->collector;
+    gc_settings values;
+    if (!gc_settings_parse(collector->settings, collector->name, request->collector->settings_text, &values, NULL))
+        return 0;
+    const gc_own_threads own = gc_collector_threads(collector->abilities, collector->settings, &values);
+    return (uint64_t)own.in_pauses + own.beside_program;
 }
 
 void times_fill_threads(const run_request *request, const worker_result *result, run_record *record) {

@@ -2,7 +2,7 @@ run_test = {'env': command_test_env, 'depends': command_test_depends, 'suite': '
 
 foreach name : [
   'auto-heap', 'bad-input', 'cache', 'environment', 'failures', 'file-limit', 'findings', 'full-pause', 'list', 'malloc',
-  'minheap', 'record', 'traces',
+  'minheap', 'record', 'threads', 'traces',
 ]
   test('run-' + name, find_program('./' + name + '.sh'), kwargs: run_test)
 endforeach

@@ -33,6 +33,7 @@ static const struct {
     {"dial", "live=64K,turnover=2,smallest=17,largest=9K"},
     {"vm", "entries=1,rounds=1"},
     {"weak", "live=16K,turnover=2,bytes=9"},
+    {"handoff", "live=4K,turnover=1,bytes=1001"},
 };
 
 static const workload *subject_of(void **state) {

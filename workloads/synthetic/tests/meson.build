@@ -22,7 +22,7 @@ foreach build : gc_builds
   if name == 'semispace'
     programs += {'vm_language': []}
     full_size = executable(
-      'full_size', 'full_size.c', '../gcbench.c', '../binary_trees.c',
+      'full_size', 'full_size.c', '../crew.c', '../gcbench.c', '../binary_trees.c',
       dependencies: [build['dep'], synthetic_dep, cmocka_dep],
     )
     test('workloads-full_size', full_size, suite: 'workloads', timeout: 600)

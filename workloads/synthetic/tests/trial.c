@@ -106,6 +106,7 @@ workload_input trial_input(const trial *plan) {
     if (!gc_settings_parse(subject->settings, subject->name, plan->settings, &input.settings, &error) ||
         (subject->accepts && !subject->accepts(&input.settings, &error)))
         fail_msg("%s", error.message);
+    workload_keep_to_one_thread(subject, &input);
     return input;
 }
 

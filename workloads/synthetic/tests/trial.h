@@ -1,4 +1,4 @@
-/* Runs a workload on the checked build, in place of the harness. */
+/* Runs a workload on the checked build and on one thread, in place of the harness. */
 #ifndef WORKLOADS_SYNTHETIC_TESTS_TRIAL_H
 #define WORKLOADS_SYNTHETIC_TESTS_TRIAL_H
 
