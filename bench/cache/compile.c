@@ -110,12 +110,6 @@ static cache_key program_key(const lookup *job, uint64_t digest, trace_traits de
                   is_prefix ? checksum_of(&job->stamp, sizeof job->stamp, job->source.bits) : declared);
 }
 
-static trace_traits declared_traits(const trace_description *trace) {
-    return (trace->stores_scanned ? TRACE_SCANNED_STORES : 0U) |
-           (trace->lifetimes_guessed ? TRACE_GUESSED_LIFETIMES : 0U) |
-           (trace->cut_short ? TRACE_CUT_SHORT : 0U);
-}
-
 static bool is_sound(const lookup *job, cache_key key, const scratch_file *program) {
     file_stamp stamp, sealed;
     if (!file_stamp_take(program->descriptor, &stamp)) return false;
@@ -194,7 +188,7 @@ static bool find_by_events(lookup *job, scratch_file *program, replay_facts *fac
 }
 
 static cache_key key_of_facts(const lookup *job, const replay_facts *facts) {
-    return program_key(job, facts->digest, declared_traits(&facts->trace), facts->is_prefix);
+    return program_key(job, facts->digest, facts->trace.origin.traits, facts->is_prefix);
 }
 
 static void remember_source(const lookup *job, const replay_facts *facts) {

@@ -27,6 +27,7 @@ typedef struct execution {
     const results_folder *folder;
     execution_terms terms;
     char *outputs_folder;
+    bool noted_lack_of_frees;
     prepared_workload *reduced; /* for each workload, once a simulation needs it */
     lane lanes[PASS_MAX_LANES];
     launch *launches[PASS_MAX_LANES];
@@ -128,6 +129,17 @@ static void warn_of_failure(execution *work, const run_record *record) {
                     record->reason ? record->reason : "");
 }
 
+/* A table says only "unsupported", and the user can mend this. */
+static void note_lack_of_frees(execution *work, const planned_run *run, const run_record *record) {
+    const program_kind kind = work->made->workloads[run->workload].choice.program.kind;
+    if (work->noted_lack_of_frees || work->terms.label || record->status != RUN_UNSUPPORTED ||
+        !record->abilities.needs_frees || (kind != PROGRAM_C_FILE && kind != PROGRAM_BUILT))
+        return;
+    work->noted_lack_of_frees = true;
+    progress_clear(&work->line);
+    message_note("%s: %s", record->workload, record->reason);
+}
+
 static bool keep_record(execution *work, planned_run *run, run_record *record, const timeline *line,
                         gc_error *error) {
     const uint64_t before_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
@@ -138,6 +150,7 @@ static bool keep_record(execution *work, planned_run *run, run_record *record, c
         work->made->failures++;
         warn_of_failure(work, record);
     }
+    note_lack_of_frees(work, run, record);
     plan_settle(work->made, run, record);
     return true;
 }

@@ -103,8 +103,8 @@ static gc_options options_for_job(const gc_options *own) {
     return options;
 }
 
-static void require_support(void) {
-    const workload_needs needs = {.frees = &gclab_program_frees || state.job.program_frees};
+static void require_support(const gc_options *options) {
+    const workload_needs needs = {.several_mutators = options->max_mutators > 1, .frees = &gclab_program_frees || state.job.program_frees};
     if (gc_this_collector()->abilities.needs_frees && !needs.frees)
         RESULT_FAIL(&state.result, RUN_UNSUPPORTED,
                     "%s reclaims only what is freed, and the program does not say that it frees, by "
@@ -114,7 +114,7 @@ static void require_support(void) {
 }
 
 static gc_heap *create_measured(gc_options options, gclab_heap_maker *create) {
-    require_support();
+    require_support(&options);
     gc_error error;
     if (!measurement_prepare(&state.job, &state.result, &error)) exchange_give_up(&error);
     if (state.job.task == JOB_RUN) measurement_listen(&options);

@@ -9,6 +9,7 @@
 #include "bench/support/clock.h"
 #include "bench/support/memory.h"
 #include "bench/support/message.h"
+#include "bench/support/units.h"
 #include "workloads/io/checksum.h"
 
 #include <stdlib.h>
@@ -70,7 +71,7 @@ static bool run_scout(ready_program *program, const collector_choice *scout, job
     free(answer.exchange);
     *result = answer.result;
     if (answer.cannot_measure) return GC_FAIL(error, GC_ERROR_SYSTEM, "%s", result->reason.message);
-    return (answer.job.heaps_made == 1 && result->status != RUN_UNSUPPORTED) ||
+    return task == JOB_SURVEY || (answer.job.heaps_made == 1 && result->status != RUN_UNSUPPORTED) ||
            GC_FAIL(error, GC_ERROR_INPUT, "cannot measure %.300s: %s", program->choice->named,
                    result->reason.message);
 }
@@ -140,7 +141,6 @@ static bool survey(ready_program *program, const scouts *party, uint64_t run_ns,
         message_note("finding the peak live size of %s, which takes some 10 times as long as a run",
                      program->choice->named);
     worker_result result;
-    program->survey = (program_survey){.run_ns = run_ns};
     if (!run_scout(program, &party->quick, JOB_SURVEY, PATIENCE, &result, error)) return false;
     if (result.status != RUN_OK && result.status != RUN_TIMEOUT &&
         !run_scout(program, &party->steady, JOB_SURVEY, PATIENCE, &result, error))
@@ -154,6 +154,17 @@ static bool survey(ready_program *program, const scouts *party, uint64_t run_ns,
 static void warn_of_failure(const ready_program *program, const char *failure) {
     message_warning("the peak live size of %s is known only up to where it fails: %s", program->choice->named,
                     failure);
+}
+
+/* Its records then have a peak of 0, and no multiple. */
+static bool do_without_peak(const ready_program *program, const worker_result *first, gc_error *error) {
+    const program_terms *terms = &program->choice->program.terms;
+    gc_error_set(error, GC_ERROR_INPUT, "%.300s has no peak live size, as it runs out of memory in a heap that may grow to %s",
+                 program->choice->named, units_bytes(most_heap_bytes(terms)).text);
+    if (!terms->largest_heap_bytes)
+        return GC_FAIL(error, GC_ERROR_INPUT, "%s (%s); it can be run only in a heap that is given in bytes", error->message, first->reason.message);
+    message_warning("%s", error->message);
+    return true;
 }
 
 static bool survey_failing(ready_program *program, const scouts *party, const worker_result *first,
@@ -184,6 +195,8 @@ bool scouts_explore(const scouts *party, ready_program *program, gc_error *error
     if (!run_scout(program, &party->steady, JOB_RUN, 1, &first, error)) return false;
     const uint64_t run_ns = clock_now_ns() - start_ns;
     program->mutators = first.region.mutators;
+    program->survey.run_ns = run_ns;
+    if (first.status == RUN_OUT_OF_MEMORY) return do_without_peak(program, &first, error);
     if (first.status != RUN_OK) return survey_failing(program, party, &first, run_ns, error);
     cache_store store;
     if (!cache_store_find(&store, error)) return false;
