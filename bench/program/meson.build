@@ -57,16 +57,16 @@ configure_file(output: 'toolchains.h', configuration: {'EACH_TOOLCHAIN(RECIPE)':
 
 scheme_executables = []
 foreach build : is_variable('scheme_inlined') ? gc_builds : []
-  foreach prefix, parts : {
+  foreach prefix, pieces : {
     'scheme-': [scheme_inlined[build['name']], build['dep']],
     'scheme-checked-': [scheme_checked, build['checked_dep']],
   }
     scheme_executables += executable(
       prefix + build['name'],
-      objects: parts[0].extract_all_objects(recursive: true),
+      objects: pieces[0].extract_all_objects(recursive: true),
       link_with: measure_library,
       link_args: measure_link_args,
-      dependencies: [parts[1], scheme_deps],
+      dependencies: [pieces[1], scheme_deps],
       install: true,
       install_dir: private_dir,
     )

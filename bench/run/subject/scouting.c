@@ -138,7 +138,7 @@ static bool survey(ready_program *program, const scouts *party, uint64_t run_ns,
     /* Each operation is a call, and where all survives, each byte is traced a dozen times. */
     enum { PATIENCE = 100, NOTED_NS = 500000000 };
     if (run_ns > NOTED_NS)
-        message_note("finding the peak live size of %s, which takes some 10 times as long as a run",
+        message_note("finding the peak live size of %s, which takes 10 to 30 times as long as a run",
                      program->choice->named);
     worker_result result;
     if (!run_scout(program, &party->quick, JOB_SURVEY, PATIENCE, &result, error)) return false;

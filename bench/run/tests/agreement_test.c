@@ -73,6 +73,7 @@ static void all_collectors_agree(void **state) {
     for (size_t i = 0; i < builds.count; i++) {
         run_record record = run_on(builds.items[i], &small);
         if ((record.abilities.needs_frees && !choice.gives_free_hints) ||
+            (!record.abilities.several_mutators && record.threads.mutators > 1) ||
             (!record.abilities.weak_objects && text_same(choice.name, "weak"))) {
             assert_int_equal(record.status, RUN_UNSUPPORTED);
         } else {
