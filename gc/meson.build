@@ -71,6 +71,7 @@ foreach entry : gc_collectors
   gc_builds += {
     'name': name,
     'collector': collector,
+    'fast_paths': entry['fast_paths'],
     'flags': flags,
     'dep': dep,
     'checked_dep': declare_dependency(dependencies: [linked, gc_checked_dep]),

@@ -2,6 +2,9 @@
  * pointer-free objects declared as such, no interior pointers from the heap, and no scan of static data. A
  * fixed heap is made whole at the start, and collected only when full. One that resizes follows libgc's rule.
  *
+ * Several mutators stop at gclab's safepoints and call libgc with the heap's lock held. Signals, which
+ * libgc stops threads with, would interrupt a blocking call, or a change to the lists of roots.
+ *
  * Invariant: an object is kept if a word of the registers, the C stacks or the globals is an address inside
  * it, or a word of a kept object that has slots is a reference to it. */
 #include "gc/core/plan.h"
@@ -23,9 +26,18 @@ enum { BLOCK_BYTES = 4096, BLOCK_METADATA_BYTES = 352, FIXED_METADATA_BYTES = 38
 
 typedef struct boehm {
     gc_heap heap;
-    gc_stacks stacks;
     size_t room_bytes; /* in a heap that resizes, once it is far too large; else 0 */
+    /* libgc aborts if it has no room to register a thread, so this object keeps that room in between. */
+    void *registration;
+    size_t registration_bytes;
 } boehm;
+
+typedef struct boehm_mutator {
+    gc_mutator inlined;
+    gc_stacks stacks;
+    gc_libgc_link
+        *pointer_free[GC_LIBGC_LISTS]; /* among several, in place of libgc's lists for each thread */
+} boehm_mutator;
 
 /* libgc has one heap to a process, and its callbacks take no argument. */
 static boehm *the_heap;
@@ -54,35 +66,65 @@ static bool owns(const gc_heap *heap, const void *page) {
 /* It stands in for libgc's scan of its threads' stacks, which knows of no coroutines. */
 static void push_roots(void) {
     if (!the_heap) return;
-    gc_stacks_scan(&the_heap->stacks, &the_heap->heap, push_all, owns);
+    GC_EACH_MUTATOR (mutator, &the_heap->heap) {
+        gc_stacks *stacks = &((boehm_mutator *)mutator)->stacks;
+        if (mutator == gc_heap_holder(mutator->heap))
+            gc_stacks_scan(stacks, mutator->heap, push_all, owns);
+        else
+            gc_stacks_scan_safe(stacks, mutator, push_all, owns);
+    }
+    GC_push_all_eager(&the_heap->registration, &the_heap->registration + 1);
     push_sets(the_heap->heap.roots.globals);
     push_sets(the_heap->heap.roots.ranges);
 }
 
-/* libgc knows the attached thread alone, so it never signals another, or one that has ended. */
-static bool attach(gc_mutator *mutator) {
-    gc_stacks *stacks = &((boehm *)mutator->base.heap)->stacks;
-    if (!gc_stacks_attach(stacks)) return false;
+static void register_thread(boehm *self, const gc_stacks *stacks) {
+    GC_free(self->registration);
+    self->registration = NULL;
     GC_register_my_thread(&(struct GC_stack_base){.mem_base = (void *)stacks->thread_end});
+}
+
+static void unregister_thread(boehm *self) {
+    GC_unregister_my_thread();
+    if (self->registration_bytes)
+        self->registration = GC_generic_malloc(self->registration_bytes, GC_I_NORMAL);
+}
+
+/* libgc knows one thread at most, so it never signals another, or one that has ended: that of a sole mutator,
+ * or else the one that may collect. */
+static bool attach(gc_mutator *mutator) {
+    gc_stacks *stacks = &((boehm_mutator *)mutator)->stacks;
+    if (!gc_stacks_attach(stacks)) return false;
+    if (!gc_heap_is_shared(mutator->base.heap)) register_thread(the_heap, stacks);
     return true;
 }
 
 static void detach(gc_mutator *mutator) {
     (void)mutator;
-    if (GC_thread_is_registered()) GC_unregister_my_thread();
+    if (GC_thread_is_registered()) unregister_thread(the_heap);
+}
+
+/* True if unregister_thread must follow. */
+static bool register_holder(gc_heap *heap) {
+    if (!gc_heap_is_shared(heap) || GC_thread_is_registered()) return false;
+    register_thread(the_heap, &((boehm_mutator *)gc_heap_holder(heap))->stacks);
+    return true;
 }
 
 static void collect(gc_heap *heap) {
+    const bool has_registered = register_holder(heap);
     gc_stacks_wipe_dead();
     if (resizes(heap))
         GC_gcollect_and_unmap();
     else
         GC_gcollect();
+    if (has_registered) unregister_thread(the_heap);
 }
 
 /* The lists are no roots, so the next collection takes back what is left in them. */
 static void retire(gc_mutator *mutator) {
     memset(mutator->free, 0, sizeof mutator->free);
+    memset(((boehm_mutator *)mutator)->pointer_free, 0, sizeof((boehm_mutator *)mutator)->pointer_free);
 }
 
 /* libgc would go on filling all that it has, and so never find a block idle for long enough to unmap it. */
@@ -98,7 +140,7 @@ static void note_surplus(boehm *self) {
 static void on_event(GC_EventType event) {
     if (event == GC_EVENT_START) {
         gc_pause_begin(&the_heap->heap, GC_CAUSE_FULL);
-        GC_EACH_MUTATOR (mutator, &the_heap->heap) retire((gc_mutator *)mutator);
+        gc_mutators_retire(&the_heap->heap);
     } else if (event == GC_EVENT_MARK_END) {
         gc_libgc_resolve_weak_objects(&the_heap->heap);
     } else if (event == GC_EVENT_END) {
@@ -114,25 +156,49 @@ static void *try_allocate_many(size_t bytes) {
     return list;
 }
 
-/* GC_set_max_retries will not do: libgc resets its count of failures only when a small object is allocated
- * singly, so a program that makes only other kinds would get one collection in all. */
-static void *allocate_or_collect(void *(*try_allocate)(size_t), size_t bytes) {
-    gc_stacks_note(&the_heap->stacks, the_heap->heap.mutators);
-    if (the_heap->room_bytes && GC_get_bytes_since_gc() > the_heap->room_bytes) collect(&the_heap->heap);
-    void *memory = try_allocate(bytes);
-    if (memory) return memory;
-    collect(&the_heap->heap);
-    return try_allocate(bytes);
+static void *try_allocate_many_pointer_free(size_t bytes) {
+    void *list = NULL;
+    GC_generic_malloc_many(bytes, GC_I_PTRFREE, &list);
+    return list;
 }
 
-gc_libgc_link *gc_libgc_allocate_many(size_t granules) {
-    return allocate_or_collect(try_allocate_many, granules * GC_LIBGC_GRANULE_BYTES);
+/* GC_set_max_retries will not do: libgc resets its count of failures only when a small object is allocated
+ * singly, so a program that makes only other kinds would get one collection in all. */
+static void *allocate_or_collect(gc_mutator *mutator, void *(*try_allocate)(size_t), size_t bytes) {
+    gc_stacks_note(&((boehm_mutator *)mutator)->stacks, &mutator->base);
+    gc_heap_lock(&the_heap->heap, &mutator->base);
+    const bool has_registered = resizes(&the_heap->heap) && register_holder(&the_heap->heap);
+    if (the_heap->room_bytes && GC_get_bytes_since_gc() > the_heap->room_bytes) collect(&the_heap->heap);
+    void *memory = try_allocate(bytes);
+    if (!memory) {
+        collect(&the_heap->heap);
+        memory = try_allocate(bytes);
+    }
+    if (has_registered) unregister_thread(the_heap);
+    gc_heap_unlock(&the_heap->heap);
+    return memory;
+}
+
+gc_libgc_link *gc_libgc_allocate_many(gc_mutator *mutator, size_t granules) {
+    return allocate_or_collect(mutator, try_allocate_many, granules * GC_LIBGC_GRANULE_BYTES);
+}
+
+static void *allocate_pointer_free(gc_mutator *mutator, size_t bytes) {
+    const size_t granules = gc_max(1, gc_divide_up(bytes, GC_LIBGC_GRANULE_BYTES));
+    if (!gc_heap_is_shared(mutator->base.heap) || granules >= GC_LIBGC_LISTS)
+        return allocate_or_collect(mutator, GC_malloc_atomic, bytes);
+    gc_libgc_link **list = &((boehm_mutator *)mutator)->pointer_free[granules];
+    gc_libgc_link *object = *list ? *list
+                                  : allocate_or_collect(mutator, try_allocate_many_pointer_free,
+                                                        granules * GC_LIBGC_GRANULE_BYTES);
+    if (object) *list = object->next;
+    return object;
 }
 
 void *gc_libgc_allocate(gc_mutator *mutator, size_t bytes, bool has_slots) {
     if (bytes > mutator->base.heap->options.max_heap_bytes) return NULL;
-    if (has_slots) return allocate_or_collect(GC_malloc, bytes);
-    void *words = allocate_or_collect(GC_malloc_atomic, bytes);
+    if (has_slots) return allocate_or_collect(mutator, GC_malloc, bytes);
+    void *words = allocate_pointer_free(mutator, bytes);
     if (words) gc_zero_words(words, bytes);
     return words;
 }
@@ -158,6 +224,14 @@ static void allow_growth(gc_heap *heap) {
     GC_set_min_bytes_allocd(heap->options.heap_bytes / 2);
     GC_set_disable_automatic_collection(0);
     if (heap->pages.keeps) gc_libgc_growth = &heap->pages;
+}
+
+/* libgc does not say how large its record of a thread is. */
+static void keep_room_to_register(boehm *self) {
+    const size_t bytes_before = GC_get_total_bytes();
+    register_thread(self, &(gc_stacks){.thread_end = (uintptr_t)__builtin_frame_address(0)});
+    self->registration_bytes = GC_get_total_bytes() - bytes_before;
+    unregister_thread(self);
 }
 
 static bool start(gc_heap *heap) {
@@ -187,6 +261,7 @@ static bool start(gc_heap *heap) {
     GC_set_on_collection_event(on_event);
     GC_allow_register_threads();
     GC_unregister_my_thread();
+    keep_room_to_register(the_heap);
     return true;
 }
 
@@ -238,10 +313,11 @@ const gc_plan gc_linked_plan = {
                           .single_heap = true,
                           .weak_objects = true,
                           .resizes = true,
-                          .pins_any_object = true},
+                          .pins_any_object = true,
+                          .several_mutators = true},
         },
     .heap_struct_bytes = sizeof(boehm),
-    .mutator_bytes = sizeof(gc_mutator),
+    .mutator_bytes = sizeof(boehm_mutator),
     .outside_allocator = true,
     .start = start,
     .stop = stop,
@@ -249,6 +325,7 @@ const gc_plan gc_linked_plan = {
     .detach = detach,
     .retire = retire,
     .collect = collect,
+    .park = gc_stacks_park,
     .count = count,
     .used_bytes = used_bytes,
     .add_work = add_work,

@@ -29,36 +29,64 @@ uint64_t gc_manual_process_footprint(void) {
 /* jemalloc describes each extent, which may be as small as a page, in 128 bytes. */
 enum { METADATA_SHARE = 32, FIXED_METADATA_BYTES = 2 * 1024 * 1024 };
 
-static gc_touched_pool metadata_pool;
-static extent_hooks_t *usual_hooks;
+/* What a new arena first asks for, for its metadata and for objects, with their alignment. */
+enum { ARENA_START_BYTES = 3 * GC_HUGE_PAGE_BYTES };
 
-static void *allocate_metadata(extent_hooks_t *hooks, void *address, size_t bytes, size_t alignment,
-                               bool *zeroed, bool *committed, unsigned arena) {
+static gc_touched_pool pool;
+static extent_hooks_t *usual_hooks;
+/* Arenas stay for good, so later heaps share them. 0 is jemalloc's own, and here means none. */
+static unsigned sole_arena, arena_of_mutator[GC_MAX_MUTATORS];
+
+static void *allocate_touched(extent_hooks_t *hooks, void *address, size_t bytes, size_t alignment,
+                              bool *zeroed, bool *committed, unsigned arena) {
     (void)hooks;
-    void *memory = address ? NULL : gc_touched_pool_take(&metadata_pool, bytes, alignment);
+    void *memory = address ? NULL : gc_touched_pool_take(&pool, bytes, alignment);
     if (!memory) return usual_hooks->alloc(usual_hooks, address, bytes, alignment, zeroed, committed, arena);
     *zeroed = *committed = true;
     return memory;
 }
 
-/* An arena's metadata comes from the hooks that it was made with. Its objects then go back to the usual
- * hooks, which jemalloc inlines. An arena stays for good, so later heaps share it. */
-static bool move_to_arena_with_touched_metadata(size_t heap_bytes) {
+static bool make_arena_in_pool(unsigned *arena) {
     static extent_hooks_t own_hooks;
-    if (usual_hooks) return true;
-    size_t hooks_bytes = sizeof(extent_hooks_t *), arena_bytes = sizeof(unsigned);
-    if (!gc_touched_pool_open(&metadata_pool, heap_bytes / METADATA_SHARE + FIXED_METADATA_BYTES) ||
-        mallctl("arena.0.extent_hooks", &usual_hooks, &hooks_bytes, NULL, 0) != 0)
-        return false;
-    own_hooks = *usual_hooks;
-    own_hooks.alloc = allocate_metadata;
+    size_t hooks_bytes = sizeof(extent_hooks_t *), arena_bytes = sizeof *arena;
+    if (!usual_hooks) {
+        if (mallctl("arena.0.extent_hooks", &usual_hooks, &hooks_bytes, NULL, 0) != 0) return false;
+        own_hooks = *usual_hooks;
+        own_hooks.alloc = allocate_touched;
+    }
     extent_hooks_t *hooks = &own_hooks;
-    unsigned arena = 0;
-    if (mallctl("arenas.create", &arena, &arena_bytes, &hooks, hooks_bytes) != 0) return false;
+    return mallctl("arenas.create", arena, &arena_bytes, &hooks, hooks_bytes) == 0;
+}
+
+static bool move_to_arena(unsigned arena) {
+    return mallctl("thread.arena", NULL, NULL, &arena, sizeof arena) == 0;
+}
+
+/* An arena's metadata comes from the hooks that it was made with. Its objects then go back to the usual
+ * hooks, which jemalloc inlines. */
+static bool move_to_arena_with_touched_metadata(size_t heap_bytes) {
+    if (sole_arena) return move_to_arena(sole_arena);
+    if (!gc_touched_pool_open(&pool, heap_bytes / METADATA_SHARE + FIXED_METADATA_BYTES) ||
+        !make_arena_in_pool(&sole_arena))
+        return false;
     char name[64];
-    snprintf(name, sizeof name, "arena.%u.extent_hooks", arena);
-    return mallctl(name, NULL, NULL, &usual_hooks, hooks_bytes) == 0 &&
-           mallctl("thread.arena", NULL, NULL, &arena, arena_bytes) == 0;
+    snprintf(name, sizeof name, "arena.%u.extent_hooks", sole_arena);
+    return mallctl(name, NULL, NULL, &usual_hooks, sizeof(extent_hooks_t *)) == 0 &&
+           move_to_arena(sole_arena);
+}
+
+/* Threads would contend for one arena, and which of them will need the memory is not known. So each has an
+ * arena, and all draw on the pool. An arena asks for up to a quarter more than it needs. */
+static bool make_arena_for_each_mutator(size_t heap_bytes, unsigned mutators) {
+    static size_t touched_bytes;
+    const size_t bytes =
+        heap_bytes + heap_bytes / 4 +
+        gc_min((size_t)mutators * ARENA_START_BYTES, gc_max(heap_bytes, 8 * ARENA_START_BYTES));
+    if (bytes > touched_bytes && !gc_touched_pool_open(&pool, bytes)) return false;
+    touched_bytes = gc_max(touched_bytes, bytes);
+    for (unsigned *arena = arena_of_mutator; arena < arena_of_mutator + mutators; arena++)
+        if (!*arena && !make_arena_in_pool(arena)) return false;
+    return true;
 }
 
 /* The map from addresses to extents has a page for each 2 MiB, which is written where an extent begins. */
@@ -77,17 +105,33 @@ static void touch_extent_map(size_t bytes) {
     }
 }
 
-static bool start(gc_heap *heap) {
-    /* The rest of the budget is for jemalloc's tables, which it takes from elsewhere. */
-    const size_t bytes = heap->options.heap_bytes - heap->options.heap_bytes / 64 + heap->pages.spare_bytes;
+static bool touch_one_arena(const gc_heap *heap, size_t bytes) {
     if (heap->pages.keeps && !move_to_arena_with_touched_metadata(bytes)) return false;
     void *pages = mallocx(bytes, MALLOCX_TCACHE_NONE);
     if (!pages) return false;
     gc_os_touch(pages, bytes);
     dallocx(pages, MALLOCX_TCACHE_NONE);
     if (heap->pages.keeps) touch_extent_map(bytes);
+    return true;
+}
+
+static bool has_arena_for_each_mutator(const gc_heap *heap) {
+    return heap->pages.keeps && gc_heap_is_shared(heap);
+}
+
+static bool start(gc_heap *heap) {
+    /* The rest of the budget is for jemalloc's tables, which it takes from elsewhere. */
+    const size_t bytes = heap->options.heap_bytes - heap->options.heap_bytes / 64 + heap->pages.spare_bytes;
+    if (!(has_arena_for_each_mutator(heap) ? make_arena_for_each_mutator(bytes, heap->options.max_mutators)
+                                           : touch_one_arena(heap, bytes)))
+        return false;
     gc_manual_start(heap);
     return true;
+}
+
+static bool attach(gc_mutator *mutator) {
+    return gc_manual_attach(mutator) && (!has_arena_for_each_mutator(mutator->base.heap) ||
+                                         move_to_arena(arena_of_mutator[mutator->base.number]));
 }
 
 const gc_plan gc_linked_plan = {
@@ -95,13 +139,16 @@ const gc_plan gc_linked_plan = {
         {
             .name = "jemalloc",
             .summary = "Manual malloc and free with jemalloc: the baseline",
-            .abilities = {.needs_frees = true, .reclaims_cycles = true, .pins_any_object = true},
+            .abilities = {.needs_frees = true,
+                          .reclaims_cycles = true,
+                          .pins_any_object = true,
+                          .several_mutators = true},
         },
     .heap_struct_bytes = sizeof(gc_manual_heap),
     .mutator_bytes = sizeof(gc_mutator),
     .outside_allocator = true,
     .start = start,
-    .attach = gc_manual_attach,
+    .attach = attach,
     .count = gc_manual_count,
     .measure_footprint = gc_manual_footprint,
 };

@@ -13,29 +13,23 @@ foreach symbol : mimalloc_dep.found() ? ['mi_option_purge_delay', 'mi_theap_set_
   endif
 endforeach
 
-# A library is of use if its collector compiles against it and links with it.
-library_probe = '''
-#include "gc/collectors/@0@.c"
-int main(void) { return !gc_linked_plan.start; }
-'''
-gc_folder = meson.project_source_root() / 'gc'
-probe_args = ['-D_GNU_SOURCE', '-pthread', '-Werror=implicit-function-declaration', gc_folder / 'core/assert.c', gc_folder / 'core/pause.c', gc_folder / 'parts/memory/os.c']
-probe_args += [gc_folder / 'core/mutators.c', gc_folder / 'core/roots.c', gc_folder / 'core/world.c', gc_folder / 'parts/roots/ledger.c']
-manual_args = ['-DGCLAB_FAST_PATHS=manual', gc_folder / 'parts/spaces/manual.c']
-libgc_parts = [gc_folder / 'parts/roots/stacks.c', gc_folder / 'parts/tracing/libgc_tracer.c', gc_folder / 'parts/tracing/phases.c', gc_folder / 'parts/tracing/weak.c']
+# A library is of use if its collector compiles against it, and it has a function that some builds leave out.
 foreach name, outside : {
-  'jemalloc': {'variable': 'jemalloc_dep', 'args': manual_args},
-  'boehm': {'variable': 'libgc_dep', 'args': ['-DGCLAB_FAST_PATHS=libgc', libgc_parts]},
-  'mimalloc': {'variable': 'mimalloc_dep', 'args': [manual_args, '-DGCLAB_MIMALLOC', mimalloc_flags]},
+  'jemalloc': {'variable': 'jemalloc_dep', 'args': ['-DGCLAB_FAST_PATHS=manual'], 'function': 'mallctl'},
+  'boehm': {'variable': 'libgc_dep', 'args': ['-DGCLAB_FAST_PATHS=libgc'], 'function': 'GC_register_my_thread'},
+  'mimalloc': {
+    'variable': 'mimalloc_dep', 'args': ['-DGCLAB_FAST_PATHS=manual', '-DGCLAB_MIMALLOC', mimalloc_flags],
+    'function': 'mi_heap_new_in_arena',
+  },
 }
   library = get_variable(outside['variable'])
-  if library.found() and not cc.links(
-    library_probe.format(name),
+  if library.found() and not (cc.has_function(outside['function'], dependencies: library) and cc.compiles(
+    '#include "gc/collectors/@0@.c"'.format(name),
     name: 'the collector ' + name,
-    args: [probe_args, outside['args']],
+    args: ['-D_GNU_SOURCE', '-Werror=implicit-function-declaration', outside['args']],
     include_directories: [gc_include, top_include],
     dependencies: library,
-  )
+  ))
     lack = 'its library here is too old or lacks what it needs; meson-logs/meson-log.txt says what'
     get_option(name).require(false, error_message: lack)
     message('The collector @0@ is left out: @1@.'.format(name, lack))

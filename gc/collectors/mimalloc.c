@@ -13,6 +13,9 @@ enum { METADATA_SHARE = 512 };
 /* mimalloc takes address space in aligned blocks of up to this much. */
 enum { ARENA_ALIGNMENT = 64 * 1024 * 1024 };
 
+/* Each thread has segments to itself, and may leave most of its last one unused. */
+enum { SEGMENT_BYTES = 32 * 1024 * 1024, MOST_TOUCHED_SEGMENTS = 16 };
+
 /* Version 3.2 split each heap from the part of it that a thread allocates in. */
 #ifdef HAVE_MI_THEAP_SET_DEFAULT
 static mi_heap_t *default_heap(void) {
@@ -42,10 +45,25 @@ static bool add_page(const mi_heap_t *heap, const mi_heap_area_t *page, void *bl
     return true;
 }
 
-/* What its pages have been cut into blocks so far, used or not. */
+/* What the calling thread's pages have been cut into blocks so far, used or not. */
 uint64_t gc_manual_process_footprint(void) {
     uint64_t total = 0;
     mi_heap_visit_blocks(default_heap(), false, add_page, &total);
+    return total;
+}
+
+typedef struct mimalloc_heap {
+    gc_manual_heap base;
+    uint64_t footprint_of_mutator[GC_MAX_MUTATORS];
+} mimalloc_heap;
+
+/* A thread can walk only its own pages, so this adds up what each saw last. */
+static uint64_t measure_footprint(gc_mutator *mutator) {
+    mimalloc_heap *self = (mimalloc_heap *)mutator->base.heap;
+    self->footprint_of_mutator[mutator->base.number] = gc_manual_footprint(mutator);
+    uint64_t total = 0;
+    for (unsigned number = 0; number < self->base.heap.options.max_mutators; number++)
+        total += self->footprint_of_mutator[number];
     return total;
 }
 
@@ -68,10 +86,22 @@ static bool touch_in_pieces(size_t bytes) {
     return taken >= bytes;
 }
 
+static mi_arena_id_t touched_arena;
+static size_t touched_bytes;
+
+static bool move_to_touched_arena(void) {
+    static _Thread_local size_t touched_bytes_at_move;
+    if (touched_bytes_at_move == touched_bytes) return true;
+    mi_heap_t *heap = mi_heap_new_in_arena(touched_arena);
+    if (!heap) return false;
+    set_default_heap(heap);
+    touched_bytes_at_move = touched_bytes;
+    return true;
+}
+
 /* Outside an arena, mimalloc maps each huge object afresh. An arena cannot be taken back, so later heaps
  * share it. */
-static bool move_to_touched_arena(size_t bytes, size_t most_bytes) {
-    static size_t touched_bytes;
+static bool make_touched_arena(size_t bytes, size_t most_bytes) {
     if (bytes <= touched_bytes) return true;
     const size_t least_bytes = gc_round_up(bytes, ARENA_ALIGNMENT) + ARENA_ALIGNMENT;
     size_t mapping_bytes = gc_max(8 * least_bytes, 2 * most_bytes);
@@ -85,9 +115,7 @@ static bool move_to_touched_arena(size_t bytes, size_t most_bytes) {
         gc_os_release(mapping, mapping_bytes);
         return false;
     }
-    mi_heap_t *heap = mi_heap_new_in_arena(arena);
-    if (!heap) return false;
-    set_default_heap(heap);
+    touched_arena = arena;
     touched_bytes = bytes;
     return true;
 }
@@ -99,11 +127,18 @@ static bool start(gc_heap *heap) {
     mi_option_disable(mi_option_allow_decommit);
 #endif
     const size_t bytes = heap->options.heap_bytes + heap->pages.spare_bytes;
-    if (!(heap->pages.keeps ? move_to_touched_arena(bytes, heap->options.max_heap_bytes)
-                            : touch_in_pieces(bytes)))
+    const size_t own_bytes =
+        (size_t)(gc_min(heap->options.max_mutators, MOST_TOUCHED_SEGMENTS) - 1) * SEGMENT_BYTES;
+    if (!(heap->pages.keeps
+              ? make_touched_arena(bytes + own_bytes, heap->options.max_heap_bytes) && move_to_touched_arena()
+              : touch_in_pieces(bytes)))
         return false;
     gc_manual_start(heap);
     return true;
+}
+
+static bool attach(gc_mutator *mutator) {
+    return gc_manual_attach(mutator) && (!mutator->base.heap->pages.keeps || move_to_touched_arena());
 }
 
 const gc_plan gc_linked_plan = {
@@ -111,13 +146,16 @@ const gc_plan gc_linked_plan = {
         {
             .name = "mimalloc",
             .summary = "Manual malloc and free with mimalloc",
-            .abilities = {.needs_frees = true, .reclaims_cycles = true, .pins_any_object = true},
+            .abilities = {.needs_frees = true,
+                          .reclaims_cycles = true,
+                          .pins_any_object = true,
+                          .several_mutators = true},
         },
-    .heap_struct_bytes = sizeof(gc_manual_heap),
+    .heap_struct_bytes = sizeof(mimalloc_heap),
     .mutator_bytes = sizeof(gc_mutator),
     .outside_allocator = true,
     .start = start,
-    .attach = gc_manual_attach,
+    .attach = attach,
     .count = gc_manual_count,
-    .measure_footprint = gc_manual_footprint,
+    .measure_footprint = measure_footprint,
 };

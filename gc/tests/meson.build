@@ -7,9 +7,10 @@ suite_core = static_library(
   dependencies: gc_checked_dep,
 )
 mirror_sources = files('support/mirror.c', 'support/mirror_roots.c', 'support/mirror_weak.c')
+crowd_sources = files('support/crowd.c', 'support/crowd_shared.c', 'support/garden.c', 'cases/threads_random.c')
 suite_checked = static_library(
   'suite-checked',
-  mirror_sources, 'support/shapes.c',
+  mirror_sources, crowd_sources, 'support/shapes.c', 'cases/threads.c',
   'cases/barriers.c', 'cases/counts.c', 'cases/evacuation.c', 'cases/figures.c', 'cases/generations.c',
   'cases/limits.c', 'cases/middle.c', 'cases/misuse.c', 'cases/objects.c', 'cases/pages.c',
   'cases/pacing.c', 'cases/phases.c', 'cases/roots.c',
@@ -34,6 +35,8 @@ is_slowed = meson.is_cross_build() or get_option('b_sanitize') != 'none'
 
 # Builds that have the same fast paths share one compilation of what inlines them.
 inlined_cases = {}
+# The checked suite runs the threaded random mutator on these, with one thread.
+fast_paths_without_threads = ['counted', 'logging', 'shading', 'sticky', 'unframed_cells']
 cplusplus_cases = {}
 has_cplusplus = not meson.is_cross_build() and add_languages('cpp', required: false, native: false)
 
@@ -42,8 +45,9 @@ foreach build : gc_builds
   flags = ' '.join(build['flags'])
   fast_paths = build['dep'].partial_dependency(compile_args: true, includes: true)
   if flags not in inlined_cases
+    has_threads = build['fast_paths'] not in fast_paths_without_threads
     inlined_cases += {flags: static_library(
-      'inlined-cases-' + build['name'], inlined_sources,
+      'inlined-cases-' + build['name'], inlined_sources, has_threads ? crowd_sources : [],
       c_args: '-DSUITE_IS_SLOWED=@0@'.format(is_slowed.to_int()),
       dependencies: fast_paths,
     )}
@@ -80,3 +84,20 @@ endforeach
 benchmark('planted-faults', find_program('planted/run.sh'), suite: 'targets', timeout: 3600, verbose: true)
 
 subdir('parallel')
+# Each must pass as it is, and fail with each of its faults defined.
+spin_models = [
+  {'model': files('../core/world.pml'), 'faults': ['ENTERS_DURING_A_STOP', 'LEAVES_SILENTLY', 'WAITS_FOR_THE_LOCK_RUNNING', 'WAKES_THE_WRONG_ROUND']},
+  {'model': files('../parts/parallel/pool.pml'), 'faults': ['LEAVES_ITS_DEQUE', 'JOINS_A_DEAD_JOB', 'SLEEPS_UNAWARE']},
+  {
+    'model': files('../parts/concurrent/termination.pml'),
+    'faults': ['FORGETS_BUFFERS', 'TRUSTS_THE_MARKER', 'SKIPS_THE_BATON', 'SKIPS_THE_STOP', 'DETACH_DROPS_BUFFER'],
+  },
+  {'model': files('../parts/concurrent/background.pml'), 'faults': ['SLEEPS_WITHOUT_LOOKING', 'WAKES_TOO_EARLY', 'FORGETS_ITS_WORK']},
+]
+spin = find_program('spin', required: false)
+foreach entry : spin.found() and not is_slowed ? spin_models : []
+  test(
+    'model-' + import('fs').stem(entry['model'][0]), find_program('check-model.sh'),
+    args: [entry['model'], entry['faults']], suite: 'models', timeout: 300,
+  )
+endforeach

@@ -123,24 +123,25 @@ static uintptr_t visit_stack(const scan *self, const gc_coroutine *coroutine, ui
     return is_on_thread(self->stacks, place) ? place : UINTPTR_MAX;
 }
 
-GC_OUT_OF_LINE static void scan_from_here(gc_stacks *stacks, scan *self) {
-    const uintptr_t place = (uintptr_t)__builtin_frame_address(0);
-    GC_EACH_MUTATOR (mutator, self->heap) {
-        if (!is_on_thread(stacks, place)) gc_stacks_note_elsewhere(stacks, mutator, place);
-        const uintptr_t running_from = visit_stack(self, mutator->roots.running, place);
-        const bool runs_on_thread = is_on_thread(stacks, place) && !is_on(mutator->roots.running, place);
-        uintptr_t thread_from = running_from;
-        GC_EACH_SUSPENDED (each, &mutator->roots) {
-            const uintptr_t from = visit_stack(self, each, (uintptr_t)each->stack_pointer);
-            if (!runs_on_thread) thread_from = gc_min(thread_from, from);
-            visit_between(self, (uintptr_t)each->saved, (uintptr_t)(each->saved + GC_SAVED_WORDS));
-        }
-        GC_ASSERT(thread_from < stacks->thread_end || stacks->lowest_stray);
-        if (thread_from < stacks->thread_end) visit_between(self, thread_from, stacks->thread_end);
+static void scan_from(gc_stacks *stacks, const gc_mutator_base *mutator, uintptr_t place, scan *self) {
+    if (!is_on_thread(stacks, place)) gc_stacks_note_elsewhere(stacks, mutator, place);
+    uintptr_t thread_from = visit_stack(self, mutator->roots.running, place);
+    const bool runs_on_thread = is_on_thread(stacks, place) && !is_on(mutator->roots.running, place);
+    GC_EACH_SUSPENDED (each, &mutator->roots) {
+        const uintptr_t from = visit_stack(self, each, (uintptr_t)each->stack_pointer);
+        if (!runs_on_thread) thread_from = gc_min(thread_from, from);
+        visit_between(self, (uintptr_t)each->saved, (uintptr_t)(each->saved + GC_SAVED_WORDS));
     }
+    GC_ASSERT(thread_from < stacks->thread_end || stacks->lowest_stray);
+    if (thread_from < stacks->thread_end) visit_between(self, thread_from, stacks->thread_end);
     if (!stacks->lowest_stray) return;
     gc_os_each_static_data(visit_unowned, self);
     gc_os_each_writable_mapping(visit_mapping, self);
+}
+
+GC_OUT_OF_LINE static void scan_from_here(gc_stacks *stacks, scan *self) {
+    scan_from(stacks, gc_heap_holder(self->heap), (uintptr_t)__builtin_frame_address(0), self);
+    __asm__ volatile("" : : : "memory");
 }
 
 GC_OUT_OF_LINE void gc_stacks_scan(gc_stacks *stacks, gc_heap *heap, gc_words_visitor *visit,
@@ -149,4 +150,21 @@ GC_OUT_OF_LINE void gc_stacks_scan(gc_stacks *stacks, gc_heap *heap, gc_words_vi
     __builtin_unwind_init();
     scan_from_here(stacks, &self);
     __asm__ volatile("" : : : "memory");
+}
+
+void gc_stacks_park(gc_mutator *mutator) {
+    gc_mutator_roots *own = &gc_base_of(mutator)->roots;
+    gc_coroutine_save_registers(own->running);
+    own->left_frame_bytes = 0;
+}
+
+void gc_stacks_scan_safe(gc_stacks *stacks, const gc_mutator_base *mutator, gc_words_visitor *visit,
+                         gc_page_test *owns) {
+    scan self = {stacks, mutator->heap, visit, owns};
+    const gc_mutator_roots *own = &mutator->roots;
+    const uintptr_t saved =
+        own->left_frame_bytes ? (uintptr_t)own->left_frame : (uintptr_t)own->running->saved;
+    visit_between(&self, saved,
+                  saved + (own->left_frame_bytes ? own->left_frame_bytes : sizeof own->running->saved));
+    scan_from(stacks, mutator, (uintptr_t)own->running->stack_pointer, &self);
 }

@@ -21,7 +21,12 @@ typedef bool gc_page_test(const gc_heap *heap, const void *page);
 
 /* For the calling thread. False if the system does not say where its stack is. */
 bool gc_stacks_attach(gc_stacks *stacks);
+/* For the mutator that collects. */
 void gc_stacks_scan(gc_stacks *stacks, gc_heap *heap, gc_words_visitor *visit, gc_page_test *owns);
+/* For another, which has left or been through gc_stacks_park, the plan's `park`. */
+void gc_stacks_scan_safe(gc_stacks *stacks, const gc_mutator_base *mutator, gc_words_visitor *visit,
+                         gc_page_test *owns);
+void gc_stacks_park(gc_mutator *mutator);
 
 /* Zeroes the memory that the caller's next calls will use. Their frames have gaps, which would otherwise show
  * the scan what earlier calls left there. */

@@ -1,4 +1,4 @@
-/* A checked build stops each misuse of tags, immediates, hashes, weak objects and pins. */
+/* A checked build stops each misuse of tags, immediates, hashes, weak objects, pins and threads. */
 #include "../support/client.h"
 
 #include <signal.h>
@@ -72,3 +72,7 @@ MISUSE(removing_a_copy_of_a_pin, true, "not added", add_pin(mutator); gc_pin cop
        gc_pin_remove(mutator, &copy))
 MISUSE(pinnable_with_scattered_slots, true, "not all at its start",
        EXPECT(gc_is_null(gc_new_pinnable(mutator, &client.roots[WEAK], gc_record(2, 2)))))
+MISUSE(use_after_leaving, true, "between gc_mutator_leave", gc_mutator_leave(mutator); client_get(OBJECT))
+MISUSE(entering_without_leaving, true, "without gc_mutator_leave", gc_mutator_enter(mutator))
+MISUSE(swap_of_plain_data, true, "is plain data",
+       gc_compare_and_swap(mutator, client_get(OBJECT), 1, gc_null(), gc_null()))

@@ -9,13 +9,15 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
-static const char USAGE[] = "usage: %s [OPTION...] [CASE...]\n"
-                            "  CASE             a name, or a pattern such as 'random_*'\n"
-                            "  --seed N         the first seed; 1\n"
-                            "  --seeds N        how many seeds to try; 1\n"
-                            "  --settings TEXT  only these settings; '' is the defaults\n"
-                            "  --verbose        name every case, with its CPU time\n"
-                            "  --no-fork        run one case in this process, for a debugger\n";
+static const char USAGE[] =
+    "usage: %s [OPTION...] [CASE...]\n"
+    "  CASE             a name, or a pattern such as 'random_*'\n"
+    "  --seed N         the first seed; 1\n"
+    "  --seeds N        how many seeds to try; 1\n"
+    "  --settings TEXT  only these settings; '' is the defaults\n"
+    "  --verbose        name every case, with its CPU time\n"
+    "  --no-fork        run one case in this process, for a debugger\n"
+    "  --soak N         run N operations of the threaded random mutator, and no case\n";
 
 enum { WRONG_USAGE = 2 };
 
@@ -33,7 +35,7 @@ typedef struct tally {
 
 static suite_case *cases;
 static const suite_variant *this_variant;
-static uint64_t this_seed;
+static uint64_t this_seed, soak_operations;
 static unsigned short random_state[3];
 
 void suite_register(suite_case *test) {
@@ -55,6 +57,10 @@ const suite_variant *suite_this_variant(void) {
 
 uint64_t suite_seed(void) {
     return this_seed;
+}
+
+uint64_t suite_soak_operations(void) {
+    return soak_operations;
 }
 
 void suite_random_restart(uint64_t seed) {
@@ -121,20 +127,31 @@ static bool read_number(const char *text, uint64_t *number) {
 
 static bool read_request(int argc, char **argv, request *asked) {
     static const struct option options[] = {
-        {"seed", required_argument, NULL, 's'},     {"seeds", required_argument, NULL, 'n'},
-        {"settings", required_argument, NULL, 't'}, {"verbose", no_argument, NULL, 'v'},
-        {"no-fork", no_argument, NULL, 'f'},        {0},
+        {"seed", required_argument, NULL, 's'},
+        {"seeds", required_argument, NULL, 'n'},
+        {"settings", required_argument, NULL, 't'},
+        {"verbose", no_argument, NULL, 'v'},
+        {"no-fork", no_argument, NULL, 'f'},
+        {"soak", required_argument, NULL, 'k'},
+        {0},
     };
     *asked = (request){.program = argv[0], .first_seed = 1, .seeds = 1};
     for (int option; (option = getopt_long(argc, argv, "", options, NULL)) != -1;) {
         if (option == '?') return false;
         if (option == 's' && !read_number(optarg, &asked->first_seed)) return false;
         if (option == 'n' && !read_number(optarg, &asked->seeds)) return false;
+        if (option == 'k' && (!read_number(optarg, &soak_operations) || !soak_operations)) return false;
         if (option == 't') asked->settings = optarg;
         asked->verbose |= option == 'v';
         asked->no_fork |= option == 'f';
     }
     asked->names = &argv[optind];
+    if (soak_operations) {
+        static char name[] = "threads_soak", *const names[] = {name, NULL};
+        asked->names = names;
+        asked->no_fork = true;
+        return optind == argc;
+    }
     return asked->seeds > 0 && (!asked->no_fork || argc - optind == 1);
 }
 

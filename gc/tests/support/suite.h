@@ -39,6 +39,8 @@ const suite_case *suite_find(const char *name);
 /* What the running case was given. */
 const suite_variant *suite_this_variant(void);
 uint64_t suite_seed(void);
+/* From --soak, or 0. */
+uint64_t suite_soak_operations(void);
 
 /* A number below `bound`, from the case's seed. */
 size_t suite_random(size_t bound);

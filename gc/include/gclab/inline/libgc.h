@@ -21,7 +21,7 @@ struct gc_mutator {
 };
 
 /* A list, or null. */
-gc_libgc_link *gc_libgc_allocate_many(size_t granules);
+gc_libgc_link *gc_libgc_allocate_many(gc_mutator *mutator, size_t granules);
 void *gc_libgc_allocate(gc_mutator *mutator, size_t bytes, bool has_slots);
 
 GC_INLINE void *gc_allocate_plain(gc_mutator *mutator, gc_layout layout) {
@@ -30,7 +30,7 @@ GC_INLINE void *gc_allocate_plain(gc_mutator *mutator, gc_layout layout) {
     const bool has_slots = layout.values || layout.map;
     if (!has_slots || granules >= GC_LIBGC_LISTS) return gc_libgc_allocate(mutator, bytes, has_slots);
     gc_libgc_link *object = mutator->free[granules];
-    if (GC_UNLIKELY(!object) && !(object = gc_libgc_allocate_many(granules))) return NULL;
+    if (GC_UNLIKELY(!object) && !(object = gc_libgc_allocate_many(mutator, granules))) return NULL;
     mutator->free[granules] = object->next;
     memset(object, 0, sizeof *object);
     return object;
