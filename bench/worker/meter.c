@@ -221,7 +221,10 @@ __attribute__((noinline)) static void touch_stack(void) {
 
 void meter_collector_thread_begins(void) {
     gauge_give_to_collector(own_gauge());
-    if (meter.region_mode == METER_SIMULATED) CALLGRIND_DUMP_STATS_AT(SIMULATED_OWN_THREAD);
+    if (meter.region_mode != METER_SIMULATED) return;
+    /* Until then, callgrind does not follow which thread is running. */
+    CALLGRIND_START_INSTRUMENTATION;
+    CALLGRIND_DUMP_STATS_AT(SIMULATED_OWN_THREAD);
 }
 
 void meter_collector_thread_ends(void) {

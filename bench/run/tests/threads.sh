@@ -74,3 +74,10 @@ expect_status 0 gclab run semispace binary-trees:depth=9 --heap 1M --cache simul
 alone=$(jq .cache.mutator.instructions "$out")
 expect_status 0 gclab run semispace binary-trees:depth=9,threads=2 --heap 1M --cache simulated --json
 expect_json ".cache | .mutator.instructions > 0.9 * $alone and .mutator.instructions < 1.5 * $alone and .collector.instructions > 0"
+
+# Nor may a collector's own thread count as the program.
+has_collector marksweep && has_collector concurrent || exit 0
+expect_status 0 gclab run marksweep splay:live=256K --heap 2M --cache simulated --json
+alone=$(jq .cache.collector.instructions "$out")
+expect_status 0 gclab run concurrent splay:live=256K --heap 2M --cache simulated --json
+expect_json ".cache.collector.instructions > $alone"
