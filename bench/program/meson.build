@@ -1,13 +1,21 @@
 # What is linked into a user's program to measure it, the flags for that, and the Scheme as such a program.
-measure_library = static_library(
-  'gclab-measure', 'inside/hooks.c', 'inside/survey.c',
+measure_parts = static_library(
+  'measure-parts', 'inside/hooks.c', 'inside/survey.c',
   objects: worker_measure.extract_all_objects(recursive: false),
   include_directories: top_include,
   dependencies: [gc_checked_dep, jansson_dep.partial_dependency(compile_args: true, includes: true)],
   pic: true,
-  install: true,
-  install_dir: private_dir,
 )
+if get_option('b_lto')
+  # Such objects cannot be sealed.
+  measure_contents = {'link_whole': measure_parts}
+else
+  measure_contents = {'sources': custom_target(
+    output: 'measure.o', input: measure_parts,
+    command: [find_program('inside/seal.sh'), '@OUTPUT@', '@INPUT@', cc.cmd_array()],
+  )}
+endif
+measure_library = static_library('gclab-measure', kwargs: measure_contents, install: true, install_dir: private_dir)
 # Binding a library's function at its first call would fall inside the measured region.
 measure_link_args = ['-Wl,--wrap=_exit', '-Wl,--wrap=_Exit', '-Wl,-z,now', '-pthread', '-ldl']
 sanitizer_args = get_option('b_sanitize') == 'none' ? [] : ['-fsanitize=' + get_option('b_sanitize')]
@@ -53,10 +61,10 @@ toolchain_list = []
 foreach name, flags : toolchains
   toolchain_list += 'RECIPE("@0@", "@1@", "@2@")'.format(name, ' '.join(flags[0]), ' '.join(flags[1]))
 endforeach
-configure_file(output: 'toolchains.h', configuration: {'EACH_TOOLCHAIN(RECIPE)': ' '.join(toolchain_list), 'HAS_SCHEME': is_variable('scheme_inlined').to_int()})
+configure_file(output: 'toolchains.h', configuration: {'EACH_TOOLCHAIN(RECIPE)': ' '.join(toolchain_list)})
 
 scheme_executables = []
-foreach build : is_variable('scheme_inlined') ? gc_builds : []
+foreach build : gc_builds
   foreach prefix, pieces : {
     'scheme-': [scheme_inlined[build['name']], build['dep']],
     'scheme-checked-': [scheme_checked, build['checked_dep']],

@@ -1,7 +1,6 @@
 #include "bench/program/shipped.h"
 
 #include "bench/program/terms.h"
-#include "bench/program/toolchains.h"
 #include "bench/support/memory.h"
 #include "bench/support/message.h"
 #include "bench/support/places.h"
@@ -12,7 +11,7 @@
 #include <string.h>
 
 static int is_scheme(const struct dirent *entry) {
-    return HAS_SCHEME && program_kind_of_file(entry->d_name) == PROGRAM_SCHEME_FILE;
+    return program_kind_of_file(entry->d_name) == PROGRAM_SCHEME_FILE;
 }
 
 static bool read_heading(const char *path, shipped_program *program) {

@@ -5,7 +5,10 @@
 program_kind program_kind_of_file(const char *path) {
     const char *ending = strrchr(path, '.');
     if (text_same(ending, ".c")) return PROGRAM_C_FILE;
-    return text_same(ending, ".scm") ? PROGRAM_SCHEME_FILE : PROGRAM_NONE;
+    static const char *const schemes[] = {".scm", ".sc", ".sch", ".ss", ".sps"};
+    for (size_t i = 0; i < sizeof schemes / sizeof *schemes; i++)
+        if (text_same(ending, schemes[i])) return PROGRAM_SCHEME_FILE;
+    return PROGRAM_NONE;
 }
 
 static const char *option_given(const program_terms *terms) {

@@ -28,12 +28,15 @@ static const char *const full_sizes[] = {
     "weak:live=4M",
     NULL,
 };
+/* Beside the same work on one thread. */
+static const char *const full_threaded[] = {"gcbench:depth=15,threads=2", "splay:live=4M,threads=2", NULL};
 
 typedef struct profile {
     experiment design;
     const char *collectors;   /* null for all */
     const char *workloads;    /* names alone, of traces too; null for all */
     const char *const *sizes; /* a workload that is not there runs at its defaults */
+    const char *const *more;  /* further workloads, with their settings; or null */
     bool exceeds_cache;       /* its workloads and heaps follow from the machine */
     text_list chosen_workloads;
 } profile;
@@ -57,6 +60,7 @@ static profile profiles[] = {
                    .repeats = 5,
                    .rounds_limit_ns = 60 * MINUTE_NS},
         .sizes = full_sizes,
+        .more = full_threaded,
     },
     {
         .design = {.profile = "large",
@@ -92,6 +96,7 @@ static bool fit_to_build(profile *found, gc_error *error) {
     const text_list *built_in = catalog_workload_names(error);
     if (!built_in) return false;
     add_wanted(&found->chosen_workloads, built_in, found->workloads, found->sizes);
+    for (const char *const *each = found->more; each && *each; each++) text_list_add(&found->chosen_workloads, "%s", *each);
     add_wanted(&found->chosen_workloads, catalog_trace_names(), found->workloads, NULL);
     found->design.workloads = (const char *const *)found->chosen_workloads.items;
 

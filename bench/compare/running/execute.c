@@ -27,7 +27,7 @@ typedef struct execution {
     const results_folder *folder;
     execution_terms terms;
     char *outputs_folder;
-    bool noted_lack_of_frees;
+    text_list told; /* for is_news */
     prepared_workload *reduced; /* for each workload, once a simulation needs it */
     lane lanes[PASS_MAX_LANES];
     launch *launches[PASS_MAX_LANES];
@@ -121,7 +121,17 @@ static bool start_run(execution *work, planned_run *run, gc_error *error) {
     return true;
 }
 
+/* What a program does wrong, it does as a rule in every heap and round. */
+static bool is_news(execution *work, const run_record *record) {
+    char *key = text_format("%s %s %s", run_status_name(record->status), record->collector, record->workload);
+    const bool is_new = !text_list_has(&work->told, key);
+    if (is_new) text_list_add(&work->told, "%s", key);
+    free(key);
+    return is_new;
+}
+
 static void warn_of_failure(execution *work, const run_record *record) {
+    if (record->program && !is_news(work, record)) return;
     progress_clear(&work->line);
     message_warning("%s on %s in %s, %s pass: %s%s%s", record->collector, record->workload,
                     heap_words_of_record(record).text, run_pass_name(record->pass),
@@ -132,10 +142,9 @@ static void warn_of_failure(execution *work, const run_record *record) {
 /* A table says only "unsupported", and the user can mend this. */
 static void note_lack_of_frees(execution *work, const planned_run *run, const run_record *record) {
     const program_kind kind = work->made->workloads[run->workload].choice.program.kind;
-    if (work->noted_lack_of_frees || work->terms.label || record->status != RUN_UNSUPPORTED ||
-        !record->abilities.needs_frees || (kind != PROGRAM_C_FILE && kind != PROGRAM_BUILT))
+    if (work->terms.label || record->status != RUN_UNSUPPORTED || !record->abilities.needs_frees ||
+        (kind != PROGRAM_C_FILE && kind != PROGRAM_BUILT) || !is_news(work, record))
         return;
-    work->noted_lack_of_frees = true;
     progress_clear(&work->line);
     message_note("%s: %s", record->workload, record->reason);
 }
@@ -260,6 +269,7 @@ bool execute_plan(plan *made, const results_folder *folder, execution_terms term
     progress_end(&work.line);
 
     for (size_t i = 0; i < made->workload_count; i++) prepared_workload_free(&work.reduced[i]);
+    text_list_free(&work.told);
     free(work.outputs_folder);
     free(work.reduced);
     free(work.shares);

@@ -37,15 +37,14 @@ static bool is_unchanged(const char *what, const char *was, const char *is, gc_e
                    what, was ? was : "none", is ? is : "none");
 }
 
-static const char *digest_of(const json_t *program) {
-    return json_string_value(json_object_get(program, "digest"));
+static bool has_same(const char *key, const char *what, const json_t *was, const json_t *is, gc_error *error) {
+    return is_unchanged(what, json_string_value(json_object_get(was, key)), json_string_value(json_object_get(is, key)), error);
 }
 
 static bool is_same_program(const run_record *record, const ready_program *program, gc_error *error) {
-    if (!is_unchanged(record->workload, digest_of(record->program), digest_of(program->description), error) ||
-        !is_unchanged("the file of --stdin",
-                      json_string_value(json_object_get(record->workload_settings, "stdin")),
-                      json_string_value(json_object_get(program->settings, "stdin")), error))
+    if (!has_same("digest", record->workload, record->program, program->description, error) ||
+        !has_same("interpreter", "the Scheme", record->program, program->description, error) ||
+        !has_same("stdin", "the file of --stdin", record->workload_settings, program->settings, error))
         return false;
     if (record->status != RUN_OK || !record->checksum || !program->reference.build) return true;
     /* This shows a change in a file that it reads unasked. */

@@ -120,8 +120,13 @@ static bool build_witnesses(program_builds *self, gc_error *error) {
             self->digest = checksum_of(&sum, sizeof sum, self->digest);
             keep(self->witnesses[i], &product);
         }
-        for (size_t each = 0; each < product.inputs.count; each++)
-            text_list_add(&inputs, "%s", product.inputs.items[each]);
+        for (size_t each = 0; each < product.inputs.count; each++) {
+            const char *path = product.inputs.items[each];
+            if (text_list_has(&inputs, path)) continue;
+            text_list_add(&inputs, "%s", path);
+            /* For code that only some other build compiles. */
+            file_checksum_at(path, &self->digest);
+        }
         build_product_free(&product);
     }
     if (built && self->knows_inputs)

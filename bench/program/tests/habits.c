@@ -22,6 +22,12 @@ static gc_mutator *mutator;
 static gc_root roots[ROOTS];
 static unsigned pauses_heard;
 
+/* The measuring object has a function of this name too. */
+void exchange_put(void);
+void exchange_put(void) {
+    abort();
+}
+
 static bool has(const char *name) {
     return strcmp(habit, name) == 0;
 }

@@ -64,6 +64,10 @@ expect_json '.checked and .collections >= 10'
 expect_run crashed generational habits.c --check -- forget
 expect_json '.reason | test("stale reference")'
 
+expect_run ok marksweep "$GCLAB_SOURCE/bench/program/tests/crew.c"
+expect_peak 984000
+expect_json '.threads.mutators == 2 and .requests == 400 and .allocated_objects == 240000'
+
 has_collector jemalloc || exit 0
 expect_run unsupported jemalloc habits.c --heap 4M
 expect_json '.reason | test("GCLAB_PROGRAM_FREES")'

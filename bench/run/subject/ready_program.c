@@ -75,6 +75,15 @@ static json_t *describe(const program_source *source, uint64_t digest) {
                                     "output_ignored", source->terms.ignores_output));
 }
 
+/* The id of gclab's build covers only the workers. */
+static void add_interpreter(json_t *description, program_target target) {
+    char *path = program_scheme_executable(target);
+    uint64_t digest = 0;
+    file_checksum_at(path, &digest);
+    json_object_set_new(description, "interpreter", digest_json(digest));
+    free(path);
+}
+
 static bool build_and_scout(ready_program *program, const scouts *party, gc_error *error) {
     const program_source *source = &program->choice->program;
     const program_target witnesses[] = {{party->steady.build, false}, {party->quick.build, true}};
@@ -85,6 +94,7 @@ static bool build_and_scout(ready_program *program, const scouts *party, gc_erro
     uint64_t digest = program_builds_digest(program->builds);
     if (source->kind != PROGRAM_SHIPPED) digest = add_named_files(&program->arguments, before, digest);
     program->description = describe(source, digest);
+    if (program_is_scheme(source)) add_interpreter(program->description, witnesses[0]);
     free(before);
     return scouted;
 }
