@@ -16,13 +16,17 @@ static const gc_setting settings[] = {
               .default_text = "2048",
               .minimum = 16,
               .maximum = 1e9,
-              .meaning = "Work that a mutator does in one pause: a slot scanned counts 1, an object 4 and a "
+              .meaning = "Work in one step that a mutator takes: a slot scanned counts 1, an object 4 and a "
                          "block swept 32"},
     [MARK_STACK] = GC_MARK_STACK_SETTING,
     {0},
 };
 
-enum { POLL_BYTES = 256 };
+enum {
+    POLL_BYTES = 256,
+    /* A mutator comes by only once for each block, so one step each time may not keep up. */
+    STEPS_IN_A_PAUSE = 8,
+};
 
 typedef struct concurrent {
     gc_cycle cycle;
@@ -85,8 +89,10 @@ static void step_if_due(concurrent *self) {
     }
     begin_step(self);
     self->uses_thread = true;
+    unsigned steps = 0;
     do advance(self);
-    while (cycle->phase != GC_CYCLE_IDLE && gc_pacer_debt_outgrows_room(&cycle->pacer, self->credit_bytes));
+    while (cycle->phase != GC_CYCLE_IDLE && self->credit_bytes < 0 &&
+           (++steps < STEPS_IN_A_PAUSE || gc_pacer_debt_outgrows_room(&cycle->pacer, self->credit_bytes)));
     end_pause(self);
     gc_world_resume(heap_of(self));
 }
