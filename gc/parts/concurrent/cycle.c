@@ -143,7 +143,7 @@ static size_t scan_roots(gc_cycle *self, ptrdiff_t units) {
 static size_t mark(gc_cycle *self, ptrdiff_t units) {
     read_all_that_is_logged(self);
     if (!gc_pacer_advance(&self->pacer, &self->marking, units)) return gc_pacer_marking_credit(&self->pacer);
-    return gc_head_start_credit(&self->pacer);
+    return gc_head_start_for_sweep(&self->pacer);
 }
 
 static void publish_work(gc_cycle *self) {
@@ -154,11 +154,12 @@ static void publish_work(gc_cycle *self) {
 static size_t sweep(gc_cycle *self, size_t units) {
     gc_heap *heap = &self->base.heap;
     gc_cell_space *cells = &self->base.cells;
-    gc_sweeper_sweep(&self->sweeper, cells, gc_divide_up(units, BLOCK_UNITS));
+    const size_t blocks = gc_divide_up(units, BLOCK_UNITS);
+    gc_sweeper_sweep(&self->sweeper, cells, blocks);
     const bool is_handed_over = gc_sweeper_hand_over(&self->sweeper, cells, gc_divide_up(units, RUN_UNITS));
-    const bool large_is_swept = gc_large_space_sweep_some(&heap->large, gc_divide_up(units, BLOCK_UNITS));
+    const bool large_is_swept = gc_large_space_sweep_some(&heap->large, blocks);
     if (!is_handed_over || !large_is_swept || !gc_cell_space_is_swept(cells))
-        return gc_head_start_credit(&self->pacer);
+        return gc_pacer_sweeping_credit(&self->pacer, blocks);
     gc_sizing_after_collection(heap);
     /* Left to allocation, it would trim the side tables under the marker's hands. */
     gc_residency_return_surplus(&heap->budget);

@@ -19,9 +19,16 @@ GC_INLINE size_t gc_head_start_credit(const gc_pacer *pacer) {
     return gc_pacer_room(pacer) / 3 * 2;
 }
 
-/* A longer runway makes cycles more frequent. It shortens slowly, since the thread's speed varies. */
+/* Sweeping is far quicker than marking, and until it ends the program uses up free pages and not free cells.
+ */
+GC_INLINE size_t gc_head_start_for_sweep(const gc_pacer *pacer) {
+    return gc_pacer_room(pacer) / 4;
+}
+
+/* A longer runway makes cycles more frequent, and what is allocated on it survives, so much over half would
+ * leave no room for the next. It shortens slowly, since the thread's speed varies. */
 GC_INLINE void gc_head_start_fit_runway(gc_pacer *pacer, size_t allocated_bytes) {
-    const double times = 2.5, decay = 0.9, least = 0.25, most = 0.65;
+    const double times = 2.5, decay = 0.9, least = 0.25, most = 0.55;
     const double wanted = times * (double)allocated_bytes / (double)(gc_pacer_spare(pacer) + 1);
     const double runway = wanted > pacer->runway * decay ? wanted : pacer->runway * decay;
     pacer->runway = runway < least ? least : runway > most ? most : runway;
