@@ -1,3 +1,3 @@
-gclab_sources += files('command.c', 'convert.c', 'info.c', 'thin.c')
+gclab_sources += files('command.c', 'convert.c', 'info.c', 'record_command.c', 'thin.c')
 gclab_deps += replay_dep
-gclab_commands += 'trace'
+gclab_commands += ['trace', 'record']

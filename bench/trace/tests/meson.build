@@ -3,6 +3,11 @@ test(
   env: command_test_env, depends: gclab, suite: 'trace', timeout: 300,
 )
 
+test(
+  'record-command', find_program('record.sh'),
+  env: command_test_env, depends: command_test_depends, suite: 'trace', timeout: 300,
+)
+
 # The tools replace malloc, as a sanitizer would; and a compiler may leave out calls that it knows.
 allocating_program = executable(
   'allocating_program', 'allocating_program.c',

@@ -1,0 +1,27 @@
+/* The one recording of a process, from gc_heap_create to gc_heap_destroy or exit. Where it cannot go on, it
+ * prints the cause and ends the process. */
+#ifndef WORKLOADS_RECORDER_RECORDING_H
+#define WORKLOADS_RECORDER_RECORDING_H
+
+#include "workloads/recorder/shadow.h"
+
+#include <gclab/heap.h>
+
+typedef struct recording {
+    shadow graph;
+    gc_heap *heap; /* null while nothing is being recorded */
+    size_t window_events;
+    uint64_t ephemerons, finalizers;
+    bool has_unseen_roots; /* the program wrote one past the interface */
+} recording;
+
+extern recording gclab_recording;
+
+/* Takes the outcome of a call on the graph. */
+void recording_require(bool succeeded);
+
+/* Call one of these after each event: the first where a collection may run, and the second elsewhere. */
+void recording_after_allocation(gc_mutator *mutator);
+void recording_after_event(void);
+
+#endif
