@@ -56,6 +56,11 @@ foreach entry : gc_collectors
     toolchains += {build['name']: [program_cflags + build['flags'], libs + measure_link_args + sanitizer_args]}
   endforeach
 endforeach
+toolchains += {'recorder': [
+  program_cflags + recorder_flags + ['headers:workloads/recorder/include'],
+  ['private:workloads/recorder/libgclab-recorder.a', 'library:gc/libgclab-common.a'] + recorder_link_args + sanitizer_args,
+]}
+program_files += recorder_library
 
 toolchain_list = []
 foreach name, flags : toolchains
@@ -80,6 +85,15 @@ foreach build : gc_builds
     )
   endforeach
 endforeach
+if is_variable('scheme_recorded')
+  scheme_executables += executable(
+    'scheme-recorder',
+    objects: scheme_recorded.extract_all_objects(recursive: true),
+    dependencies: [recorder_dep, scheme_deps],
+    install: true,
+    install_dir: private_dir,
+  )
+endif
 program_files += scheme_executables
 install_subdir(meson.project_source_root() / 'workloads/scheme/programs', install_dir: data_dir)
 
