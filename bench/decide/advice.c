@@ -20,15 +20,21 @@ const char *obstacle_name(obstacle kind) {
     return names[kind];
 }
 
-point advice_point(const summary_series *series, const summary_cell *cell) {
-    point at = {cell, long_run_unseen_pause(series, cell), false, summary_cell_longest_pause(cell)};
+/* The longest of all repeats would grow with their number. */
+double advice_seen_pause_ns(const summary_cell *cell) {
+    return cell->work_varies ? cell->typical_max_pause.value : summary_cell_longest_pause(cell);
+}
+
+point advice_point(const summary_series *series, const summary_cell *cell, core_count cores) {
+    point at = {cell, long_run_unseen_pause(series, cell), false, cores, advice_seen_pause_ns(cell)};
     at.comes_to_unseen = at.unseen.lacks != SHORTFALL_NONE && long_run_comes_to_full(cell);
     if (at.comes_to_unseen && at.unseen.pause_ns > at.pause_ns) at.pause_ns = at.unseen.pause_ns;
+    if (cores_are_exceeded(cores, cell)) at.pause_ns = NAN;
     return at;
 }
 
 static bool is_judged_by_unseen(const point *at) {
-    return at->pause_ns > summary_cell_longest_pause(at->cell);
+    return at->pause_ns > advice_seen_pause_ns(at->cell);
 }
 
 double advice_memory_share(const summary_cell *cell, limits wanted) {
@@ -46,20 +52,30 @@ double advice_excess(const point *at, limits wanted) {
 
 /* By the rounds that they share, since one may have had more rounds, on a machine that has drifted. */
 static bool is_faster(const point *at, const point *than) {
-    return summary_cpu_ratio(at->cell, than->cell).value < 1;
+    return cores_time_ratio(at->cores, at->cell, than->cell).value < 1;
+}
+
+/* A filtered pause would beat a raw one by the noise alone, so beside one it is taken raw too. */
+static double excess_beside(const point *at, const point *other, limits wanted) {
+    point alike = *at;
+    if (advice_excess(at, wanted) > 1 && advice_excess(other, wanted) > 1 && !isnan(at->pause_ns) &&
+        summary_cell_pause_is_raw(at->cell) != summary_cell_pause_is_raw(other->cell))
+        alike.pause_ns =
+            fmax(is_judged_by_unseen(at) ? at->pause_ns : 0, summary_pause_like(at->cell, other->cell).value);
+    return advice_excess(&alike, wanted);
 }
 
 static bool is_better(const point *at, const point *than, limits wanted) {
     if (!than->cell) return true;
-    const double excess = advice_excess(at, wanted), other = advice_excess(than, wanted);
+    const double excess = excess_beside(at, than, wanted), other = excess_beside(than, at, wanted);
     return excess != other ? excess < other : is_faster(at, than);
 }
 
-static point best_point(const summary_series *series, limits wanted) {
+static point best_point(const summary_series *series, limits wanted, core_count cores) {
     point best = {0};
     FOR_EACH_CELL (cell, series) {
         if (!summary_cell_is_timed(cell)) continue;
-        const point at = advice_point(series, cell);
+        const point at = advice_point(series, cell, cores);
         if (is_better(&at, &best, wanted)) best = at;
     }
     return best;
@@ -74,10 +90,23 @@ static char *describe_failure(const summary_cell *cell) {
 
 static const char *pause_kind(const point *at) {
     if (is_judged_by_unseen(at)) return "in a longer run";
-    return isnan(at->cell->filtered_max_pause_ns) ? "raw, with noise" : "filtered";
+    return summary_cell_pause_is_raw(at->cell) ? "raw, with noise" : "filtered";
 }
 
-static char *explain_pause(const point *calmest) {
+static bool is_near_pause_limit(const advice *given, const point *at) {
+    const double share = advice_pause_share(at, given->wanted);
+    return given->error.pause > 0 && fmax(share, 1 / share) <= 1 + given->error.pause;
+}
+
+static char *describe_lack_of_cores(const point *at) {
+    return text_format("its pauses were measured on %ju processors, and say nothing of %ju; measure it with "
+                       "'gclab compare --cores %ju'",
+                       (uintmax_t)at->cell->processors, (uintmax_t)at->cores.count,
+                       (uintmax_t)at->cores.count);
+}
+
+static char *describe_pause(const point *calmest) {
+    if (cores_are_exceeded(calmest->cores, calmest->cell)) return describe_lack_of_cores(calmest);
     if (isnan(calmest->pause_ns)) return text_copy("its pauses were not measured");
     const units_text heap = units_bytes(calmest->cell->heap_bytes);
     if (!is_judged_by_unseen(calmest))
@@ -87,8 +116,21 @@ static char *explain_pause(const point *calmest) {
     char *reason = text_format(
         "pauses for %s at best in a longer run. In a heap of %s this run's longest pause was %s, but %s",
         units_duration((uint64_t)calmest->pause_ns).text, heap.text,
-        units_duration((uint64_t)summary_cell_longest_pause(calmest->cell)).text, unseen);
+        units_duration((uint64_t)advice_seen_pause_ns(calmest->cell)).text, unseen);
     free(unseen);
+    return reason;
+}
+
+static char *explain_pause(const advice *given, const point *calmest) {
+    char *found = describe_pause(calmest);
+    const bool may_be_noise =
+        calmest->cell->work_varies && calmest->pause_ns > 0 && !is_judged_by_unseen(calmest);
+    char *reason = text_format(
+        "%s%s%s", found,
+        may_be_noise ? "; its repeats differ in their work, so noise cannot be filtered out as for the others"
+                     : "",
+        is_near_pause_limit(given, calmest) ? "; that is within a replay's error of the limit" : "");
+    free(found);
     return reason;
 }
 
@@ -112,7 +154,8 @@ void advice_reject(advice *given, rejection ruling) {
     given->rejected[given->rejected_count++] = ruling;
 }
 
-static rejection reject(const summary_series *series, const point *best, limits wanted) {
+static rejection reject(const advice *given, const summary_series *series, const point *best) {
+    const limits wanted = given->wanted;
     char *name = text_copy(series->collector->name);
     if (!series->collector->ranked)
         return (rejection){name, OBSTACLE_UNRANKED, text_copy("a reference line, outside any budget"),
@@ -128,13 +171,13 @@ static rejection reject(const summary_series *series, const point *best, limits 
             if (fits) failed = cell;
             continue;
         }
-        const point at = advice_point(series, cell);
+        const point at = advice_point(series, cell, given->cores);
         if (!smallest.cell) smallest = at;
         if (fits && (!calmest.cell || advice_pause_share(&at, wanted) < advice_pause_share(&calmest, wanted)))
             calmest = at;
     }
     const double excess = best->cell ? advice_excess(best, wanted) : INFINITY;
-    if (calmest.cell) return (rejection){name, OBSTACLE_PAUSE, explain_pause(&calmest), excess};
+    if (calmest.cell) return (rejection){name, OBSTACLE_PAUSE, explain_pause(given, &calmest), excess};
     if (smallest.cell)
         return (rejection){name, OBSTACLE_MEMORY, explain_memory(&smallest, failed, wanted), excess};
     char *failure = largest ? describe_failure(largest) : text_copy("no timed run");
@@ -151,20 +194,23 @@ static void add_fitting(advice *given, point at) {
 }
 
 advice advice_for(const summary_workload *workload, limits wanted) {
+    const core_count cores = cores_for(workload, wanted.cores);
     advice given = {.workload = workload,
                     .wanted = wanted,
-                    .program = program_time_of(workload),
+                    .cores = cores,
+                    .program = program_time_of(workload, cores),
+                    .error = replay_error_of(workload),
                     .fitting = memory_zeroed(workload->series_count, sizeof *given.fitting),
                     .untried = doubts_untried(workload, !wanted.no_manual)};
     FOR_EACH_SERIES (series, workload) {
         const summary_collector *collector = series->collector;
         if (wanted.no_manual && collector->abilities.needs_frees) continue;
-        const point best = collector->ranked ? best_point(series, wanted) : (point){0};
+        const point best = collector->ranked ? best_point(series, wanted, cores) : (point){0};
         if (best.cell && advice_excess(&best, wanted) == 1) {
             add_fitting(&given, best);
             continue;
         }
-        advice_reject(&given, reject(series, &best, wanted));
+        advice_reject(&given, reject(&given, series, &best));
         if (best.cell && is_better(&best, &given.closest, wanted)) given.closest = best;
     }
     if (given.fitting_count > 0) given.closest = (point){0};
@@ -193,9 +239,16 @@ const point *advice_best_reclaiming(const advice *given) {
 }
 
 standing_behind advice_standing(const advice *given, const point *runner_up) {
-    const estimate ratio = summary_cpu_ratio(runner_up->cell, given->fitting[0].cell);
+    const summary_cell *cell = runner_up->cell, *fastest = given->fitting[0].cell;
+    const estimate ratio = cores_time_ratio(given->cores, cell, fastest);
     const verdict found = estimate_verdict(ratio, LEAST_REAL_LEAD);
-    return (standing_behind){ratio, found == VERDICT_LOWER ? VERDICT_WITHIN_NOISE : found};
+    /* Where the program's time is not known, the replay stands for all of it. */
+    const double in_program = given->program.own ? program_time_ratio(&given->program, cell).value /
+                                                       program_time_ratio(&given->program, fastest).value
+                                                 : ratio.value;
+    const double error = replay_error_between(given->error, fastest, cell);
+    return (standing_behind){ratio, found == VERDICT_LOWER ? VERDICT_WITHIN_NOISE : found, error,
+                             error > 0 && in_program <= 1 + error};
 }
 
 static void add_caveat_of_unseen(text_list *caveats, const point *at, limits wanted) {
@@ -213,6 +266,20 @@ static void add_caveat_of_unseen(text_list *caveats, const point *at, limits wan
     free(unseen);
 }
 
+static void add_caveats_of_cores(text_list *caveats, const point *at) {
+    const summary_cell *cell = at->cell;
+    if (cores_are_exceeded(at->cores, cell)) {
+        char *lack = describe_lack_of_cores(at);
+        text_list_add(caveats, "%s", lack);
+        free(lack);
+    }
+    if (cores_were_lacking(at->cores, cell))
+        text_list_add(caveats,
+                      "its %ju threads had only %ju processor%s here, so on your %ju cores it may be faster",
+                      (uintmax_t)cell->threads, (uintmax_t)cell->processors, cell->processors == 1 ? "" : "s",
+                      (uintmax_t)at->cores.count);
+}
+
 text_list advice_caveats(const advice *given, const point *at) {
     const summary_cell *cell = at->cell;
     const limits wanted = given->wanted;
@@ -222,6 +289,10 @@ text_list advice_caveats(const advice *given, const point *at) {
         text_list_add(&caveats, "leaks %s in cycles, so a longer run needs more",
                       units_bytes((uint64_t)cell->leaked_bytes).text);
     add_caveat_of_unseen(&caveats, at, wanted);
+    add_caveats_of_cores(&caveats, at);
+    if (is_near_pause_limit(given, at))
+        text_list_add(&caveats, "its longest pause is within a replay's error of the limit, which is %.0f%%",
+                      100 * given->error.pause);
     if (advice_pause_share(at, wanted) <= 1 && wanted.pause_ns &&
         cell->max_pause_ns > (double)wanted.pause_ns)
         text_list_add(&caveats, "with the machine's noise, one pause took %s",
@@ -236,7 +307,7 @@ text_list advice_doubts(const advice *given) {
         text_list_add(&doubts, "This trace has no pointers, so it compares allocators and little else.");
     doubts_add_of_trace(&doubts, given->workload);
     const summary_cell *own = given->program.own;
-    if (own && !own->collector->abilities.needs_frees)
+    if (own && given->program.basis == BASIS_CAPTURE && !own->collector->abilities.needs_frees)
         text_list_add(&doubts,
                       "No manual allocator was timed, so the program's own is taken to be as fast as %s.",
                       own->collector->name);

@@ -4,6 +4,7 @@
 
 #include "bench/analysis/long_run.h"
 #include "bench/decide/program_time.h"
+#include "bench/decide/replay_error.h"
 
 /* Zero means no limit. */
 typedef struct limits {
@@ -18,7 +19,8 @@ typedef struct point {
     const summary_cell *cell; /* null in no point */
     unseen_pause unseen;
     bool comes_to_unseen;
-    double pause_ns; /* the longest to expect; NAN where pauses were not measured */
+    core_count cores;
+    double pause_ns; /* the longest to expect; NAN where pauses were not measured, or only with more cores */
 } point;
 
 typedef enum obstacle {
@@ -39,7 +41,9 @@ typedef struct rejection {
 typedef struct advice {
     const summary_workload *workload;
     limits wanted;
+    core_count cores;
     program_time program;
+    replay_error error;
     point *fitting; /* each collector's fastest point within the limits, fastest first */
     size_t fitting_count;
     rejection *rejected;
@@ -55,8 +59,11 @@ void advice_free(advice *given);
 /* Takes over its strings. */
 void advice_reject(advice *given, rejection ruling);
 
+/* The longest pause of its runs: filtered if it can be, and the typical raw one where their work varies. */
+double advice_seen_pause_ns(const summary_cell *cell);
+
 /* `cell` is timed, and one of `series`. */
-point advice_point(const summary_series *series, const summary_cell *cell);
+point advice_point(const summary_series *series, const summary_cell *cell, core_count cores);
 
 /* Whether it frees for the program, cycles included. */
 bool advice_reclaims_all(const point *at);
@@ -64,11 +71,17 @@ bool advice_reclaims_all(const point *at);
 const point *advice_best_reclaiming(const advice *given);
 
 typedef struct standing_behind {
-    estimate ratio; /* of CPU time, over the fastest's */
-    verdict found;  /* never VERDICT_LOWER */
+    estimate ratio;      /* of the time on the user's cores, over the fastest's */
+    verdict found;       /* by the noise alone, and never VERDICT_LOWER */
+    double replay_error; /* that holds between the two */
+    bool is_within_replay_error;
 } standing_behind;
 
 standing_behind advice_standing(const advice *given, const point *runner_up);
+
+static inline bool advice_is_tie(standing_behind behind) {
+    return behind.found == VERDICT_WITHIN_NOISE || behind.is_within_replay_error;
+}
 
 /* What a reader must know before acting on this point, and on the advice as a whole. */
 text_list advice_caveats(const advice *given, const point *at);

@@ -22,6 +22,11 @@ static json_t *point_to_json(const advice *given, const point *at) {
         output_whole(cell->full_pause_ns), "expected_max_pause_ns", output_whole(at->pause_ns), "collections",
         json_from_count(cell->first->collections), "caveats", output_texts(&caveats)));
     json_object_set_new(json, "heap_auto", json_boolean(cell->heap_auto));
+    json_object_set_new(json, "wall_ns", output_whole(cell->wall_ns.value));
+    json_object_set_new(json, "time_on_cores_ns", output_whole(cores_time(given->cores, cell).value));
+    json_object_set_new(json, "threads", json_from_count(cell->threads));
+    json_object_set_new(json, "processors", json_from_count(cell->processors));
+    json_object_set_new(json, "pause_is_raw", json_boolean(summary_cell_pause_is_raw(cell)));
     text_list_free(&caveats);
     return json;
 }
@@ -34,7 +39,15 @@ static json_t *runner_up_to_json(const advice *given, const point *at) {
     json_object_set_new(json, "within_noise",
                         found == VERDICT_UNTESTED ? json_null()
                                                   : json_boolean(found == VERDICT_WITHIN_NOISE));
+    json_object_set_new(json, "within_replay_error", json_boolean(behind.is_within_replay_error));
+    json_object_set_new(json, "tie", json_boolean(advice_is_tie(behind)));
     return json;
+}
+
+static json_t *error_to_json(replay_error error) {
+    if (error.time == 0) return json_null();
+    return json_pack("{sf sf sf}", "time", error.time, "time_of_counting", error.time_of_counting, "pause",
+                     error.pause);
 }
 
 /* Its doubts go into `warnings` as well, where a script that shows those will find them. */
@@ -63,6 +76,9 @@ static json_t *advice_to_json(const advice *given, json_t *warnings) {
                   runners_up, "rejected", rejected, "closest", point_to_json(given, &given->closest),
                   "not_tried", output_texts(&given->untried), "left_out",
                   json_from_text(answer_left_out(workload)), "doubts", output_texts(&doubts)));
+    json_object_set_new(json, "cores", json_from_count(given->cores.count));
+    json_object_set_new(json, "judged_by", json_string(given->cores.by_wall_time ? "wall" : "cpu"));
+    json_object_set_new(json, "replay_error", error_to_json(given->error));
     text_list_free(&doubts);
     return json;
 }
@@ -74,7 +90,8 @@ void answer_print_json(const answer *reply) {
     for (size_t i = 0; i < reply->results->workload_count; i++)
         json_array_append_new(workloads, advice_to_json(&reply->given[i], warnings));
     const limits wanted = reply->wanted;
-    json_print(json_pack("{so so sb so so so}", "memory_bytes",
+    json_print(json_pack("{so so so sb so so so}", "cores",
+                         wanted.cores ? json_from_count(wanted.cores) : json_null(), "memory_bytes",
                          wanted.memory_bytes ? json_from_count(wanted.memory_bytes) : json_null(),
                          "max_pause_ns", wanted.pause_ns ? json_from_count(wanted.pause_ns) : json_null(),
                          "no_manual", wanted.no_manual, "folder", json_from_text(reply->folder), "workloads",

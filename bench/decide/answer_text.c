@@ -16,16 +16,28 @@ static units_text as_change(double ratio) {
     const double percent = 100 * (ratio - 1);
     units_text change;
     if (fabs(percent) < 0.95)
-        snprintf(change.text, sizeof change.text, "%+.1f%%", fabs(percent) < 0.05 ? 0 : percent);
+        snprintf(change.text, sizeof change.text, "%+.1f%%", percent);
     else
         snprintf(change.text, sizeof change.text, "%c%.28s%%", percent < 0 ? '-' : '+',
                  units_count((uint64_t)llround(fabs(percent))).text);
     return change;
 }
 
+static bool is_replay(const advice *given) {
+    return given->workload->first->trace_digest;
+}
+
 static void print_program_time(const advice *given, const summary_cell *cell) {
-    printf("about %s of your %s", as_change(program_time_ratio(&given->program, cell).value).text,
-           units_duration((uint64_t)given->program.cpu_ns).text);
+    const double ratio = program_time_ratio(&given->program, cell).value;
+    const units_text own = units_duration((uint64_t)given->program.cpu_ns);
+    if (fabs(ratio - 1) < 0.0005)
+        printf("no change in your %s", own.text);
+    else
+        printf("%s%s of your %s", is_replay(given) ? "about " : "", as_change(ratio).text, own.text);
+}
+
+static const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
 }
 
 static void print_name(const summary_cell *cell) {
@@ -40,9 +52,26 @@ static void print_headline(const advice *given, const char *opening, const point
     print_name(at->cell);
     printf(": ");
     print_program_time(given, at->cell);
-    printf(" of CPU time (an estimate)");
-    if (at->pause_ns > 0) printf(", with pauses of up to %s", units_duration((uint64_t)at->pause_ns).text);
+    printf(" of %s time%s", given->cores.by_wall_time ? "wall" : "CPU",
+           is_replay(given) ? " (an estimate)" : "");
+    if (at->pause_ns > 0)
+        printf(", with pauses of up to %s%s", units_duration((uint64_t)at->pause_ns).text,
+               at->cell->work_varies ? " (raw)" : "");
     puts(at->cell->leaked_bytes > 0 ? ", if it may leak its cycles." : ".");
+}
+
+static void print_ties(const advice *given) {
+    text_list names = {0};
+    for (size_t i = 1; i < given->fitting_count; i++)
+        if (advice_is_tie(advice_standing(given, &given->fitting[i])))
+            text_list_add(&names, "%s", given->fitting[i].cell->collector->name);
+    char *joined = text_list_join(&names, ", ");
+    if (names.count > 0) {
+        output_text("    It is a tie with %s.", joined);
+        putchar('\n');
+    }
+    free(joined);
+    text_list_free(&names);
 }
 
 static void print_headlines(const advice *given) {
@@ -76,17 +105,25 @@ static void print_point(const advice *given, const point *at) {
     printf(": ");
     if (given->program.own) {
         print_program_time(given, cell);
-        printf("\n      replay's ");
+        printf("\n      %s", is_replay(given) ? "replay's " : "");
     }
     printf("CPU time %s", units_duration((uint64_t)cell->cpu_ns.value).text);
     if (estimate_has_interval(cell->cpu_ns))
         printf(" [%s, %s]", units_duration((uint64_t)cell->cpu_ns.low).text,
                units_duration((uint64_t)cell->cpu_ns.high).text);
-    const double pause_ns = summary_cell_longest_pause(cell);
+    if (estimate_is_known(cell->wall_ns))
+        printf(", wall time %s", units_duration((uint64_t)cell->wall_ns.value).text);
+    if (cell->threads > 1)
+        printf(" with %ju threads on %ju processor%s", (uintmax_t)cell->threads, (uintmax_t)cell->processors,
+               plural(cell->processors));
+    if (given->cores.by_wall_time && cores_are_exceeded(given->cores, cell))
+        printf(" (about %s on %ju)", units_duration((uint64_t)cores_time(given->cores, cell).value).text,
+               (uintmax_t)given->cores.count);
+    const double pause_ns = advice_seen_pause_ns(cell);
     if (pause_ns == 0) printf(", no pause");
     if (pause_ns > 0)
         printf(", longest pause %s (%s)", units_duration((uint64_t)pause_ns).text,
-               isnan(cell->filtered_max_pause_ns) ? "raw" : "filtered");
+               summary_cell_pause_is_raw(cell) ? "raw" : "filtered");
     putchar('\n');
     text_list caveats = advice_caveats(given, at);
     for (size_t i = 0; i < caveats.count; i++) print_line("      ", caveats.items[i]);
@@ -99,18 +136,27 @@ static void print_runners_up(const advice *given) {
         const standing_behind behind = advice_standing(given, &given->fitting[i]);
         const verdict found = behind.found;
         print_point(given, &given->fitting[i]);
-        printf("      %s times the fastest's %s%s\n", output_ratio(behind.ratio).text,
-               given->program.own ? "replay" : "time",
+        printf("      %s times the fastest's %s%s", output_ratio(behind.ratio).text,
+               given->program.own && is_replay(given) ? "replay" : "time",
                found == VERDICT_UNTESTED       ? ", from too few repeats to tell"
-               : found == VERDICT_WITHIN_NOISE ? ": within noise"
+               : found == VERDICT_WITHIN_NOISE ? ": a tie, within noise and the 2% that code layout can make"
                                                : "");
+        if (found != VERDICT_WITHIN_NOISE && behind.is_within_replay_error)
+            printf(": a tie, within a replay's error of %.0f%%%s", 100 * behind.replay_error,
+                   given->program.own ? " of the program's time" : "");
+        putchar('\n');
     }
 }
 
-static bool has_clear_winner(const advice *given) {
-    for (size_t i = 1; i < given->fitting_count; i++)
-        if (advice_standing(given, &given->fitting[i]).found != VERDICT_HIGHER) return false;
-    return true;
+static const char *heading_of_fastest(const advice *given) {
+    const char *heading = "  Fastest:";
+    for (size_t i = 1; i < given->fitting_count; i++) {
+        const standing_behind behind = advice_standing(given, &given->fitting[i]);
+        if (behind.found != VERDICT_HIGHER) return "  Fastest as measured, but not beyond noise:";
+        if (behind.is_within_replay_error)
+            heading = "  Fastest as replayed, but not beyond a replay's error:";
+    }
+    return heading;
 }
 
 static void print_excess(double share, const char *limited) {
@@ -140,12 +186,22 @@ static void print_doubts(const answer *reply, const advice *given) {
 static void print_basis(const advice *given) {
     const program_time *program = &given->program;
     if (answer_left_out(given->workload)) print_line("  ", answer_left_out(given->workload));
-    if (program->own) {
+    if (given->cores.by_wall_time)
+        printf("  Collectors are judged by wall time on %ju cores.\n", (uintmax_t)given->cores.count);
+    else
+        printf("  Collectors are judged by the CPU time of all threads, for %ju core%s.\n",
+               (uintmax_t)given->cores.count, plural(given->cores.count));
+    if (program->own && program->basis != BASIS_CAPTURE) {
+        printf("  Your %s is the program's time outside pauses%s.\n",
+               units_duration((uint64_t)program->cpu_ns).text,
+               is_replay(given) ? ", as it was measured for the trace"
+                                : ", at the point where that is least");
+    } else if (program->own) {
         output_text("  The estimates take %s%% of the program's time to be its allocator's, as %s's replay "
                     "suggests.",
                     units_digits(100 * program->own_share, 2).text, program->own->collector->name);
         putchar('\n');
-    } else if (given->workload->first->trace_digest) {
+    } else if (is_replay(given)) {
         puts(
             "  The program's own time is not known. These times are of its allocation alone, which magnifies "
             "their differences.");
@@ -157,9 +213,10 @@ static void print_advice(const answer *reply, const advice *given) {
     print_headlines(given);
     if (given->fitting_count == 0) puts("  None of the measured collectors meets the limits.");
     if (given->fitting_count > 0) {
-        puts(has_clear_winner(given) ? "  Fastest:" : "  Fastest as measured, but not beyond noise:");
+        puts(heading_of_fastest(given));
         print_point(given, given->fitting);
         print_settings(given->fitting[0].cell);
+        print_ties(given);
     }
     if (given->closest.cell) print_closest(given);
     print_doubts(reply, given);

@@ -40,12 +40,12 @@ static char *explain_loss(const advice *earlier, const summary_cell *cell, searc
     const point *reclaiming = advice_best_reclaiming(earlier);
     const summary_cell *leader =
         (reclaiming && reclaiming->cell != cell ? reclaiming : earlier->fitting)->cell;
-    const double ratio = summary_cpu_ratio(cell, leader).value;
+    const double ratio = cores_time_ratio(earlier->cores, cell, leader).value;
     if (!(ratio > 1))
         return text_format("it met these limits in the %s, in a heap of %s, and may be the better choice; it "
                            "was no finalist, as the search had other limits or too little time",
                            search_stage_name(which), units_bytes(cell->heap_bytes).text);
-    return text_format("dropped after %s: its replay took %s times as long as that of %s, in a heap of %s",
+    return text_format("dropped after %s: it took %s times as long as %s, in a heap of %s",
                        search_stage_name(which), units_digits(ratio, 3).text, leader->collector->name,
                        units_bytes(cell->heap_bytes).text);
 }

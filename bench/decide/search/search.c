@@ -73,6 +73,7 @@ static bool measure(searching *work, search_stage which, const field *points, ui
                    .time_limit_ns = overruns ? 0 : (uint64_t)time_ns,
                    .rounds_limit_ns = overruns ? 1 : 0,
                    .program = work->job->program,
+                   .cores = work->settled.cores,
                    .cache = "off"},
         .out = folder,
         .label = search_stage_name(which),
@@ -109,11 +110,13 @@ static bool enter_everyone(const searching *work, field *points, gc_error *error
         if (collector->abilities.outside_budget || (manual && has_manual && work->job->wanted.no_manual))
             continue;
         has_manual |= manual;
+        char *named = variant_for_cores(collector, work->settled.processors);
         for (size_t h = 0; h < (manual ? 1 : work->heaps.count); h++)
-            field_add(points, collector->name, work->heaps.bytes[h]);
+            field_add(points, named, work->heaps.bytes[h]);
         /* So that the advice can say what would do, if the budget does not. */
         if ((double)work->heaps.bytes[0] < tight_bytes)
-            field_add(points, collector->name, ladder_round(fmax(1.5 * tight_bytes, HEAP_SIZE_SMALLEST)));
+            field_add(points, named, ladder_round(fmax(1.5 * tight_bytes, HEAP_SIZE_SMALLEST)));
+        free(named);
     }
     return true;
 }
@@ -134,10 +137,17 @@ static bool screen(searching *work, gc_error *error) {
     return done;
 }
 
+/* The stages choose for the processors that they have. */
+static limits limits_here(const searching *work) {
+    limits wanted = work->job->wanted;
+    wanted.cores = work->settled.processors;
+    return wanted;
+}
+
 static bool tune(searching *work, search_stage which, gc_error *error) {
     field points = {0};
     const bool has_choices =
-        selection_for_tuning(work->latest.workloads, work->job->wanted, &work->heaps,
+        selection_for_tuning(work->latest.workloads, limits_here(work), &work->heaps,
                              which == SEARCH_TUNING ? STRIDE_COARSE : STRIDE_FINE, &points);
     const uint64_t repeats = repeats_within(time_for(work, which), round_ns(work, &points), TUNING_REPEATS);
     /* One round can show a setting to be worth the final's time, and a stage that is cut loses nothing. */
@@ -151,7 +161,7 @@ static bool tune(searching *work, search_stage which, gc_error *error) {
 
 static bool decide(searching *work, gc_error *error) {
     field points = {0};
-    selection_of_finalists(work->latest.workloads, work->job->wanted, &points);
+    selection_of_finalists(work->latest.workloads, limits_here(work), &points);
     const uint64_t repeats =
         repeats_within(time_for(work, SEARCH_FINAL) / 2, round_ns(work, &points), FINAL_REPEATS);
     const bool done =

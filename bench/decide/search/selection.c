@@ -32,29 +32,29 @@ typedef struct standings {
 } standings;
 
 /* Noise only adds time, so of a few repeats the shortest says most. */
-static double shortest_ns(const summary_cell *cell) {
+static double shortest_ns(const summary_cell *cell, core_count cores) {
     double shortest = INFINITY;
     for (size_t i = 0; i < cell->repeat_count; i++)
-        shortest = fmin(shortest, summary_figure(cell->repeats[i].record->cpu_ns));
+        shortest = fmin(shortest, cores_time_of_run(cores, cell, cell->repeats[i].record));
     return shortest;
 }
 
 /* The least that more repeats might show its longest pause to be. One that is not filtered proves nothing. */
 static double hoped_pause_ns(const point *at) {
-    const double seen_ns =
-        at->cell->repeat_count < 2
-            ? 0
-            : fmin(summary_cell_longest_pause(at->cell) / PAUSE_MARGIN, at->cell->filtered_max_pause.low);
+    const double seen_ns = at->cell->repeat_count < 2 ? 0
+                                                      : fmin(advice_seen_pause_ns(at->cell) / PAUSE_MARGIN,
+                                                             at->cell->filtered_max_pause.low);
     return fmax(seen_ns, at->comes_to_unseen ? at->unseen.pause_ns / PAUSE_MARGIN : 0);
 }
 
-static contender contender_of(const summary_series *series, const summary_cell *cell, judging how) {
-    point at = advice_point(series, cell);
+static contender contender_of(const summary_series *series, const summary_cell *cell, judging how,
+                              core_count cores) {
+    point at = advice_point(series, cell, cores);
     if (how.hopeful) at.pause_ns = hoped_pause_ns(&at);
     const double handicap = pow(SETTING_MUST_GAIN, (double)variant_setting_count(series->collector->name)) *
                             pow(DOUBLING_MUST_GAIN, log2((double)cell->heap_bytes));
     return (contender){at, advice_excess(&at, how.wanted),
-                       sqrt(shortest_ns(cell) * cell->cpu_ns.value) * handicap};
+                       sqrt(shortest_ns(cell, cores) * cores_time(cores, cell).value) * handicap};
 }
 
 static int by_place(const void *left, const void *right) {
@@ -73,10 +73,11 @@ static bool is_manual(const contender *one) {
 
 static standings standings_of(const summary_workload *measured, judging how) {
     standings table = {memory_zeroed(measured->series_count + 1, sizeof *table.places), 0};
+    const core_count cores = cores_for(measured, how.wanted.cores);
     FOR_EACH_SERIES (series, measured)
         FOR_EACH_CELL (cell, series) {
             if (!summary_cell_is_timed(cell)) continue;
-            const contender one = contender_of(series, cell, how);
+            const contender one = contender_of(series, cell, how, cores);
             size_t i = 0;
             while (i < table.count && !variants_are_kin(name_of(&table.places[i]), name_of(&one))) i++;
             if (i == table.count)
@@ -105,7 +106,8 @@ static void enter(field *next, const contender *one) {
     field_add(next, name_of(one), one->at.cell->heap_bytes);
 }
 
-/* The manual allocators always go on: a program's own time is reckoned from theirs. */
+/* The manual allocators always go on, and so does any other point that a program's own time is reckoned from.
+ */
 static void enter_survivors(const summary_workload *measured, judging how, double margin, size_t most,
                             field *next) {
     const standings table = standings_of(measured, how);
@@ -118,11 +120,14 @@ static void enter_survivors(const summary_workload *measured, judging how, doubl
         if (is_manual(one) || survives) enter(next, one);
         entered += !is_manual(one) && survives;
     }
+    const program_time program = program_time_of(measured, cores_for(measured, how.wanted.cores));
+    if (program.own && program.basis != BASIS_CAPTURE)
+        field_add(next, program.own->collector->name, program.own->heap_bytes);
     free(table.places);
 }
 
 static bool enter_variants(const contender *one, uint64_t heap_bytes, stride how_far, field *next) {
-    text_list names = variants_of(name_of(one), heap_bytes, how_far);
+    text_list names = variants_of(name_of(one), heap_bytes, one->at.cores.count, how_far);
     const bool any = names.count > 0;
     if (any) field_add(next, name_of(one), heap_bytes);
     for (size_t i = 0; i < names.count; i++) field_add(next, names.items[i], heap_bytes);

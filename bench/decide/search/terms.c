@@ -9,6 +9,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -59,6 +60,7 @@ static bool find_live_size(const search *job, terms *settled, gc_error *error) {
     const bool ready = workload_prepare(&choice, DEFAULT_SEED, &prepared, error);
     if (ready) {
         settled->live_bytes = prepared.peak_live_bytes;
+        settled->cores = job->wanted.cores ? job->wanted.cores : prepared.threads ? prepared.threads : 1;
         settled->own_run_ns = prepared.ready ? (double)prepared.ready->survey.run_ns : BUILT_IN_RUN_NS;
         prepared_workload_free(&prepared);
     }
@@ -84,6 +86,15 @@ static uint64_t largest_heap(const terms *settled, const search *job, text_list 
     return largest;
 }
 
+static uint64_t processors_for(uint64_t cores, text_list *notes) {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || (uint64_t)CPU_COUNT(&allowed) >= cores)
+        return cores;
+    text_list_add(notes, "Only %d of the %" PRIu64 " cores could be tried on this machine.",
+                  CPU_COUNT(&allowed), cores);
+    return (uint64_t)CPU_COUNT(&allowed);
+}
+
 bool terms_settle(const search *job, terms *settled, text_list *notes, gc_error *error) {
     *settled = (terms){.workload = text_copy(job->workload)};
     workload_choice choice;
@@ -92,6 +103,7 @@ bool terms_settle(const search *job, terms *settled, text_list *notes, gc_error 
     const bool chosen = !settled->is_trace || choose_stretch(job, &choice, settled, notes, error);
     workload_choice_free(&choice);
     if (!chosen || !find_live_size(job, settled, error)) return false;
+    settled->processors = processors_for(settled->cores, notes);
     settled->largest_heap_bytes = largest_heap(settled, job, notes);
     return true;
 }

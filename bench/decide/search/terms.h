@@ -9,7 +9,9 @@ typedef struct terms {
     char *workload; /* the search's own, or a stretch of it */
     uint64_t live_bytes;
     uint64_t largest_heap_bytes;
-    double own_run_ns; /* of a workload that is no trace */
+    uint64_t cores;      /* that the advice is for */
+    uint64_t processors; /* as many of those as this machine has */
+    double own_run_ns;   /* of a workload that is no trace */
     bool is_trace;
     replay_outline trace;
     stretch part;

@@ -11,9 +11,14 @@ enum { COARSE_FACTOR = 4, COARSE_STEPS = 4, FINE_FACTOR = 2 };
 typedef struct variation {
     const gc_collector *collector;
     gc_settings defaults, values;
-    uint64_t heap_bytes;
+    uint64_t heap_bytes, cores;
     text_list found;
 } variation;
+
+/* The ability `parallel` promises a setting of this name. */
+static bool counts_workers(const gc_collector *collector, const gc_setting *setting) {
+    return collector->abilities.parallel && strcmp(setting->name, "workers") == 0;
+}
 
 static void offer_text(variation *work, size_t changed, const char *text) {
     if (strcmp(text, work->values.values[changed].text) == 0) return;
@@ -32,6 +37,7 @@ static void offer_text(variation *work, size_t changed, const char *text) {
 static void offer_number(variation *work, size_t changed, uint64_t value) {
     const gc_setting *setting = &work->collector->settings[changed];
     if ((double)value < setting->minimum || (double)value > setting->maximum) return;
+    if (counts_workers(work->collector, setting) && value > work->cores) return;
     char text[GC_SETTING_TEXT_BYTES];
     if (setting->kind == GC_SETTING_SIZE) {
         /* No part of a heap can be larger than it. */
@@ -59,7 +65,8 @@ static void vary_number(variation *work, size_t changed, stride how_far) {
         for (int i = 0; i < COARSE_STEPS; i++) offer_number(work, changed, count *= COARSE_FACTOR);
         return;
     }
-    const uint64_t factor = how_far == STRIDE_FINE ? FINE_FACTOR : COARSE_FACTOR;
+    const uint64_t factor =
+        how_far == STRIDE_FINE || counts_workers(work->collector, setting) ? FINE_FACTOR : COARSE_FACTOR;
     offer_number(work, changed, value * factor);
     uint64_t less = value;
     for (int i = 0; i < (how_far == STRIDE_FINE ? 1 : COARSE_STEPS); i++)
@@ -80,11 +87,11 @@ static text_list those_built(text_list names) {
     return built;
 }
 
-text_list variants_of(const char *named, uint64_t heap_bytes, stride how_far) {
+text_list variants_of(const char *named, uint64_t heap_bytes, uint64_t cores, stride how_far) {
     collector_choice choice;
     gc_error ignored;
     if (!collector_choose(named, &choice, &ignored)) return (text_list){0};
-    variation work = {.collector = choice.collector, .heap_bytes = heap_bytes};
+    variation work = {.collector = choice.collector, .heap_bytes = heap_bytes, .cores = cores};
     const gc_setting *table = choice.collector->settings;
     if (table && gc_settings_parse(table, named, NULL, &work.defaults, &ignored) &&
         gc_settings_parse(table, named, choice.settings_text, &work.values, &ignored))
@@ -96,6 +103,16 @@ text_list variants_of(const char *named, uint64_t heap_bytes, stride how_far) {
         }
     collector_choice_free(&choice);
     return those_built(work.found);
+}
+
+char *variant_for_cores(const gc_collector *collector, uint64_t cores) {
+    for (const gc_setting *setting = collector->settings; setting && setting->name; setting++) {
+        if (!counts_workers(collector, setting)) continue;
+        const uint64_t workers = (double)cores < setting->maximum ? cores : (uint64_t)setting->maximum;
+        if (workers != strtoull(setting->default_text, NULL, 10))
+            return text_format("%s:%s=%ju", collector->name, setting->name, (uintmax_t)workers);
+    }
+    return text_copy(collector->name);
 }
 
 size_t variant_setting_count(const char *named) {

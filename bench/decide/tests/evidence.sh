@@ -24,6 +24,35 @@ expect_status 0 gclab advise timed
 sed -n 3p "$out" >lead
 expect_text 'use copying in a heap of 30.0 MiB (3x): about +5% of your 2.00 s of CPU time (an estimate)' lead
 
+# A replay cannot tell 5% of the program's time, however clear the replays' own times are; but it can tell 100%.
+expect_status 0 gclab advise timed --json
+expect_json '.workloads[0] | .replay_error.time > 0.05 and (.runners_up[0] | .tie and .within_replay_error and .within_noise == false)'
+expect_status 0 gclab advise timed
+expect_text "a tie, within a replay's error" "$out"
+expect_text 'It is a tie with copying' "$out"
+results busy "$(traced '{program_cpu_ns: 100000000}')" <rows
+expect_status 0 gclab advise busy --max-pause 1ms --json
+expect_json '.workloads[0].runners_up[0] | .tie == false and (.caveats[0] | contains("error of the limit"))'
+
+# It flatters a collector that counts writes to roots, which must therefore lead by more.
+for fastest in counting copying; do
+    printf 'app %s 30 ok 900 100 100\napp sweeping 30 ok 900 140 140\n' $fastest | results $fastest \
+        "$(traced '{program_cpu_ns: null}') | .abilities.counts_references = (.collector == \"counting\")"
+    expect_status 0 gclab advise $fastest --json
+    expect_json '.workloads[0] | .runners_up[0].tie == (.best.collector == "counting")'
+done
+
+# A program that ran itself has no such error, and its time is the least outside pauses. So is a recorded one's.
+printf 'app copying 30 ok 20000 120 120\napp sweeping 30 ok 900 126 126\n' >own-rows
+results itself '.format_version = 2 | .program = {digest: "aa"}' <own-rows
+expect_status 0 gclab advise itself --json
+expect_json '.workloads[0] | .replay_error == null and .program_cpu_ns == 1e8 and .runners_up[0].tie == false
+    and ([.best, .runners_up[] | .program_time_ratio * 1000 | round] == [1200, 1260])'
+results recorded "$(traced '{self_recorded: true, region_allocations: 1000, whole_allocations: 5000,
+    program_cpu_ns: 200000000}')" <own-rows
+expect_status 0 gclab advise recorded --json
+expect_json '.workloads[0] | [.best, .runners_up[] | .program_time_ratio * 1000 | round] == [1100, 1130]'
+
 # The manual allocator is still what the others are reckoned from.
 expect_status 0 gclab advise timed --no-manual --json
 expect_json '.workloads[0] | .best.collector == "copying" and (.best.program_time_ratio * 1000 | round) == 1050

@@ -1,4 +1,4 @@
-foreach name : ['advise', 'diff', 'evidence', 'search']
+foreach name : ['advise', 'cores', 'diff', 'evidence', 'search']
   test(
     name, find_program(name + '.sh'),
     env: command_test_env, depends: command_test_depends, suite: 'decide', timeout: 300,

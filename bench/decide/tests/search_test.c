@@ -41,14 +41,14 @@ static void stretch_includes_the_peak_wherever_it_is(void **state) {
 static void variants_change_one_setting(void **state) {
     (void)state;
     if (!text_list_has(catalog_collector_names(), "generational")) skip();
-    text_list coarse = variants_of("generational", 32 * MIB, STRIDE_COARSE);
+    text_list coarse = variants_of("generational", 32 * MIB, 1, STRIDE_COARSE);
     assert_true(text_list_has(&coarse, "generational:nursery=1M"));
     assert_true(text_list_has(&coarse, "generational:remset=cards"));
     assert_false(text_list_has(&coarse, "generational:nursery=64M"));
     for (size_t i = 0; i < coarse.count; i++) assert_int_equal(variant_setting_count(coarse.items[i]), 1);
     text_list_free(&coarse);
 
-    text_list fine = variants_of("generational:nursery=8M,remset=cards", 32 * MIB, STRIDE_FINE);
+    text_list fine = variants_of("generational:nursery=8M,remset=cards", 32 * MIB, 1, STRIDE_FINE);
     assert_true(text_list_has(&fine, "generational:nursery=4M,remset=cards"));
     assert_true(text_list_has(&fine, "generational:remset=cards"));
     assert_true(text_list_has(&fine, "generational:nursery=8M"));
@@ -58,11 +58,32 @@ static void variants_change_one_setting(void **state) {
     assert_false(variants_are_kin("refcount", "refcount-backup"));
 }
 
+static void workers_follow_the_cores(void **state) {
+    (void)state;
+    const gc_setting settings[] = {
+        {.name = "workers", .kind = GC_SETTING_COUNT, .default_text = "2", .minimum = 1, .maximum = 8}, {0}};
+    gc_collector made_up = {.name = "any", .abilities = {.parallel = true}, .settings = settings};
+    const char *const expected[] = {[1] = "any:workers=1", [2] = "any", [9] = "any:workers=8", [10] = "any"};
+    for (uint64_t cores = 1; cores <= 10; cores++) {
+        made_up.abilities.parallel = cores < 10;
+        char *named = variant_for_cores(&made_up, cores);
+        if (expected[cores]) assert_string_equal(named, expected[cores]);
+        free(named);
+    }
+
+    if (!text_list_has(catalog_collector_names(), "parallel-immix")) skip();
+    text_list two = variants_of("parallel-immix", 32 * MIB, 2, STRIDE_COARSE);
+    assert_true(text_list_has(&two, "parallel-immix:workers=1"));
+    assert_false(text_list_has(&two, "parallel-immix:workers=4"));
+    text_list_free(&two);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ladder_runs_from_the_budget_to_a_tight_heap),
         cmocka_unit_test(stretch_includes_the_peak_wherever_it_is),
         cmocka_unit_test(variants_change_one_setting),
+        cmocka_unit_test(workers_follow_the_cores),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,22 @@
+#include "bench/decide/replay_error.h"
+
+/* Nine in ten of the errors that were measured are smaller, rounded up to a multiple of 5%. */
+static const replay_error OF_EXACT_STORES = {.time = 0.15, .time_of_counting = 0.5, .pause = 0.3};
+static const replay_error OF_SCANNED_STORES = {.time = 0.15, .time_of_counting = 0.5, .pause = 0.3};
+
+replay_error replay_error_of(const summary_workload *workload) {
+    const run_record *run = workload->first;
+    if (!run->trace_digest) return (replay_error){0};
+    const bool is_exact =
+        run->trace.has_pointers && !json_is_true(json_object_get(run->trace.description, "stores_scanned"));
+    return is_exact ? OF_EXACT_STORES : OF_SCANNED_STORES;
+}
+
+static bool counts_roots(const summary_cell *cell) {
+    const gc_abilities *abilities = &cell->collector->abilities;
+    return abilities->counts_references && !abilities->generational;
+}
+
+double replay_error_between(replay_error error, const summary_cell *faster, const summary_cell *slower) {
+    return counts_roots(faster) && !counts_roots(slower) ? error.time_of_counting : error.time;
+}
