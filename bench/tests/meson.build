@@ -2,6 +2,7 @@
 subdir('replay')
 subdir('scaling')
 subdir('targets')
+subdir('trust')
 
 test('installed', find_program('installed.sh'), env: command_test_env, suite: 'install', timeout: 900, priority: 1)
 
