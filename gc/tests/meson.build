@@ -84,6 +84,20 @@ endforeach
 benchmark('planted-faults', find_program('planted/run.sh'), suite: 'targets', timeout: 3600, verbose: true)
 
 subdir('parallel')
+
+# Under ThreadSanitizer, the threaded random mutator alone, which builds much sooner than the whole suite.
+if get_option('b_sanitize') == 'thread'
+  runner = static_library(
+    'suite-runner', 'support/main.c', 'support/process.c', 'support/variants.c', dependencies: gc_checked_dep,
+  )
+  foreach build : gc_builds
+    if build['fast_paths'] not in fast_paths_without_threads
+      program = executable('races-' + build['name'], crowd_sources, link_with: runner, dependencies: build['dep'])
+      test('races-' + build['name'], program, suite: 'races', env: {'TSAN_OPTIONS': 'halt_on_error=1'}, timeout: 900)
+    endif
+  endforeach
+endif
+
 # Each must pass as it is, and fail with each of its faults defined.
 spin_models = [
   {'model': files('../core/world.pml'), 'faults': ['ENTERS_DURING_A_STOP', 'LEAVES_SILENTLY', 'WAITS_FOR_THE_LOCK_RUNNING', 'WAKES_THE_WRONG_ROUND']},

@@ -16,6 +16,16 @@ expect_sum() {
     exit 1
 }
 
+# expect_threads PROGRAM COLLECTOR: each thread pushes the numbers from 1 to 1000, among garbage.
+expect_threads() {
+    printed=$("$1")
+    case $printed in
+    "$2: 1 x 500500 = 500500" | "$2: 4 x 500500 = 2002000") return ;;
+    esac
+    echo "FAILED: built for $2, the threads printed '$printed'" >&2
+    exit 1
+}
+
 # expect_runtime PROGRAM COLLECTOR: of 100 files, 90 are asked twice for 64 bytes, and 10 meet an error.
 expect_runtime() {
     case $2 in

@@ -19,4 +19,7 @@ for pair; do
     # shellcheck disable=SC2086 # lists of words
     $GCLAB_CC -Wall -Wextra -Werror -O2 -o runtime runtime.c $flags
     expect_runtime ./runtime "${pair#*:}"
+    # shellcheck disable=SC2086 # lists of words
+    $GCLAB_CC -Wall -Wextra -Werror -o threads threads.c $flags
+    expect_threads ./threads "${pair#*:}"
 done

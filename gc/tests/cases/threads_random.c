@@ -30,6 +30,11 @@ SUITE_CASE(threads_random_paced_by_the_collector, EVERY_CHOICE) {
     run((crowd_plan){.threads = 2, .operations = 600000, .plants = 1024, .never_collects = true});
 }
 
+SUITE_CASE(threads_random_alone_with_those_of_the_collector, DEFAULT_SETTINGS) {
+    suite_only_if(suite_abilities().parallel || suite_abilities().concurrent);
+    run((crowd_plan){.threads = 1, .operations = 1200000, .plants = 8192, .never_collects = true});
+}
+
 SUITE_CASE(threads_random_in_a_crowd, DEFAULT_SETTINGS) {
     suite_only_if(suite_abilities().several_mutators);
     run((crowd_plan){.threads = 12, .operations = 200000, .plants = 128});

@@ -2,7 +2,7 @@
 # plant NAME PROGRAM FILE OLD NEW: with OLD, which gc/FILE has once, replaced by NEW, the test PROGRAM must fail.
 
 plant 'barrier: a slot is not remembered' suite-generational parts/generations/remset_slots.c \
-    'if (!gc_is_young(generations, *slot))' 'if (gc_is_null(*slot))'
+    'if (!gc_is_young(generations, *old))' 'if (gc_is_null(*old))'
 plant 'barrier: large owners are skipped' suite-sticky-immix include/gclab/inline/sticky.h \
     '&& gc_is_reference(value))' '&& gc_is_reference(value) && !(owner->header & GC_HEADER_LARGE))'
 plant 'barrier: the wrong value is shaded' suite-incremental include/gclab/inline/shading.h \
@@ -32,7 +32,7 @@ plant 'move: slots of large objects are not updated' suite-markcompact parts/tra
 plant 'move: a copy loses its hash' suite-semispace parts/tracing/copier.h \
     'object->header = (uintptr_t)copy;' \
     '((gc_object *)copy)->header = header << 16 >> 16; object->header = (uintptr_t)copy;'
-plant 'move: a pinned object is evacuated' suite-immix parts/spaces/line_heap.c \
+plant 'move: a pinned object is evacuated' suite-immix parts/spaces/line_marker.c \
     'gc_marker_shade(marker, (gc_value){pin->root.word});' '(void)pin;'
 
 plant 'count: gc_init misses an increment' suite-refcount include/gclab/inline/counted.h \
@@ -61,6 +61,22 @@ plant 'weak: a live object is finalized' suite-immix parts/tracing/phases.c \
 
 # These run inlined, with neither the verifier nor the checked operations.
 plant 'stale: a reference into the emptied nursery' inlined-generational parts/generations/remset_slots.c \
-    'if (!gc_is_young(generations, *slot))' 'if (gc_is_null(*slot))'
+    'if (!gc_is_young(generations, *old))' 'if (gc_is_null(*old))'
 plant 'stale: a reference to a swept cell' inlined-marksweep core/roots.h \
     'gc_scan_sets(heap->roots.ranges, visit, context);' ''
+
+plant 'threads: entering does not wait for a stop' suite-generational core/world.c \
+    'if (world->state != GC_WORLD_RUNS) {' 'if (false) {'
+plant 'threads: a swap is not remembered' suite-generational parts/generations/remset_slots.c \
+    'remember(mutator, owner, slot, &old, value);' 'if (!old.bits) remember(mutator, owner, slot, &old, value);'
+plant 'threads: the gap in a window is not filled' suite-generational parts/generations/buffer.c \
+    '*place = window->cursor[-1];' '*(place - 1) = *place = buffer->start[0];'
+plant 'threads: others may take the room just made' suite-generational collectors/generational.c \
+    'gc_allocate_or_collect(mutator, layout, try_allocate_large);' \
+    '(gc_heap_collect(mutator->base.heap), gc_heap_unlock(mutator->base.heap),
+      gc_heap_lock(mutator->base.heap, &mutator->base), try_allocate_large(mutator, layout));'
+plant 'threads: the queue is taken without the lock' races-generational core/weak_operations.c \
+    'const gc_weak *fields = gc_weak_dequeue(weak);' \
+    'gc_lists_unlock(gc_heap_of(mutator)); const gc_weak *fields = gc_weak_dequeue(weak); gc_lists_lock(gc_heap_of(mutator));'
+plant 'threads: figures are read without a look' races-generational core/heap.c \
+    'gc_work work = heap->work;' 'gc_look_end(heap); gc_work work = heap->work; gc_look_begin(heap);'

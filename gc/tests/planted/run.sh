@@ -22,10 +22,11 @@ quietly() {
     "$@" >"$scratch/log" 2>&1 || fail "$*: $(tail -n 30 "$scratch/log")"
 }
 
-# build PROGRAM: sets `program`. The checked suite is built plainly, and the inlined one with AddressSanitizer.
+# build PROGRAM: sets `program`. The checked suite is built plainly, and the others with a sanitizer.
 build() {
     case $1 in
     inlined-*) sanitizer=address ;;
+    races-*) sanitizer=thread ;;
     *) sanitizer=none ;;
     esac
     [ -d "build-$sanitizer" ] ||
@@ -34,8 +35,13 @@ build() {
     program=build-$sanitizer/gc/tests/$1
 }
 
+# passes NAME
 passes() {
-    timeout 200 "$program" --settings= --seeds 2 'random_*' >"$scratch/output" 2>&1
+    case $1 in
+    threads:*) cases='threads_*' ;;
+    *) cases='random_*' ;;
+    esac
+    TSAN_OPTIONS=halt_on_error=1 timeout 200 "$program" --settings= --seeds 2 "$cases" >"$scratch/output" 2>&1
 }
 
 # The checks that spoke, each with the number of cases that it failed.
@@ -44,6 +50,7 @@ catchers() {
         -e 's/^gclab: check failed: .*/verifier/p' \
         -e 's/^gclab: misuse: .*/checked operation/p' \
         -e 's/^[^ ]*gc\/tests\/.*\.c:[0-9]+: .*/model/p' \
+        -e 's/.*WARNING: ThreadSanitizer: data race.*/ThreadSanitizer/p' \
         -e 's/.*ERROR: AddressSanitizer: use-after-poison.*/AddressSanitizer/p' "$scratch/output" |
         sort | uniq -c | sed -E 's/ *([0-9]+) (.*)/\2 (\1)/' | paste -sd ' '
 }
@@ -60,7 +67,7 @@ expect_to_apply() {
 expect_to_pass_unedited() {
     [ ! -e "$scratch/passed-$2" ] || return 0
     build "$2"
-    passes || fail "$2 fails with no fault planted: $(cat "$scratch/output")"
+    passes "$1" || fail "$2 fails with no fault planted: $(cat "$scratch/output")"
     touch "$scratch/passed-$2"
 }
 
@@ -69,7 +76,7 @@ expect_to_be_caught() {
     printf '%s\n' "${text%%"$4"*}$5${text#*"$4"}" >"gc/$3"
     build "$2"
     found=
-    passes || found=$(catchers)
+    passes "$1" || found=$(catchers)
     cp "$scratch/sound/gc/$3" "gc/$3"
     printf '%-50s %-27s %s\n' "$1" "$2" "${found:-NOT CAUGHT}"
     planted=$((planted + 1))
