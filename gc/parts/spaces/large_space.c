@@ -82,7 +82,7 @@ gc_large *gc_large_space_pop_grey(gc_large_space *space) {
 }
 
 static void sweep_one(gc_large_space *space, gc_large *large) {
-    GC_ASSERT(!space->grey && (gc_large_object(large)->header & GC_HEADER_LARGE));
+    GC_ASSERT(!space->grey && gc_bitmap_test(space->first_pages, page_of(space, large)));
     space->swept_bytes += large->bytes;
     if (!gc_large_is_marked(space, large)) gc_large_space_free(space, gc_large_object(large));
 }
