@@ -17,6 +17,8 @@
     "\"ok\""
 #define SMALL_LINE SMALL_RECORD ",\"cpu_ns\":1500,\"reason\":null,\"cache\":{\"source\":\"off\"}}"
 
+#define VERSION_2_THREADS VERSION_1 "/../version2/threads"
+
 static gc_error error;
 
 static void write_file(const char *folder, const char *name, const void *bytes, size_t size) {
@@ -77,6 +79,7 @@ static void records_of_every_version_open_whole(void **state) {
     (void)state;
     assert_opens_whole(VERSION_1, 6);
     assert_opens_whole(VERSION_1 "/../version2", 3);
+    assert_opens_whole(VERSION_2_THREADS, 1);
 }
 
 static void version_1_timeline_agrees_with_its_record(void **state) {
@@ -103,6 +106,42 @@ static void version_1_timeline_agrees_with_its_record(void **state) {
     assert_int_equal(starts_ns, 57506108);
     assert_int_equal(total_ns, record->pause_total_ns);
     assert_int_equal(collections, record->collections);
+    timeline_free(&line);
+    free(path);
+    record_list_free(&list);
+}
+
+static void assert_count_is(const json_t *object, const char *key, uint64_t count) {
+    assert_int_equal(json_integer_value(json_object_get(object, key)), count);
+}
+
+static void version_2_timeline_agrees_with_its_record(void **state) {
+    (void)state;
+    record_list list = {0};
+    assert_true(runs_file_read(VERSION_2_THREADS, &list, &error));
+    const run_record *record = &list.records[0];
+    char *path = text_format(VERSION_2_THREADS "/%s", record->pauses.file);
+    timeline line;
+    assert_true(timeline_read(path, &line, &error));
+    assert_int_equal(line.wall_ns, record->wall_ns);
+    assert_int_equal(line.thread_count, 2);
+    uint64_t sum_ns = 0;
+    for (size_t i = 0; i < line.thread_count; i++) {
+        const timeline_thread thread = line.threads[i];
+        uint64_t paused_ns = 0;
+        for (size_t j = 0; j < thread.pause_count; j++) {
+            assert_int_equal(line.pauses[thread.first_pause + j].thread, i);
+            paused_ns += line.pauses[thread.first_pause + j].length_ns;
+        }
+        const json_t *stated = json_array_get(record->threads.each, i);
+        assert_count_is(stated, "active_ns", thread.end_ns - thread.start_ns);
+        assert_count_is(stated, "requests", thread.request_count);
+        assert_count_is(stated, "pauses", thread.pause_count);
+        assert_count_is(stated, "paused_ns", paused_ns);
+        sum_ns += paused_ns;
+    }
+    /* So they overlap. */
+    assert_true(record->pause_total_ns < sum_ns);
     timeline_free(&line);
     free(path);
     record_list_free(&list);
@@ -282,6 +321,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(records_of_every_version_open_whole),
         cmocka_unit_test(version_1_timeline_agrees_with_its_record),
+        cmocka_unit_test(version_2_timeline_agrees_with_its_record),
         cmocka_unit_test(causes_keep_their_numbers),
         test_in_folder(machine_files_open_and_name_no_host),
         test_in_folder(what_is_absent_is_not_measured),

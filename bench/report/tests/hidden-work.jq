@@ -6,7 +6,7 @@ def median: sort | .[(length - 1) / 2 | floor];
 # Caches are cold after a collection, and page faults and short cascades are not timed.
 def allowance_ns: 50000;
 ["workload", "collector", "longest_gap_us", "its_pauses_us", "most_unpaused_us", "own_work_us", "verdict"],
-(.cells | map(select(.status == "ok" and .ranked)) | group_by(.workload)[]
+(.cells | map(select(.status == "ok" and .ranked and (.work_varies | not))) | group_by(.workload)[]
  | (map(.filtered_longest_unpaused_ns | values) | median) as $longest
  | (map(.filtered_served_p50_ns | values) | median) as $typical
  | .[]

@@ -14,8 +14,9 @@ judge() {
 }
 judge <runs/summary.json >table
 awk '{ printf "%-34s %-18s %15s %14s %17s %12s  %s\n", $1, $2, $3, $4, $5, $6, $7 }' table
-for collector in $GCLAB_COLLECTORS; do
-    [ "$collector" = nogc ] || grep -q "	$collector	.*accounted" table || fail "nothing was shown of $collector"
+# Only a filtered request is free of the machine's noise, and a collector with threads has none.
+for collector in $(jq -r '[.cells[] | select(.ranked and (.work_varies | not)) | .collector] | unique[]' runs/summary.json); do
+    grep -q "	$collector	.*accounted" table || fail "nothing was shown of $collector"
 done
 # The control: had one of these recorded none of its pauses, a verdict would have changed.
 for collector in semispace marksweep generational; do
