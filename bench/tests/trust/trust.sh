@@ -3,7 +3,7 @@
 # trace with thinned stores, in one comparison, so that the rounds of the three are interleaved.
 #
 # usage: trust.sh [PROGRAM...]
-# REPEATS and HEAP are those of the comparison. If KEEP names a folder, the traces and figures stay there, a trace
+# REPEATS and HEAP are those of the comparison. If KEEP names a folder, the traces and results stay there, a trace
 # that is there is used again, and the table covers every program that has figures there.
 # shellcheck source=bench/support/tests/lib.sh
 . "$GCLAB_TEST_LIB"
@@ -23,10 +23,12 @@ for program in "$@"; do
     [ -f "$kept/$program.exact" ] || gclab record "scheme-$program" -o "$kept/$program.exact" >/dev/null
     [ -f "$kept/$program.thinned" ] ||
         gclab trace convert "$kept/$program.exact" --thin-stores -o "$kept/$program.thinned"
+    results=$kept/$program.results
+    rm -rf "$results"
     expect_status 0 gclab compare "scheme-$program" "$kept/$program.exact" "$kept/$program.thinned" \
-        --collectors "$collectors" --heap "${HEAP:-3x}" --repeats "${REPEATS:-3}" --cache off --out "$program"
-    expect_status 0 gclab advise "$program" --json
-    jq --arg program "$program" --slurpfile runs "$program/runs.jsonl" '{$program} + (.workloads | map(
+        --collectors "$collectors" --heap "${HEAP:-3x}" --repeats "${REPEATS:-3}" --cache off --out "$results"
+    expect_status 0 gclab advise "$results" --json
+    jq --arg program "$program" --slurpfile runs "$results/runs.jsonl" '{$program} + (.workloads | map(
         .workload as $name | first($runs[] | select(.workload == $name)) as $run
         | {key: (if $run.trace_digest then $name | split(".")[-1] else "itself" end),
            value: {peak_live_bytes: $run.peak_live_bytes, stores: $run.trace.description.stores, replay_error,

@@ -108,7 +108,7 @@
 (define (report label n) (display label) (display " ") (display n) (newline))
 
 (region-begins)
-(do ((i 0 (+ i 1))) ((= i (* 4 size)))
+(do ((i 0 (+ i 1))) ((= i (* 6 size)))
   (answer-request)
   (request-done))
 (region-ends)

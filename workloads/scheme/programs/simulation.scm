@@ -4,9 +4,9 @@
 ;;;
 ;;; Usage: simulation.scm [SIZE [SEED]]
 ;;;
-;;; Each request is 50 events. An event is a closure that waits in a binary heap, and a parcel gathers stamps
-;;; until it is delivered. So most objects outlive a small nursery and die in no order, and the heap's vector
-;;; takes many stores of old objects.
+;;; Each request is 50 events. An event is a closure that waits in a binary heap, and a parcel gathers stamps,
+;;; each with a scanned label, until it is delivered. So most objects outlive a small nursery and die in no
+;;; order, and the heap's vector takes many stores of old objects.
 (import (scheme base) (scheme cxr) (scheme process-context) (scheme write))
 
 (cond-expand
@@ -42,7 +42,7 @@
   (queue depot-queue set-depot-queue!)
   (last-pair depot-last-pair set-depot-last-pair!))
 
-(define parcels (* 8 size))
+(define parcels (* 4 size))
 (define now 0)
 
 ;;; The agenda. A parcel has one event at most.
@@ -84,13 +84,13 @@
 
 ;;; The network.
 
-(define depots (make-vector (* 2 size)))
+(define depots (make-vector size))
 (do ((i 0 (+ i 1))) ((= i (vector-length depots))) (vector-set! depots i (make-depot i '() #f)))
 
 (define delivered 0)
 (define checksum 0)
 
-(define (send-parcel!) (ship! (make-parcel now '() (+ 1 (random 6)))))
+(define (send-parcel!) (ship! (make-parcel now '() (+ 1 (random 8)))))
 
 (define (ship! parcel)
   (let ((depot (vector-ref depots (random (vector-length depots)))))
@@ -111,7 +111,7 @@
   (let ((parcel (car (depot-queue depot))))
     (set-depot-queue! depot (cdr (depot-queue depot)))
     (if (null? (depot-queue depot)) (set-depot-last-pair! depot #f) (start-sorting! depot))
-    (set-parcel-stamps! parcel (cons (vector (depot-number depot) now (make-bytevector 48 0))
+    (set-parcel-stamps! parcel (cons (vector (depot-number depot) now (make-bytevector 160 0))
                                      (parcel-stamps parcel)))
     (set-parcel-stops-left! parcel (- (parcel-stops-left parcel) 1))
     (if (> (parcel-stops-left parcel) 0) (ship! parcel) (deliver! parcel))))
@@ -127,7 +127,7 @@
 
 (do ((i 0 (+ i 1))) ((= i parcels)) (send-parcel!))
 (region-begins)
-(do ((i 0 (+ i 1))) ((= i (* 4 size)))
+(do ((i 0 (+ i 1))) ((= i (* 3 size)))
   (do ((j 0 (+ j 1))) ((= j 50)) (run-next-event!))
   (request-done))
 (region-ends)
