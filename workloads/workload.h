@@ -69,7 +69,7 @@ typedef struct workload {
     unsigned version; /* raised whenever the work changes, so that old records are not compared with new */
     bool gives_free_hints;
     bool needs_weak_objects;
-    bool drops_cycles; /* so plain counting leaks */
+    bool drops_cycles;          /* so plain counting leaks */
     const gc_setting *settings; /* one named `threads` says how many mutators it attaches at once */
     /* Settings that make it small enough for `--check --stress 1`. */
     const char *tiny_settings;

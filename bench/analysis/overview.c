@@ -83,7 +83,8 @@ static void choose_workloads(overview *view) {
 
 static void take_standing(const overview *view, standing *each) {
     const size_t count = view->workload_count;
-    estimate *times = memory_zeroed(3 * count + 1, sizeof *times), *walls = times + count, *overheads = walls + count;
+    estimate *times = memory_zeroed(3 * count + 1, sizeof *times), *walls = times + count,
+             *overheads = walls + count;
     double heap_logs = 0, multiple_logs = 0;
     for (size_t i = 0; i < count; i++) {
         const summary_series *series = summary_find_series(view->workloads[i], each->collector->name);
@@ -94,7 +95,8 @@ static void take_standing(const overview *view, standing *each) {
         if (cell->threads > each->threads) each->threads = cell->threads;
         if (cell->processors > each->processors) each->processors = cell->processors;
         each->work_varies |= cell->work_varies;
-        if (i == 0 || cell->typical_max_pause.value > each->raw_pause.value) each->raw_pause = cell->typical_max_pause;
+        if (i == 0 || cell->typical_max_pause.value > each->raw_pause.value)
+            each->raw_pause = cell->typical_max_pause;
         if (i == 0 || summary_cell_longest_pause(cell) > each->pause.value) {
             each->pause = summary_cell_pause_estimate(cell);
             each->pause_is_raw = summary_cell_pause_is_raw(cell);
@@ -154,7 +156,7 @@ static estimate mean_ratio(const overview *view, const standing *each, const sta
     estimate *ratios = memory_zeroed(view->workload_count + 1, sizeof *ratios);
     for (size_t i = 0; i < view->workload_count; i++)
         ratios[i] = ratio(reference_cell(view->workloads[i], each->collector),
-                                      reference_cell(view->workloads[i], against->collector));
+                          reference_cell(view->workloads[i], against->collector));
     const estimate mean = estimate_geometric_mean(ratios, view->workload_count);
     free(ratios);
     return mean;

@@ -13,7 +13,7 @@ typedef struct standing {
     estimate overhead;
     estimate pause; /* the longest on any of the workloads; filtered, and with an interval, where it can be */
     bool pause_is_raw;
-    estimate raw_pause; /* the same of the typical raw ones, which every collector has */
+    estimate raw_pause;                      /* the same of the typical raw ones, which every collector has */
     double least_heap_bytes, least_multiple; /* of the tightest heap tried in which it finishes */
 } standing;
 

@@ -75,11 +75,11 @@ typedef struct summary_cell {
     size_t repeat_count;
     const run_record *counted; /* a run with hardware counters or events; or null */
 
-    estimate cpu_ns, wall_ns;  /* the first of all threads */
-    estimate collector_cpu_ns; /* of the collector's own threads; unknown where it has none */
+    estimate cpu_ns, wall_ns;    /* the first of all threads */
+    estimate collector_cpu_ns;   /* of the collector's own threads; unknown where it has none */
     estimate safepoint_total_ns; /* unknown where no thread waited for another to stop */
     double safepoint_max_ns;     /* over all repeats */
-    estimate pause_total_ns; /* unknown where there was no pause */
+    estimate pause_total_ns;     /* unknown where there was no pause */
     estimate requests_per_s, allocated_bytes_per_s;
     estimate overhead; /* lower-bound: CPU time over the workload's `base_ns` */
     double mark_cons;

@@ -9,7 +9,8 @@
 
 #include <jansson.h>
 
-enum { RECORD_FORMAT_VERSION = 2, RECORD_MAX_EVENTS = 8 };
+/* A program may start any number of threads in its life, and a record must stay a short line. */
+enum { RECORD_FORMAT_VERSION = 2, RECORD_MAX_EVENTS = 8, RECORD_MAX_THREADS = 1024 };
 
 typedef enum run_pass { PASS_TIMING, PASS_COUNTERS, PASS_SIMULATED, PASS_FOOTPRINT } run_pass;
 
@@ -71,10 +72,10 @@ typedef struct trace_facts {
 /* Where a pinned worker ran. Of any other, only the model and the limit are known. */
 typedef struct processor_facts {
     char *model;
-    uint64_t cpu;     /* as the kernel numbers them; the first, where it had several */
-    uint64_t core;    /* the lowest CPU of its core, so sibling threads have the same */
-    char *kind;       /* of core, where the machine has unlike ones: times of two kinds do not compare */
-    bool shared_core; /* another run had a thread of the same core when this one started or ended */
+    uint64_t cpu;          /* as the kernel numbers them; the first, where it had several */
+    uint64_t core;         /* the lowest CPU of its core, so sibling threads have the same */
+    char *kind;            /* of core, where the machine has unlike ones: times of two kinds do not compare */
+    bool shared_core;      /* another run had a thread of the same core when this one started or ended */
     uint64_t count, cores; /* the CPUs that it had, and the distinct cores among them */
     uint64_t limit;        /* --cores */
     bool too_few;          /* it had fewer cores than threads */
@@ -84,7 +85,7 @@ typedef struct thread_facts {
     uint64_t mutators;  /* the most that were attached at once */
     uint64_t collector; /* the collector's own */
     uint64_t collector_cpu_ns;
-    json_t *each; /* an array of objects, one for each mutator, where there were several */
+    json_t *each; /* an array of objects, one for each mutator, where there were 2 to RECORD_MAX_THREADS */
 } thread_facts;
 
 /* From a request that the mutators stop or shake hands, until the last has answered. */

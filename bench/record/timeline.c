@@ -129,7 +129,8 @@ static bool write_thread(writer *to, const timeline *line, timeline_thread threa
         if (i < thread.pause_count)
             timeline_put_pause(encoder, &line->pauses[thread.first_pause + i]);
         else
-            timeline_put_request(encoder, line->request_ends_ns[thread.first_request + i - thread.pause_count]);
+            timeline_put_request(encoder,
+                                 line->request_ends_ns[thread.first_request + i - thread.pause_count]);
     }
     return write_chunk(to, CHUNK_BYTES, error);
 }
@@ -188,8 +189,8 @@ static bool read_content(input_stream *input, byte_array *content, timeline *lin
     if (version >= THREADS_VERSION) line->thread_count = timeline_take_number(&header);
     const size_t start = (size_t)(header.next - content->items);
     /* Content that goes on past the most that its header accounts for is not unpacked. */
-    while (!ended &&
-           (content->count - start) / TIMELINE_LONGEST_EVENT <= line->pause_count + line->request_count + line->thread_count)
+    while (!ended && (content->count - start) / TIMELINE_LONGEST_EVENT <=
+                         line->pause_count + line->request_count + line->thread_count)
         if (!read_chunk(input, content, &ended, error)) return false;
     return (!header.faulty && decode(content->items + start, content->count - start, line)) ||
            GC_FAIL(error, GC_ERROR_INPUT, "damaged: its events do not match its header");

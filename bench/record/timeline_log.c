@@ -112,7 +112,8 @@ bool timeline_from_log(const uint8_t *log, size_t bytes, log_window window, time
     bool sound = find_pieces(log, bytes, &pieces);
     if (pieces.items) qsort(pieces.items, pieces.count, sizeof *pieces.items, by_thread);
     for (size_t first = 0, next = 0; sound && first < pieces.count; first = next) {
-        while (next < pieces.count && pieces.items[next].head.thread == pieces.items[first].head.thread) next++;
+        while (next < pieces.count && pieces.items[next].head.thread == pieces.items[first].head.thread)
+            next++;
         sound = take_thread(&all, &pieces.items[first], next - first);
     }
     array_free(&pieces);

@@ -18,8 +18,7 @@ static const struct {
     {"markcompact", {0x8a8a20, 8, 2}},   {"sticky-immix", {0x332288, 12, 2}},
     {"immix", {0x117733, 14, 4}},        {"refcount-deferred", {0xcc6677, 3, 4}},
     {"boehm", {0x8c510a, 1, 4}},         {"mimalloc", {0x666666, 4, 2}},
-    {"nogc", {0x949494, 2, 3}},
-    {"parallel-immix", {0x44aa99, 15, 5}},
+    {"nogc", {0x949494, 2, 3}},          {"parallel-immix", {0x44aa99, 15, 5}},
     {"concurrent", {0xb8860b, 7, 5}},
 };
 enum { KNOWN = sizeof known / sizeof *known, MARKERS = 15, DASHES = 5 };

@@ -110,7 +110,8 @@ static void print_threads(const run_record *record) {
     add_unless_zero(&parts, record->threads.collector, units_count, "of the collector's own");
     if (is_measured(had->count))
         text_list_add(&parts, "on %s processor%s", units_count(had->count).text, plural(had->count));
-    if (had->cores != had->count) text_list_add(&parts, "of %s core%s", units_count(had->cores).text, plural(had->cores));
+    if (had->cores != had->count)
+        text_list_add(&parts, "of %s core%s", units_count(had->cores).text, plural(had->cores));
     if (had->too_few) text_list_add(&parts, "so there are fewer cores than threads");
     print_row("threads", &parts);
 }
@@ -150,7 +151,8 @@ static void print_safepoints(const run_record *record) {
 
 static void print_times(const run_record *record) {
     text_list parts = {0};
-    add_figure(&parts, record->cpu_ns, units_duration, record_thread_count(record) > 1 ? "CPU on all threads" : "CPU");
+    add_figure(&parts, record->cpu_ns, units_duration,
+               record_thread_count(record) > 1 ? "CPU on all threads" : "CPU");
     add_figure(&parts, record->threads.collector_cpu_ns, units_duration, "of it on the collector's");
     add_figure(&parts, record->wall_ns, units_duration, "wall");
     add_figure(&parts, record->pause_total_ns, units_duration, "in pauses");

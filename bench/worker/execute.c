@@ -18,7 +18,8 @@ static void audit(void *context, const gc_pause *pause) {
     execution *self = context;
     if (!self->run.audit || !pause->ends_collection) return;
     gc_error fault;
-    if (!self->run.audit(&self->run, &fault)) RESULT_FAIL(self->result, RUN_WRONG_RESULT, "%s", fault.message);
+    if (!self->run.audit(&self->run, &fault))
+        RESULT_FAIL(self->result, RUN_WRONG_RESULT, "%s", fault.message);
 }
 
 static void on_request_done(workload_run *run) {
@@ -78,20 +79,20 @@ static void judge(execution *self, workload_outcome outcome) {
     end_region(self);
     if (outcome == WORKLOAD_OUT_OF_MEMORY)
         RESULT_FAIL(result, RUN_OUT_OF_MEMORY, "the heap was full after %" PRIu64 " requests",
-                 result->region.requests);
+                    result->region.requests);
     const char *fault = self->run.fault.message;
     if (outcome == WORKLOAD_WRONG_RESULT)
         RESULT_FAIL(result, RUN_WRONG_RESULT, "%s",
-                 fault[0] ? fault : "the workload read back something else than it had written");
+                    fault[0] ? fault : "the workload read back something else than it had written");
     if (!self->called_work_done) RESULT_FAIL(result, RUN_WRONG_RESULT, "the workload never called work_done");
 #ifdef GCLAB_CHECKED
     const gc_census seen = gc_heap_allocated(self->run.heap);
     if (result->finished &&
         (seen.objects != self->run.allocated_objects || seen.bytes != self->run.allocated_bytes))
         RESULT_FAIL(result, RUN_WRONG_RESULT,
-                 "the workload counted %" PRIu64 " objects of %" PRIu64 " bytes, but made %" PRIu64
-                 " of %" PRIu64,
-                 self->run.allocated_objects, self->run.allocated_bytes, seen.objects, seen.bytes);
+                    "the workload counted %" PRIu64 " objects of %" PRIu64 " bytes, but made %" PRIu64
+                    " of %" PRIu64,
+                    self->run.allocated_objects, self->run.allocated_bytes, seen.objects, seen.bytes);
 #endif
 }
 
@@ -105,7 +106,9 @@ gc_heap *execute_create_heap(const gc_options *options, worker_result *result) {
 void execute(const worker_job *job, const workload *program, const workload_input *input,
              worker_result *result) {
     const unsigned threads = workload_threads(program, input);
-    const workload_needs needs = {.several_mutators = threads > 1, .weak_objects = program->needs_weak_objects, .frees = program->gives_free_hints};
+    const workload_needs needs = {.several_mutators = threads > 1,
+                                  .weak_objects = program->needs_weak_objects,
+                                  .frees = program->gives_free_hints};
     if (!measurement_supports(job, program->name, needs, result)) return;
     execution self = {.program = program, .result = result};
     gc_options options = measurement_options(job);

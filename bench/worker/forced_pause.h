@@ -9,8 +9,8 @@ void forced_pause_listen(gc_options *options);
 
 typedef void collecting_call(gc_mutator *mutator);
 
-/* The longest pause that it holds this thread for. Pass gc_collect and gc_collect_step, which are compiled for
- * each collector and this is not. */
+/* The longest pause that it holds this thread for. Pass gc_collect and gc_collect_step, which are compiled
+ * for each collector and this is not. */
 uint64_t forced_pause_take(gc_mutator *mutator, collecting_call *collect, collecting_call *collect_step);
 
 #endif

@@ -53,15 +53,18 @@ static void add_counters(const gauge *each, tally_sums *sums) {
     for (size_t i = 0; i < each->counters.count; i++) {
         sums->of[TALLY_COUNTED + i] += counted.counts[i];
         if (each->is_collectors)
-            sums->of[TALLY_COLLECTOR_COUNTED + i] += counted.counts[i] - each->tallies[TALLY_LEFT_OUT_COUNTED + i];
+            sums->of[TALLY_COLLECTOR_COUNTED + i] +=
+                counted.counts[i] - each->tallies[TALLY_LEFT_OUT_COUNTED + i];
     }
 }
 
 static void add_gauge(const gauge *each, tally_sums *sums) {
     for (size_t i = 0; i < TALLIES; i++) sums->of[i] += each->tallies[i];
-    /* The process's clock lacks what a running thread has spent since the last tick, until its own is read. */
+    /* The process's clock lacks what a running thread has spent since the last tick, until its own is read.
+     */
     const uint64_t cpu_ns = clock_read_ns(each->cpu_clock);
-    if (each->is_collectors) sums->of[TALLY_COLLECTOR_CPU_NS] += cpu_ns - each->tallies[TALLY_LEFT_OUT_CPU_NS];
+    if (each->is_collectors)
+        sums->of[TALLY_COLLECTOR_CPU_NS] += cpu_ns - each->tallies[TALLY_LEFT_OUT_CPU_NS];
     add_counters(each, sums);
 }
 
@@ -83,10 +86,11 @@ static void close_gauge(void *ending) {
 
 static bool enlist(gauge *self, uint64_t now_ticks, gc_error *error) {
     if (!self) return GC_FAIL(error, GC_ERROR_SYSTEM, "no memory for the log: %s", strerror(errno));
-    *self = (gauge){.encoder.next = self->log,
-                    .logged = self->log,
-                    .next = gauges.live,
-                    .piece = {.thread = gauges.opened++, .attached_ticks = now_ticks, .detached_ticks = now_ticks}};
+    *self = (gauge){
+        .encoder.next = self->log,
+        .logged = self->log,
+        .next = gauges.live,
+        .piece = {.thread = gauges.opened++, .attached_ticks = now_ticks, .detached_ticks = now_ticks}};
     pthread_getcpuclockid(pthread_self(), &self->cpu_clock);
     if (!counter_group_open(&self->counters, gauges.counters))
         return GC_FAIL(error, GC_ERROR_SYSTEM, "cannot open the counters: %s", strerror(errno));

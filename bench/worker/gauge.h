@@ -1,6 +1,6 @@
-/* What the meter keeps for each thread: its tallies, its counters and its log. A thread writes only to its own
- * gauge and takes no lock for that; any thread may add the gauges up, or write them out, while others run.
- * Private to this folder. */
+/* What the meter keeps for each thread: its tallies, its counters and its log. A thread writes only to its
+ * own gauge and takes no lock for that; any thread may add the gauges up, or write them out, while others
+ * run. Private to this folder. */
 #ifndef BENCH_WORKER_GAUGE_H
 #define BENCH_WORKER_GAUGE_H
 
@@ -9,8 +9,8 @@
 
 #include <stdatomic.h>
 
-/* Each only rises, so a region's figure is a difference of two sums. What is LEFT_OUT was spent with the clock
- * stopped, or on reading the counters. */
+/* Each only rises, so a region's figure is a difference of two sums. What is LEFT_OUT was spent with the
+ * clock stopped, or on reading the counters. */
 typedef enum tally {
     TALLY_REQUESTS,
     TALLY_PAUSES,
@@ -45,8 +45,8 @@ typedef struct usage {
 } usage;
 
 typedef struct gauge {
-    timeline_encoder encoder;     /* given ticks in place of nanoseconds */
-    _Atomic(uint8_t *) logged;    /* the end of the last whole event */
+    timeline_encoder encoder;  /* given ticks in place of nanoseconds */
+    _Atomic(uint8_t *) logged; /* the end of the last whole event */
     _Atomic uint64_t tallies[TALLIES];
 
     hold held;
@@ -100,7 +100,8 @@ typedef struct gauge_census {
 } gauge_census;
 
 gauge_census gauges_census(void);
-/* Over all threads, those that have ended too. It brings the kernel's account of their CPU time up to date. */
+/* Over all threads, those that have ended too. It brings the kernel's account of their CPU time up to date.
+ */
 tally_sums gauges_sum(void);
 /* Writes out the rest of every log. Nothing more is written after it. */
 void gauges_finish(void);

@@ -12,7 +12,7 @@ enum { REQUESTS_PER_SAMPLE = 16 };
 static struct {
     const worker_job *job;
     worker_result *result;
-    gc_options theirs; /* for the listeners */
+    gc_options theirs;       /* for the listeners */
     _Atomic(gc_heap *) heap; /* null outside the region */
     gc_work earlier_work;    /* as it stood when the region began */
     bool resizes;
@@ -33,19 +33,21 @@ bool measurement_prepare(const worker_job *job, worker_result *result, gc_error 
     return meter_prepare(job, error);
 }
 
-bool measurement_supports(const worker_job *job, const char *name, workload_needs needs, worker_result *result) {
+bool measurement_supports(const worker_job *job, const char *name, workload_needs needs,
+                          worker_result *result) {
     const gc_collector *collector = gc_this_collector();
     if (needs.weak_objects && !collector->abilities.weak_objects)
         RESULT_FAIL(result, RUN_UNSUPPORTED, "%s needs weak references and finalizers, and %s has none", name,
                     collector->name);
     if (needs.several_mutators && !collector->abilities.several_mutators)
-        RESULT_FAIL(result, RUN_UNSUPPORTED, "%s runs on several threads here, and %s allows one", name, collector->name);
+        RESULT_FAIL(result, RUN_UNSUPPORTED, "%s runs on several threads here, and %s allows one", name,
+                    collector->name);
     if (collector->abilities.needs_frees && !needs.frees)
-        RESULT_FAIL(result, RUN_UNSUPPORTED, "%s does not free its objects, and %s reclaims nothing else", name,
-                    collector->name);
+        RESULT_FAIL(result, RUN_UNSUPPORTED, "%s does not free its objects, and %s reclaims nothing else",
+                    name, collector->name);
     if (job->max_heap_bytes && !collector->abilities.resizes)
-        RESULT_FAIL(result, RUN_UNSUPPORTED, "%s does not choose a heap size; give it a fixed heap, such as 3x",
-                    collector->name);
+        RESULT_FAIL(result, RUN_UNSUPPORTED,
+                    "%s does not choose a heap size; give it a fixed heap, such as 3x", collector->name);
     return result->status == RUN_OK;
 }
 
@@ -61,7 +63,8 @@ gc_options measurement_options(const worker_job *job) {
                         .max_heap_bytes = job->max_heap_bytes};
 }
 
-/* Each defines on_EVENT, which tells the meter and the listener that was there. The meter is the inner one. */
+/* Each defines on_EVENT, which tells the meter and the listener that was there. The meter is the inner one.
+ */
 #define TELL_THEIRS(listener, event, ...)                                                                    \
     if (measured.theirs.listener.event) measured.theirs.listener.event(__VA_ARGS__)
 #define OPENING(listener, event, meter_event)                                                                \

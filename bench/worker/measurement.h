@@ -16,7 +16,8 @@ typedef struct workload_needs {
 } workload_needs;
 
 /* If not, the result is unsupported, and says why. */
-bool measurement_supports(const worker_job *job, const char *name, workload_needs needs, worker_result *result);
+bool measurement_supports(const worker_job *job, const char *name, workload_needs needs,
+                          worker_result *result);
 
 /* With no listener. */
 gc_options measurement_options(const worker_job *job);

@@ -68,7 +68,8 @@ static gauge *own_gauge(void) {
 static usage usage_of(clockid_t clock, int who) {
     struct rusage used;
     getrusage(who, &used);
-    return (usage){clock_read_ns(clock), (uint64_t)(used.ru_minflt + used.ru_majflt), (uint64_t)used.ru_nivcsw};
+    return (usage){clock_read_ns(clock), (uint64_t)(used.ru_minflt + used.ru_majflt),
+                   (uint64_t)used.ru_nivcsw};
 }
 
 /* A lone thread stops the clock, or the writing would show as a slow request. */
@@ -307,7 +308,8 @@ static region_totals totals_of(const tally_sums *sums, usage used) {
     region_totals totals = {
         .cpu_ns = excess(used.cpu_ns - meter.start_usage.cpu_ns, of[TALLY_LEFT_OUT_CPU_NS]),
         .page_faults = excess(used.page_faults - meter.start_usage.page_faults, of[TALLY_LEFT_OUT_FAULTS]),
-        .preemptions = excess(used.preemptions - meter.start_usage.preemptions, of[TALLY_LEFT_OUT_PREEMPTIONS]),
+        .preemptions =
+            excess(used.preemptions - meter.start_usage.preemptions, of[TALLY_LEFT_OUT_PREEMPTIONS]),
         .pauses = of[TALLY_PAUSES],
         .requests = of[TALLY_REQUESTS],
         .full_collections = of[TALLY_FULL_COLLECTIONS],

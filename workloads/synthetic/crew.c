@@ -118,7 +118,8 @@ static unsigned start_followers(workload_run *run, pthread_t *followers) {
     for (; started + 1 < run->threads; started++) {
         const int cause = pthread_create(&followers[started], &attributes, follow, run->crew);
         if (cause == 0) continue;
-        gc_error_set(&run->fault, GC_ERROR_SYSTEM, "cannot start %u threads: %s", run->threads, strerror(cause));
+        gc_error_set(&run->fault, GC_ERROR_SYSTEM, "cannot start %u threads: %s", run->threads,
+                     strerror(cause));
         run->crew->failed = true;
         break;
     }
@@ -156,7 +157,8 @@ static workload_outcome lead(workload_run *run) {
     return crew_goes_on(run) ? WORKLOAD_OK : WORKLOAD_OUT_OF_MEMORY;
 }
 
-workload_outcome crew_run(workload_run *run, unsigned threads, size_t root_count, crew_work *work, void *shared) {
+workload_outcome crew_run(workload_run *run, unsigned threads, size_t root_count, crew_work *work,
+                          void *shared) {
     crew all = {.root_count = root_count,
                 .work = work,
                 .shared = shared,

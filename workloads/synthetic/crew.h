@@ -17,7 +17,8 @@ typedef bool crew_work(workload_run *run, gc_root *roots);
 /* As synthetic_run, on each of `threads`, of which the caller's is the first. The measured region begins once
  * all are attached, and ends once all have finished, while each still holds its roots. The run's counts and
  * checksum are then the sums of theirs. */
-workload_outcome crew_run(workload_run *run, unsigned threads, size_t root_count, crew_work *work, void *shared);
+workload_outcome crew_run(workload_run *run, unsigned threads, size_t root_count, crew_work *work,
+                          void *shared);
 
 void *crew_shared(const workload_run *run);
 /* False once a thread has run out of memory; the others should then return false too. */

@@ -93,7 +93,8 @@ GC_INLINE bool top_down(forest *trees, gc_root *into, unsigned depth) {
 static OWN_C_FRAME bool pass_tree(gcbench *bench, direction way, unsigned depth) {
     forest *trees = &bench->trees;
     gc_root *tree = &bench->roots[PASSING_TREE];
-    if (!(way == BOTTOM_UP ? bench->bottom_up(trees, tree, depth) : top_down(trees, tree, depth))) return false;
+    if (!(way == BOTTOM_UP ? bench->bottom_up(trees, tree, depth) : top_down(trees, tree, depth)))
+        return false;
     tree_built(trees, depth);
     tree_drop(trees->mutator, tree);
     return true;
@@ -101,7 +102,8 @@ static OWN_C_FRAME bool pass_tree(gcbench *bench, direction way, unsigned depth)
 
 static OWN_C_FRAME bool pass_share(gcbench *bench, direction way, unsigned depth) {
     gc_root *tree = &bench->roots[PASSING_TREE];
-    if (!tree_build_share(&bench->trees, tree, depth, way == BOTTOM_UP ? bench->bottom_up : top_down)) return false;
+    if (!tree_build_share(&bench->trees, tree, depth, way == BOTTOM_UP ? bench->bottom_up : top_down))
+        return false;
     tree_drop_share(bench->trees.mutator, tree);
     return true;
 }
@@ -172,7 +174,8 @@ static bool work(workload_run *run, gc_root *roots) {
             if (!pass_trees(&bench, way, passing, depth)) return false;
 
     const uint64_t nodes = tree_walk_share(&bench.trees, &roots[KEPT_TREE], depth);
-    const uint64_t sum = has_array ? sum_array(run, gc_root_get(run->mutator, &roots[KEPT_ARRAY]), length) : 0;
+    const uint64_t sum =
+        has_array ? sum_array(run, gc_root_get(run->mutator, &roots[KEPT_ARRAY]), length) : 0;
     run->checksum = checksum_add(nodes, sum);
     return true;
 }
@@ -182,7 +185,8 @@ static workload_outcome run_gcbench(workload_run *run) {
 }
 
 static uint64_t expected_checksum(const workload_input *input) {
-    const unsigned depth = tree_depth_setting(input, DEPTH), threads = (unsigned)setting_whole(input, THREADS);
+    const unsigned depth = tree_depth_setting(input, DEPTH),
+                   threads = (unsigned)setting_whole(input, THREADS);
     uint64_t sum = 0, checksum = 0;
     for (uint64_t i = 0; i < setting_whole(input, ARRAY) / 2; i++) sum += element_bits(i);
     for (unsigned thread = 0; thread < threads; thread++)

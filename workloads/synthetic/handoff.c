@@ -1,7 +1,7 @@
 /* Producers make batches of messages and post them in mailboxes on the heap. Consumers file each message in a
- * table that they share, in place of another, which dies. So an object is made on one thread and read and freed
- * on another. Every message is read once on arrival and once when it leaves the table, and the checksum is the
- * plain sum of that, which no schedule changes. */
+ * table that they share, in place of another, which dies. So an object is made on one thread and read and
+ * freed on another. Every message is read once on arrival and once when it leaves the table, and the checksum
+ * is the plain sum of that, which no schedule changes. */
 #include "workloads/synthetic/crew.h"
 
 #include <semaphore.h>
@@ -207,7 +207,8 @@ static bool pass_batches(clerk *self) {
     const bool produces = run->thread < size->producers, consumes = !produces || run->threads == 1;
     const unsigned place = produces ? run->thread : run->thread - size->producers;
     request_batch requests = {run, LONGEST_BATCH};
-    for (uint64_t batch = place; batch < size->batches; batch += produces ? size->producers : size->consumers) {
+    for (uint64_t batch = place; batch < size->batches;
+         batch += produces ? size->producers : size->consumers) {
         if ((produces && !produce(self, batch)) || (consumes && !consume(self, place))) return false;
         request_batch_add(&requests, size->batch_length);
     }
@@ -269,7 +270,8 @@ static uint64_t expected_checksum(const workload_input *input) {
 /* With a batch in every thread's hands and, unless it is alone, in every mailbox. */
 static uint64_t peak_live_bytes(const workload_input *input) {
     const plan size = plan_for(input);
-    const uint64_t threads = setting_whole(input, THREADS), mailboxes = (uint64_t)size.consumers * size.mailboxes;
+    const uint64_t threads = setting_whole(input, THREADS),
+                   mailboxes = (uint64_t)size.consumers * size.mailboxes;
     const uint64_t on_their_way = (threads == 1 ? 1 : threads + mailboxes) * size.batch_length;
     return gc_layout_standard_bytes(gc_array(size.slots)) + gc_layout_standard_bytes(gc_array(mailboxes)) +
            (size.slots + on_their_way) * message_bytes(size.bytes, gc_layout_standard_bytes);

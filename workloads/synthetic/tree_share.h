@@ -29,7 +29,8 @@ static bool trees_stay_whole(unsigned depth, unsigned deepest, unsigned threads)
     return threads == 1 || (depth <= REQUEST_DEPTH && threads * tree_nodes(depth) <= tree_nodes(deepest));
 }
 
-static bool tree_join_pieces(forest *trees, gc_root *into, uint64_t pieces, unsigned depth, tree_builder *piece) {
+static bool tree_join_pieces(forest *trees, gc_root *into, uint64_t pieces, unsigned depth,
+                             tree_builder *piece) {
     if (pieces == 1) {
         if (!piece(trees, into, depth)) return false;
         tree_built(trees, depth);

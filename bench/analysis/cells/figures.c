@@ -40,7 +40,7 @@ static double longest_pause(const run_record *run) {
 
 /* Over all mutators. */
 static double running_time(const run_record *run) {
-    if (!run->threads.each) return wall_time(run) - paused_time(run);
+    if (!run->threads.each) return wall_time(run) * (double)record_mutator_count(run) - paused_time(run);
     double sum_ns = 0;
     for (size_t i = 0; i < json_array_size(run->threads.each); i++) {
         const json_t *thread = json_array_get(run->threads.each, i);
@@ -91,7 +91,8 @@ static void take_threads(summary_cell *cell) {
         const run_record *record = run->record;
         if (record_thread_count(record) > cell->threads) cell->threads = record_thread_count(record);
         if (record_mutator_count(record) > cell->mutators) cell->mutators = record_mutator_count(record);
-        if (record_processor_count(record) < cell->processors) cell->processors = record_processor_count(record);
+        if (record_processor_count(record) < cell->processors)
+            cell->processors = record_processor_count(record);
         cell->too_few_processors |= record->processor.too_few;
         cell->work_varies |= record->threads.each != NULL;
     }
@@ -316,7 +317,8 @@ static void prefer_hardware_counts(summary_workload *workload) {
 
 void figures_relate_cells(summary_workload *workload) {
     FOR_EACH_SERIES (series, workload)
-        FOR_EACH_CELL (cell, series) workload->has_threads |= summary_cell_is_timed(cell) && cell->work_varies;
+        FOR_EACH_CELL (cell, series)
+            workload->has_threads |= summary_cell_is_timed(cell) && cell->work_varies;
     choose_reference(workload);
     take_overheads(workload);
     choose_arrival_period(workload);

@@ -52,7 +52,8 @@ static void add_joined_pauses(run_picture *picture, const timeline *line) {
     timeline_pause *joined = NULL;
     const size_t count = timeline_join_pauses(line, &joined);
     FOR_EACH_IN (each, joined, count)
-        add_stretch(picture, (span){(int64_t)each->start_ns, (int64_t)(each->start_ns + each->length_ns)}, each);
+        add_stretch(picture, (span){(int64_t)each->start_ns, (int64_t)(each->start_ns + each->length_ns)},
+                    each);
     free(joined);
 }
 
@@ -69,7 +70,8 @@ static int64_t add_lengths(run_picture *picture, const pause_spans *threads, siz
     return longest_ns;
 }
 
-static void add_utilisation(run_picture *picture, const pause_spans *threads, size_t count, int64_t window_ns) {
+static void add_utilisation(run_picture *picture, const pause_spans *threads, size_t count,
+                            int64_t window_ns) {
     utilisation_point worst = {(double)window_ns, NAN, NAN};
     FOR_EACH_IN (thread, threads, count) {
         worst.mmu = fmin(worst.mmu, minimum_utilisation(*thread, window_ns));
@@ -94,7 +96,8 @@ run_picture *picture_of(const pause_spans *threads, const timeline *line, bool f
     add_utilisation(picture, threads, count, longest_ns);
     for (int bin = 0; bin < PICTURE_BINS; bin++) {
         const int64_t window_ns = (int64_t)picture_bin_ns(bin);
-        if (window_ns > longest_ns && window_ns < total_ns) add_utilisation(picture, threads, count, window_ns);
+        if (window_ns > longest_ns && window_ns < total_ns)
+            add_utilisation(picture, threads, count, window_ns);
     }
     add_utilisation(picture, threads, count, total_ns);
     return picture;

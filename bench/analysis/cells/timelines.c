@@ -79,7 +79,8 @@ static void take_lengths(run_lengths *run) {
     const timeline *line = &run->line;
     run->pauses = memory_resized(NULL, line->pause_count + 1, sizeof *run->pauses);
     run->requests = memory_resized(NULL, line->request_count + 1, sizeof *run->requests);
-    for (size_t i = 0; i < timeline_thread_count(line); i++) take_thread_lengths(run, timeline_thread_at(line, i));
+    for (size_t i = 0; i < timeline_thread_count(line); i++)
+        take_thread_lengths(run, timeline_thread_at(line, i));
 }
 
 /* One thread as if it had had the run to itself. It borrows from `run`. */
@@ -242,8 +243,10 @@ static void take_shape(timeline_figures *figures, const run_lengths *run, run_pi
         const run_lengths alone = thread_alone(run, thread);
         threads[thread] = spans_of(&alone, spans + timeline_thread_at(&run->line, thread).first_pause);
         for (size_t i = 0; i < WINDOWS; i++) {
-            figures->mmu[i] = fmin(figures->mmu[i], minimum_utilisation(threads[thread], window_lengths_ns[i]));
-            figures->bmu[i] = fmin(figures->bmu[i], bounded_utilisation(threads[thread], window_lengths_ns[i]));
+            figures->mmu[i] =
+                fmin(figures->mmu[i], minimum_utilisation(threads[thread], window_lengths_ns[i]));
+            figures->bmu[i] =
+                fmin(figures->bmu[i], bounded_utilisation(threads[thread], window_lengths_ns[i]));
         }
     }
     if (picture) *picture = picture_of(threads, &run->line, filtered);
@@ -316,7 +319,8 @@ bool timelines_analyse(summary_cell *cell, double arrival_period_ns, bool with_p
         if (!read) break;
         tally(totals, &run, period_ns);
         if (i == median) take_shape(&raw, &run, wanted_picture, false);
-        if (i == median && run.line.threads) take_each_thread(cell, &run, period_ns);
+        if (i == median && run.line.threads && run.line.thread_count <= RECORD_MAX_THREADS)
+            take_each_thread(cell, &run, period_ns);
         if (i == 0) {
             filtered = run;
             shortest = memory_zeroed(run.line.pause_count + 1, sizeof *shortest);

@@ -150,7 +150,7 @@ static void version_2_timeline_agrees_with_its_record(void **state) {
 static void causes_keep_their_numbers(void **state) {
     (void)state;
     static const char *const names[] = {"full",   "minor",   "middle",    "mark-step", "sweep",
-                                        "forced", "cascade", "free-walk", "counts", "stop"};
+                                        "forced", "cascade", "free-walk", "counts",    "stop"};
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         assert_string_equal(gc_cause_name((gc_cause)i), names[i]);
 }

@@ -17,7 +17,8 @@ static chart overview_chart(const overview *view, const char *name, const char *
     FOR_EACH_IN (each, view->standings, view->standing_count)
         if (each->processors > processors) processors = each->processors;
     if (processors > 1)
-        text_list_add(&plot.notes, "CPU time is that of all threads. A run had a processor for each, up to %s.",
+        text_list_add(&plot.notes,
+                      "CPU time is that of all threads. A run had a processor for each, up to %s.",
                       show_count((double)processors).text);
     FOR_EACH_IN (each, &omissions[0], 2) {
         text_list names = {0};

@@ -31,12 +31,14 @@ chart plot_throughput(const summary_workload *workload, const palette *looks) {
                         (chart_point){rate.value, y, rate.low, rate.high});
         show_function *show = by_requests ? show_number : show_bytes;
         char *words = workload->has_threads
-                          ? text_format("%s; %s a CPU second", show(rate.value).text,
+                          ? text_format("%s (%s)", show(rate.value).text,
                                         show(rate.value * cell->wall_ns.value / cell->cpu_ns.value).text)
                           : text_copy(show(rate.value).text);
         panel_add_caption(frame, CAPTION_RIGHT, NAN, y, NO_LOOK, words);
         free(words);
     }
+    if (workload->has_threads)
+        text_list_add(&plot.notes, "In brackets is the rate in a second of CPU time, on all threads.");
     return plot;
 }
 

@@ -25,7 +25,8 @@ chart reference_chart(const summary_workload *workload, const char *name, const 
 
 char *collector_label(const summary_collector *collector) {
     if (collector->own_threads)
-        return text_format("%s (+%s thread%s)", collector->name, show_count((double)collector->own_threads).text,
+        return text_format("%s (+%s thread%s)", collector->name,
+                           show_count((double)collector->own_threads).text,
                            collector->own_threads == 1 ? "" : "s");
     return text_format("%s%s", collector->name, collector->ranked ? "" : " (reference)");
 }

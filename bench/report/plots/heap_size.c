@@ -144,7 +144,8 @@ chart plot_wall_time(const summary_workload *workload, const palette *looks) {
     chart plot = workload_chart(workload, "wall-time", "Wall time against heap size", NULL,
                                 "Lower is sooner. More processors can shorten it, and the plot of CPU time "
                                 "shows what that costs.");
-    add_lines(&plot, workload, looks, (axis){"Wall time", AXIS_NANOSECONDS, .log = true}, LAYER_LINE, wall_time);
+    add_lines(&plot, workload, looks, (axis){"Wall time", AXIS_NANOSECONDS, .log = true}, LAYER_LINE,
+              wall_time);
     return plot;
 }
 
@@ -167,7 +168,9 @@ chart plot_longest_pause(const summary_workload *workload, const palette *looks)
         workload_chart(workload, "longest-pause", "Longest pause against heap size", NULL,
                        "Lower is better. A line that leaps at tight heaps belongs to a collector that fell "
                        "back on full collections. Bars are 95% intervals.");
-    add_lines(&plot, workload, looks, (axis){workload->has_threads ? "Maximum pause" : "Filtered maximum pause", AXIS_NANOSECONDS, .log = true},
+    add_lines(&plot, workload, looks,
+              (axis){workload->has_threads ? "Maximum pause" : "Filtered maximum pause", AXIS_NANOSECONDS,
+                     .log = true},
               LAYER_LINE, summary_cell_pause_estimate);
     text_list raw = {0}, never = {0};
     FOR_EACH_SERIES (series, workload) {

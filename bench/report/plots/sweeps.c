@@ -183,7 +183,8 @@ static void add_exceptions(chart *plot, const sweep_view *view, const palette *l
             free(name);
         }
     note_names(plot, "Did not finish:", &failed);
-    note_names(plot, "Pauses are raw, so noisier than filtered ones, where repeats are lacking or differ:", &raw);
+    note_names(plot,
+               "Pauses are raw, so noisier than filtered ones, where repeats are lacking or differ:", &raw);
     note_names(plot, "No pause is drawn where there was none:", &unpaused);
 }
 
@@ -218,7 +219,8 @@ static void draw(chart *plot, sweep_view *view, const palette *looks, const summ
     }
     const bool threaded = any_has_threads(view);
     if (threaded) add_wall_time(plot, view, looks);
-    add_panel(plot, view, looks, (axis){threaded ? "Maximum pause" : "Filtered maximum pause", AXIS_NANOSECONDS, .log = true},
+    add_panel(plot, view, looks,
+              (axis){threaded ? "Maximum pause" : "Filtered maximum pause", AXIS_NANOSECONDS, .log = true},
               summary_cell_pause_estimate);
     add_exceptions(plot, view, looks);
     view_free(view);

@@ -131,9 +131,9 @@ text_list term_list(void) {
         {"Within noise", "The 95% interval of the ratio of two times, or of two longest pauses, includes 1."},
         {"Pause",
          "Any stretch in which the collector works and the program waits, a long cascade of frees included."},
-        {"Filtered",
-         "On one thread every repeat does the same work, so each pause, gap and request is taken at its shortest over the "
-         "repeats. That removes the machine's noise, which raw figures include."},
+        {"Filtered", "On one thread every repeat does the same work, so each pause, gap and request is taken "
+                     "at its shortest over the "
+                     "repeats. That removes the machine's noise, which raw figures include."},
         {"Lower-bound overhead",
          "CPU time over the least time that any run of the workload spent outside pauses."},
         {"MMU", "The least share of time that the program gets in any window of a given length. Of several "

@@ -101,8 +101,9 @@ text_list workload_notes(const summary_workload *workload) {
     note_baseline(workload, &notes);
     note_processors(workload, &notes);
     if (workload->has_threads)
-        text_list_add(&notes, "CPU time is that of all threads. With more than one, repeats differ in their work, "
-                              "so pauses and latencies are raw, and do not compare with filtered ones.");
+        text_list_add(&notes,
+                      "CPU time is that of all threads. With more than one, repeats differ in their work, "
+                      "so pauses and latencies are raw, and do not compare with filtered ones.");
     bool raised = false, automatic = false;
     FOR_EACH_SERIES (series, workload) {
         FOR_EACH_CELL (cell, series) raised |= cell->heap_raised, automatic |= cell->heap_auto;
@@ -172,7 +173,8 @@ text_list cache_notes(const summary_workload *workload) {
         if (run->cache.reason) text_list_add(&notes, "Limits of these counts: %s.", run->cache.reason);
     }
     if (run && workload->has_threads)
-        text_list_add(&notes, "The counts cover every thread, and a collector's own count as the collector.%s",
-                      run->cache.source == CACHE_SIMULATED ? " Simulated threads take turns on one core." : "");
+        text_list_add(
+            &notes, "The counts cover every thread, and a collector's own count as the collector.%s",
+            run->cache.source == CACHE_SIMULATED ? " Simulated threads take turns on one core." : "");
     return notes;
 }

@@ -150,7 +150,8 @@ void rankings_tell_wall_times(const overview *view, text_list *sentences) {
     FOR_EACH_IN (each, view->standings, view->ranked_count) {
         if (!each->work_varies) continue;
         if (threaded++ == 0)
-            text_list_add(sentences, "Those are CPU times, of all threads. %s ran %s%s.", best->collector->name,
+            text_list_add(sentences, "Those are CPU times, of all threads. %s ran %s%s.",
+                          best->collector->name,
                           view->workload_count > 1 && best->work_varies ? "up to " : "",
                           show_threads(best->threads, best->processors).text);
         if (each == best || threaded > MOST_LEADERS_NAMED) continue;
@@ -210,7 +211,8 @@ static char *pause_kind(const standing *each) {
 /* "concurrent, on 2 processors," for one that had several, or else its name. The caller frees it. */
 static char *name_with_processors(const standing *each) {
     if (each->processors == 1) return text_copy(each->collector->name);
-    return text_format("%s, on %s processors,", each->collector->name, show_count((double)each->processors).text);
+    return text_format("%s, on %s processors,", each->collector->name,
+                       show_count((double)each->processors).text);
 }
 
 static void tell_pause(text_list *sentences, const char *role, const standing *each, const standing *best) {
@@ -231,16 +233,17 @@ static void tell_shortest(const ranking *ranks, const char *among, text_list *se
     char *kind = pause_kind(best), *name = name_with_processors(best);
     const shown pause = show_time(best->pause.value);
     if (best->pause.value == 0)
-        text_list_add(sentences, "%s recorded no pause on the workloads and heaps ranked.", ranks->leaders_in_brief);
+        text_list_add(sentences, "%s recorded no pause on the workloads and heaps ranked.",
+                      ranks->leaders_in_brief);
     else if (ranks->leaders == 1 && best->pause_is_raw)
         text_list_add(sentences,
-                      "%s had the shortest pauses, %s at most%s, but raw maxima include the machine's noise.", name,
-                      pause.text, kind);
+                      "%s had the shortest pauses, %s at most%s, but raw maxima include the machine's noise.",
+                      name, pause.text, kind);
     else if (ranks->leaders == 1)
         text_list_add(sentences, "%s%s pauses least: %s at most%s.", among, name, pause.text, kind);
     else
-        text_list_add(sentences, "%s%s had the shortest pauses, %s at most%s, but %s within noise of it.", among,
-                      name, pause.text, kind, ranks->rivals);
+        text_list_add(sentences, "%s%s had the shortest pauses, %s at most%s, but %s within noise of it.",
+                      among, name, pause.text, kind, ranks->rivals);
     free(name);
     free(kind);
 }
@@ -264,13 +267,16 @@ static standing tell_like_pauses(const overview *view, const char *among, text_l
 
 static void tell_raw_pause(const standing *each, const standing *yardstick, text_list *sentences) {
     char *name = name_with_processors(each);
-    char *times = yardstick->raw_pause.value > 0 && each->raw_pause.value > 0
-                      ? text_format(", %s times %s's raw %s",
-                                    show_estimate(estimate_ratio(each->raw_pause, yardstick->raw_pause), show_ratio).text,
-                                    yardstick->collector->name, show_time(yardstick->raw_pause.value).text)
-                      : text_copy("");
-    text_list_add(sentences, "%s is not ranked with those, as its pauses are raw: the longest is typically %s%s.",
-                  name, show_pause(each->raw_pause.value).text, times);
+    char *times =
+        yardstick->raw_pause.value > 0 && each->raw_pause.value > 0
+            ? text_format(
+                  ", %s times %s's raw %s",
+                  show_estimate(estimate_ratio(each->raw_pause, yardstick->raw_pause), show_ratio).text,
+                  yardstick->collector->name, show_time(yardstick->raw_pause.value).text)
+            : text_copy("");
+    text_list_add(sentences,
+                  "%s is not ranked with those, as its pauses are raw: the longest is typically %s%s.", name,
+                  show_pause(each->raw_pause.value).text, times);
     free(times);
     free(name);
 }
@@ -292,7 +298,8 @@ void rankings_tell_pauses(const overview *view, text_list *sentences) {
         if (!mixed && any_varies) like.standings[like.ranked_count].pause = each->raw_pause;
         like.ranked_count++;
     }
-    const standing yardstick = tell_like_pauses(&like, mixed ? "Of those that could be filtered, " : "", sentences);
+    const standing yardstick =
+        tell_like_pauses(&like, mixed ? "Of those that could be filtered, " : "", sentences);
     size_t told = 0;
     FOR_EACH_IN (each, view->standings, mixed ? view->ranked_count : 0)
         if (each->pause_is_raw && told++ < MOST_LEADERS_NAMED) tell_raw_pause(each, &yardstick, sentences);

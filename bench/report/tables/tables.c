@@ -292,9 +292,10 @@ table event_table(const summary_workload *workload) {
 table overview_table(const overview *view) {
     bool threaded = false;
     FOR_EACH_IN (each, view->standings, view->standing_count) threaded |= each->work_varies;
-    table grid = table_with(threaded ? "CPU time over the fastest,lower-bound overhead,longest pause,tightest heap,"
-                                       "wall time over its,processors"
-                                     : "time over the fastest,lower-bound overhead,longest pause,tightest heap");
+    table grid =
+        table_with(threaded ? "CPU time over the fastest,lower-bound overhead,longest pause,tightest heap,"
+                              "wall time over its,processors"
+                            : "time over the fastest,lower-bound overhead,longest pause,tightest heap");
     FOR_EACH_IN (each, view->standings, view->standing_count) {
         table_row *row = table_add_row(&grid, each->collector);
         if (!each->collector->ranked)

@@ -30,7 +30,7 @@ for plot in throughput wall-time longest-pause mmu; do
     expect_text 'helped ran 2 threads on 2 processors' "$(words_of r/plots/work-$plot.svg)"
     expect_text 'helped (+1 thread)' "$(words_of r/plots/work-$plot.svg)"
 done
-expect_text 'a CPU second' "$(words_of r/plots/work-throughput.svg)"
+expect_text '16.7 k (8.33 k)' "$(words_of r/plots/work-throughput.svg)"
 expect_json '.cells[] | select(.collector == "helped") | .thread_count == 2 and .processors == 2 and .work_varies and
     .filtered_max_pause_ns == null and .safepoint_total_ns == 70000 and .safepoint_max_ns == 9000' r/summary.json
 expect_json '.cells[] | select(.collector == "marksweep") | .wall_ratio > 1 and .cpu_ratio < 1' r/summary.json

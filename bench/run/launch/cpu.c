@@ -137,7 +137,8 @@ static cpu_claim claim_after_loans(const topology *machine, const cpu_set_t *can
         }
         if (queue < 0) queue = hold_shared(machine, (size_t)claim.cpu, QUEUE_FOLDER);
         cpu_claim_release(claim);
-        if (naps == NAPS_BEFORE_NOTE) message_note("waiting for a processor that another gclab's threads have");
+        if (naps == NAPS_BEFORE_NOTE)
+            message_note("waiting for a processor that another gclab's threads have");
         nanosleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
     }
 }

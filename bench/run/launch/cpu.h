@@ -1,5 +1,5 @@
-/* Which CPUs a measured worker is pinned to. Claims are locks on the CPUs' folders in sysfs, so every gclab on
- * the machine sees them, and they end with their holder. Private to this folder. */
+/* Which CPUs a measured worker is pinned to. Claims are locks on the CPUs' folders in sysfs, so every gclab
+ * on the machine sees them, and they end with their holder. Private to this folder. */
 #ifndef BENCH_RUN_LAUNCH_CPU_H
 #define BENCH_RUN_LAUNCH_CPU_H
 
@@ -9,9 +9,9 @@
 #include <sched.h>
 
 typedef struct cpu_claim {
-    int cpu;                 /* -1 where none could be chosen */
+    int cpu;                            /* -1 where none could be chosen */
     int cpu_lock, core_lock, loan_lock; /* descriptors, or -1 */
-    bool shared;             /* another run had this core already */
+    bool shared;                        /* another run had this core already */
 } cpu_claim;
 
 /* Always of the fastest kind among `allowed`, since times and counts of unlike cores do not compare. It takes

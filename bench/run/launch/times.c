@@ -17,7 +17,8 @@ uint64_t times_planned_mutators(const run_request *request) {
 uint64_t times_planned_collector_threads(const run_request *request) {
     const gc_collector *collector = request->collector->collector;
     gc_settings values;
-    if (!gc_settings_parse(collector->settings, collector->name, request->collector->settings_text, &values, NULL))
+    if (!gc_settings_parse(collector->settings, collector->name, request->collector->settings_text, &values,
+                           NULL))
         return 0;
     const gc_own_threads own = gc_collector_threads(collector->abilities, collector->settings, &values);
     return (uint64_t)own.in_pauses + own.beside_program;
@@ -58,9 +59,10 @@ static json_t *describe_thread(const timeline *line, timeline_thread thread) {
     pause_summary pauses;
     const uint64_t paused_ns = summarise(line, thread.first_pause, thread.pause_count, &pauses);
     return json_pack("{so so so so so so so}", "active_ns", json_from_count(thread.end_ns - thread.start_ns),
-                     "requests", json_from_count(thread.request_count), "pauses", json_from_count(pauses.count),
-                     "paused_ns", json_from_count(paused_ns), "p50_ns", json_from_count(pauses.p50_ns), "p99_ns",
-                     json_from_count(pauses.p99_ns), "max_ns", json_from_count(pauses.max_ns));
+                     "requests", json_from_count(thread.request_count), "pauses",
+                     json_from_count(pauses.count), "paused_ns", json_from_count(paused_ns), "p50_ns",
+                     json_from_count(pauses.p50_ns), "p99_ns", json_from_count(pauses.p99_ns), "max_ns",
+                     json_from_count(pauses.max_ns));
 }
 
 static void fill_pauses(const timeline *line, run_record *record) {
@@ -71,6 +73,7 @@ static void fill_pauses(const timeline *line, run_record *record) {
     record->pause_total_ns = 0;
     for (size_t i = 0; i < count; i++) record->pause_total_ns += joined[i].length_ns;
     free(joined);
+    if (line->thread_count > RECORD_MAX_THREADS) return;
     record->threads.each = memory_require(json_array());
     for (size_t i = 0; i < line->thread_count; i++)
         json_array_append_new(record->threads.each, describe_thread(line, line->threads[i]));
@@ -80,7 +83,8 @@ static void fill_safepoints(const region_totals *region, run_record *record) {
     const double ns_per_tick = region->window.ns_per_tick;
     record->safepoints.count = region->safepoints;
     record->safepoints.total_ns = ticks_to_ns(region->safepoint_ticks, ns_per_tick);
-    if (region->safepoints) record->safepoints.max_ns = ticks_to_ns(region->longest_safepoint_ticks, ns_per_tick);
+    if (region->safepoints)
+        record->safepoints.max_ns = ticks_to_ns(region->longest_safepoint_ticks, ns_per_tick);
 }
 
 void times_fill(const region_totals *region, const timeline *line, run_record *record) {

@@ -86,7 +86,8 @@ typedef ARRAY(bool) own_threads;
 /* Null for a part that lies outside the region. */
 static cache_misses *account_for(const char *trigger, bool *is_own, simulated_counts *counts) {
     const bool was_own = *is_own;
-    if (starts_with(trigger, BY_ONE_THREAD)) *is_own = starts_with(trigger, BY_ONE_THREAD SIMULATED_OWN_THREAD);
+    if (starts_with(trigger, BY_ONE_THREAD))
+        *is_own = starts_with(trigger, BY_ONE_THREAD SIMULATED_OWN_THREAD);
     if (starts_with(trigger, FOR_ALL_THREADS SIMULATED_START)) {
         *counts = (simulated_counts){0};
         return NULL;
