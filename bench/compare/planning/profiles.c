@@ -96,7 +96,8 @@ static bool fit_to_build(profile *found, gc_error *error) {
     const text_list *built_in = catalog_workload_names(error);
     if (!built_in) return false;
     add_wanted(&found->chosen_workloads, built_in, found->workloads, found->sizes);
-    for (const char *const *each = found->more; each && *each; each++) text_list_add(&found->chosen_workloads, "%s", *each);
+    for (const char *const *each = found->more; each && *each; each++)
+        text_list_add(&found->chosen_workloads, "%s", *each);
     add_wanted(&found->chosen_workloads, catalog_trace_names(), found->workloads, NULL);
     found->design.workloads = (const char *const *)found->chosen_workloads.items;
 

@@ -27,7 +27,7 @@ typedef struct execution {
     const results_folder *folder;
     execution_terms terms;
     char *outputs_folder;
-    text_list told; /* for is_news */
+    text_list told;             /* for is_news */
     prepared_workload *reduced; /* for each workload, once a simulation needs it */
     lane lanes[PASS_MAX_LANES];
     launch *launches[PASS_MAX_LANES];

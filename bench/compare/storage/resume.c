@@ -37,8 +37,10 @@ static bool is_unchanged(const char *what, const char *was, const char *is, gc_e
                    what, was ? was : "none", is ? is : "none");
 }
 
-static bool has_same(const char *key, const char *what, const json_t *was, const json_t *is, gc_error *error) {
-    return is_unchanged(what, json_string_value(json_object_get(was, key)), json_string_value(json_object_get(is, key)), error);
+static bool has_same(const char *key, const char *what, const json_t *was, const json_t *is,
+                     gc_error *error) {
+    return is_unchanged(what, json_string_value(json_object_get(was, key)),
+                        json_string_value(json_object_get(is, key)), error);
 }
 
 static bool is_same_program(const run_record *record, const ready_program *program, gc_error *error) {

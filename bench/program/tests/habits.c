@@ -103,7 +103,8 @@ static void act_midway(intptr_t cells) {
     for (int i = 0; has("flood") && i < 1 << 20; i++) puts("a line among very many");
     for (int byte; has("echo") && (byte = getchar()) != EOF;) putchar(byte);
     if (has("read") && freopen("unnamed", "r", stdin)) serve(getchar() == 'b' ? 100000 : 1);
-    if (has("greedy") && gc_is_null(gc_new(mutator, &roots[PASSING], gc_blob((size_t)1 << 44)))) run_out_of_memory();
+    if (has("greedy") && gc_is_null(gc_new(mutator, &roots[PASSING], gc_blob((size_t)1 << 44))))
+        run_out_of_memory();
 }
 
 static void hear_pause(void *context, const gc_pause *pause) {

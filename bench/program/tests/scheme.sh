@@ -25,9 +25,9 @@ expect_status 0 gclab scheme --check --help
 expect_text 'usage: gclab scheme' "$out"
 
 expect_run ok semispace 'my list.scm' --stdin input -- 1000000
-expect_peak 8200000
+expect_peak 8000000
 expect_json '.requests == 2000 and .program.kind == "scheme"'
-expect_run out_of_memory semispace 'my list.scm' --stdin input --heap 1.5x -- 1000000
+expect_run out_of_memory semispace 'my list.scm' --stdin input --heap 0.9x -- 1000000
 
 expect_status 0 gclab list --json
 expect_json '[.workloads[] | select(.name | startswith("scheme-")) | .settings[0].name] == ["size", "size", "size", "size", "size", "size"]'
