@@ -96,7 +96,7 @@ typedef enum account { ACCOUNT_MUTATOR, ACCOUNT_COLLECTOR, ACCOUNT_NOBODY } acco
 static void charge_counters(gauge *self, account payer) {
     counter_values reading;
     counter_group_glance(&self->counters, &reading);
-    for (size_t i = 0; i < self->counters.count; i++) {
+    for (unsigned i = 0; i < self->counters.count; i++) {
         const uint64_t counted = reading.counts[i] - self->last_reading.counts[i];
         const uint64_t owed = payer == ACCOUNT_NOBODY ? 0 : excess(counted, meter.reading_cost.counts[i]);
         gauge_add(self, TALLY_LEFT_OUT_COUNTED + i, counted - owed);

@@ -47,8 +47,8 @@ set -- semispace splay:live=1M,threads=2 --heap 4M
 expect_status 0 gclab run "$@" --cores 1 --timeline trace.json --json
 expect_json '.processor | .count == 1 and .limit == 1 and .too_few'
 expect_json '.safepoints | .count > 0 and .max_ns > 0 and .max_ns <= .total_ns'
-expect_json '(.threads.each | map(.paused_ns)) as $each | .pause_total_ns >= ($each | max) and
-    .pause_total_ns <= ($each | add) and .pause_total_ns <= .wall_ns'
+expect_json '.pause_total_ns >= (.threads.each | map(.paused_ns) | max) and
+    .pause_total_ns <= (.threads.each | map(.paused_ns) | add) and .pause_total_ns <= .wall_ns'
 expect_json '.pauses.count == (.threads.each | map(.pauses) | add) and .requests == (.threads.each | map(.requests) | add)'
 is_sanitized || expect_json '.page_faults < 1000'
 expect_json "[.traceEvents[] | select(.ph == \"X\") | .tid] | length == $(jq .pauses.count "$out") and unique == [1, 2]" trace.json
