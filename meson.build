@@ -59,6 +59,7 @@ if with_harness
   subdir('bench')
   if with_tests
     subdir('scripts/tests')
+    subdir('workloads/scheme/tests')
   endif
 endif
 
