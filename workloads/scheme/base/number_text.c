@@ -142,8 +142,14 @@ static int64_t shortest_digits(double size, int *exponent) {
 }
 
 static void format_float(double real, char *text) {
-    enum { MOST_WHOLE_DIGITS = 21, MOST_LEADING_ZEROS = 6, ROOM = NUMBER_TEXT_BYTES - 1 };
-    static const char zeros[] = "000000000000000000000";
+    /* An exponent is used where Guile uses one, so that outputs can be compared. */
+    enum {
+        ALWAYS_WHOLE_DIGITS = 7,
+        MOST_TRAILING_ZEROS = 3,
+        MOST_LEADING_ZEROS = 2,
+        ROOM = NUMBER_TEXT_BYTES - 1
+    };
+    static const char zeros[] = "000000";
     if (!isfinite(real)) {
         snprintf(text, ROOM, "%s", isnan(real) ? "+nan.0" : real > 0 ? "+inf.0" : "-inf.0");
         return;
@@ -154,7 +160,7 @@ static void format_float(double real, char *text) {
     const int count =
         (int)(format_integer(real == 0 ? 0 : shortest_digits(fabs(real), &exponent), 10, figures) - figures);
     const int point = count + exponent;
-    if (point > MOST_WHOLE_DIGITS || -point > MOST_LEADING_ZEROS)
+    if ((point > ALWAYS_WHOLE_DIGITS && exponent > MOST_TRAILING_ZEROS) || -point > MOST_LEADING_ZEROS)
         snprintf(text, ROOM, "%c.%se%d", figures[0], count > 1 ? figures + 1 : "0", point - 1);
     else if (exponent >= 0)
         snprintf(text, ROOM, "%s%.*s.0", figures, exponent, zeros);

@@ -234,12 +234,16 @@ static bool reads(const emitter *self, const node *tree, unsigned place) {
 }
 
 /* Gives registers from `first` their new values, each of which may read the old ones. The `callee`, if there
- * is one, is evaluated afterwards, and its register returned. */
+ * is one, ends up in the register that is returned. */
 static unsigned assign_in_parallel(emitter *self, node *const *values, size_t count, unsigned first,
                                    node *callee) {
     enum { MOST_IN_PLACE = 64 };
     while (self->next < first + count) take_register(self);
-    unsigned *held_in = NEW_ARRAY(unsigned, count);
+    unsigned *held_in = NEW_ARRAY(unsigned, count), called = 0;
+    if (callee && callee->kind != NODE_LOCAL) {
+        called = emit_into_new_register(self, callee);
+        callee = NULL;
+    }
     for (size_t i = 0; i < count; i++) {
         const unsigned place = first + (unsigned)i;
         const node *value = values[i];
@@ -253,7 +257,7 @@ static unsigned assign_in_parallel(emitter *self, node *const *values, size_t co
         else
             held_in[i] = emit_into_new_register(self, values[i]);
     }
-    unsigned called = callee ? operand(self, callee) : 0;
+    if (callee) called = operand(self, callee);
     if (called >= first && called < first + count) {
         deliver(self, called, into(CLOSURE_REGISTER));
         called = CLOSURE_REGISTER;

@@ -54,7 +54,11 @@ static node **first_read_of(node **place, const variable *sought) {
     for (;;) {
         node *self = *place;
         if (self->kind == NODE_LOCAL) return self->variable == sought ? place : NULL;
-        if (self->kind == NODE_PROCEDURES || self->kind == NODE_LOOPS || self->parts.count == 0) return NULL;
+        /* A call fetches a named callee after its arguments. */
+        const bool is_call =
+            self->kind == NODE_CALL || (self->kind == NODE_PRIMITIVE && self->primitive->op == OP_APPLY);
+        if (is_call || self->kind == NODE_PROCEDURES || self->kind == NODE_LOOPS || self->parts.count == 0)
+            return NULL;
         place = self->parts.items;
         if (self->kind == NODE_PRIMITIVE)
             while (place < &self->parts.items[self->parts.count - 1] && is_trivial(*place) &&

@@ -103,7 +103,8 @@
 (define (file-error? x) (and (error-object? x) (eq? (%field x 1) 'file)))
 
 (define (%wrong-record who type found)
-  (error (string-append (symbol->string who) ": expected a record of type " (symbol->string type) ", but got:") found))
+  (error (string-append (symbol->string who) ": expected a record of type " (symbol->string (%field type 1)) ", but got:")
+         found))
 
 (define (%report-uncaught raised)
   (let ((port (%standard-port 2)) (site (if (error-object? raised) (%field raised 4) (%site))))

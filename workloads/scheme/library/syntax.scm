@@ -88,10 +88,11 @@
     ((_ (type . options) . rest) (syntax-error "a record type cannot have a parent or options:" type))
     ((_ type constructor predicate (field . procedures) ...)
      (begin
-       (define type (%record 'record-type 'type '(field ...)))
-       (%define-constructor type constructor field ...)
-       (%define-predicate type predicate)
-       (%define-field type (%position field field ...) . procedures)
+       (define descriptor (%record 'record-type 'type))
+       (define type descriptor)
+       (%define-constructor descriptor constructor field ...)
+       (%define-predicate descriptor predicate)
+       (%define-field descriptor (%position field field ...) . procedures)
        ...))))
 
 (define-syntax %define-constructor
@@ -111,12 +112,12 @@
     ((_ type position) (begin))
     ((_ type position accessor)
      (define (accessor record)
-       (if (%record? record type) (%field record position) (%wrong-record 'accessor 'type record))))
+       (if (%record? record type) (%field record position) (%wrong-record 'accessor type record))))
     ((_ type position accessor modifier)
      (begin
        (%define-field type position accessor)
        (define (modifier record value)
-         (if (%record? record type) (%set-field! record position value) (%wrong-record 'modifier 'type record)))))))
+         (if (%record? record type) (%set-field! record position value) (%wrong-record 'modifier type record)))))))
 
 (define-syntax delay-force
   (syntax-rules ()

@@ -17,7 +17,7 @@
 (define (ephemeron-datum ephemeron) (%weak-value (%pair-of ephemeron)))
 (define ephemeron-value ephemeron-datum)
 (define (ephemeron-broken? ephemeron) (%broken? (%pair-of ephemeron)))
-(define (reference-barrier key) (%object? key) (if #f #f))
+(define (reference-barrier key) (when (eq? key key) (if #f #f)))
 
 (define (%within hash bound) (if (null? bound) hash (remainder hash (car bound))))
 (define (hash x . bound) (%within (%equal-hash x) bound))
@@ -107,7 +107,7 @@
 (define (hash-table-set! table key value)
   (let* ((hash (%hash-in table key))
          (at (%find-entry table key hash))
-         (held (if at (%key-at (%entries table) at) key))
+         (held (or (and at (%key-at (%entries table) at)) key))
          (weak? (and (%weak? table) (%object? held)))
          (held (if weak? (%make-ephemeron held value) held))
          (value (if weak? #f value)))
@@ -117,9 +117,15 @@
                   (%rebuild! table table (%capacity-for table)))
                 (%add-entry! table hash held value)))))
 
+;; A weak entry must not break between being found and being read.
+(define (%value-for table key at)
+  (let ((value (%value-at (%entries table) at)))
+    (reference-barrier key)
+    value))
+
 (define (hash-table-ref/default table key default)
   (let ((at (%find-entry table key (%hash-in table key))))
-    (if at (%value-at (%entries table) at) default)))
+    (if at (%value-for table key at) default)))
 
 (define hash-table-ref
   (case-lambda
@@ -127,8 +133,8 @@
     ((table key missing) (hash-table-ref table key missing #f))
     ((table key missing found)
      (let ((at (%find-entry table key (%hash-in table key))))
-       (cond ((and at found) (found (%value-at (%entries table) at)))
-             (at (%value-at (%entries table) at))
+       (cond ((and at found) (found (%value-for table key at)))
+             (at (%value-for table key at))
              (missing (missing))
              (else (error "hash-table-ref: there is no such key:" key)))))))
 

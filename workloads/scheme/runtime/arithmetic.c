@@ -136,6 +136,9 @@ PRIMITIVE(shift) {
 PRIMITIVE(transcendental) {
     static double (*const functions[])(double) = {exp, log, sin, cos, tan, asin, acos, atan};
     const double operand = REAL(0), result = functions[INTEGER(1)](operand);
+    const bool is_trigonometric = functions[INTEGER(1)] != exp && functions[INTEGER(1)] != log;
+    if (is_trigonometric && gc_is_int(ARGUMENT(0)) && (result == 0 || (operand == 0 && result == 1)))
+        return gc_from_int((intptr_t)result);
     const bool is_complex =
         isnan(result) && (isfinite(operand) || functions[INTEGER(1)] == log) && !isnan(operand);
     return is_complex ? make_number(vm, (number){NUMBER_COMPLEX}) : make_float(vm, result);

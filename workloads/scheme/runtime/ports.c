@@ -90,8 +90,10 @@ PRIMITIVE(put) {
         bytes[0] = (char)expect_index(vm, written, 0, UINT8_MAX + 1);
     else
         text = string_to_utf8(vm, written, &length);
-    if (gc_to_int(ARGUMENT(0)) == STDERR_FILENO) fflush(stdout);
-    return check(vm, fwrite_unlocked(text, 1, length, FILE_ARGUMENT->file) == length);
+    /* There is nowhere to report that standard error has failed. */
+    FILE *file = FILE_ARGUMENT->file;
+    if (file == stderr) fflush(stdout);
+    return check(vm, fwrite_unlocked(text, 1, length, file) == length || file == stderr);
 }
 
 static gc_value read_from(machine *vm, stream *from) {

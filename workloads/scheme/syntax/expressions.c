@@ -308,6 +308,8 @@ void expander_start(void) {
         {"define-library", expand_define_library},
         {"else", expand_misplaced},
         {"=>", expand_misplaced},
+        {"...", expand_misplaced},
+        {"_", expand_misplaced},
         {"unquote", expand_misplaced},
         {"unquote-splicing", expand_misplaced},
         {"syntax-rules", expand_misplaced},

@@ -46,6 +46,7 @@
        (letrec* ((a 1) (f (lambda () (+ a b))) (b (+ a 1))) (f)) => 3
        (letrec ((a b) (b 1)) a) => (error "a variable is used before its definition:")
        (let () (define (f) 1) (define (g) (f)) (set! f (lambda () 2)) (g)) => 2
+       (let ((f -)) (define (run) (let ((g f)) (g (begin (set! f +) 1)))) (list (run) (run))) => (-1 1)
        (let ((x 1)) (let ((y x)) (set! x 2) (list x y))) => (2 1)
        `(1 ,@(list 2 3) #(,(+ 2 2)) . ,(+ 2 3)) => (1 2 3 #(4) . 5)
        `(a `(b ,(c ,(+ 1 2)))) => (a `(b ,(c 3)))
@@ -56,6 +57,7 @@
 (define-record-type point (make-point y x) point? (x point-x set-point-x!) (y point-y) (label point-label))
 
 (check (let ((p (make-point 1 2))) (set-point-x! p 5) (list (point-x p) (point-y p) (point? p) (point? 1) (vector? p))) => (5 1 #t #f #f)
+       (let () (define-record-type link (link link) link? (link next)) (written (next (link (link 1))))) => "#<link>"
        (point-x 1) => (error "point-x: expected a record of type point, but got:")
        (let ((new (lambda () (define-record-type t (make) t?) (cons (make) t?)))) ((cdr (new)) (car (new)))) => #f)
 
