@@ -13,6 +13,11 @@ rounds() {
     jq -s "group_by(.collector) | transpose | map(INDEX(.collector) | $2) | sort | .[length / 2 | floor]" "$1.jsonl"
 }
 
+# show WHAT FIGURE: one that has no target.
+show() {
+    awk -v what="$1" -v figure="$2" 'BEGIN { printf "%-66s %8.4g\n", what, figure }'
+}
+
 for workload; do
     for _ in $(seq "${GCLAB_REPEATS:-7}"); do
         for collector in marksweep concurrent incremental; do
@@ -24,7 +29,9 @@ for workload; do
     judge "  99th percentile of pauses in microseconds" "$(rounds "$workload" '.concurrent.pauses.p99_ns / 1000')" at-most 200
     judge "  wall time, over incremental's" \
         "$(rounds "$workload" '.concurrent.wall_ns / .incremental.wall_ns')" at-most 1
-    rounds "$workload" '.concurrent.cpu_ns / .incremental.cpu_ns' |
-        awk '{ printf "%-66s %8.3g\n", "  CPU time of both threads, over incremental'\''s", $1 }'
+    show "  CPU time of both threads, over incremental's" "$(rounds "$workload" '.concurrent.cpu_ns / .incremental.cpu_ns')"
+    show "  longest pause of any round in microseconds" \
+        "$(jq -s 'map(select(.collector == "concurrent").pauses.max_ns) | max / 1000 | round' "$workload.jsonl")"
+    expect_equal "$(jq -s 'map(select(.collector == "concurrent").processor.count) | min' "$workload.jsonl")" 2 "processors"
 done
 finish
