@@ -104,7 +104,8 @@ static gc_options options_for_job(const gc_options *own) {
 }
 
 static void require_support(const gc_options *options) {
-    const workload_needs needs = {.several_mutators = options->max_mutators > 1, .frees = &gclab_program_frees || state.job.program_frees};
+    const workload_needs needs = {.several_mutators = options->max_mutators > 1,
+                                  .frees = &gclab_program_frees || state.job.program_frees};
     if (gc_this_collector()->abilities.needs_frees && !needs.frees)
         RESULT_FAIL(&state.result, RUN_UNSUPPORTED,
                     "%s reclaims only what is freed, and the program does not say that it frees, by "

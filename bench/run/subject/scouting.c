@@ -159,10 +159,12 @@ static void warn_of_failure(const ready_program *program, const char *failure) {
 /* Its records then have a peak of 0, and no multiple. */
 static bool do_without_peak(const ready_program *program, const worker_result *first, gc_error *error) {
     const program_terms *terms = &program->choice->program.terms;
-    gc_error_set(error, GC_ERROR_INPUT, "%.300s has no peak live size, as it runs out of memory in a heap that may grow to %s",
+    gc_error_set(error, GC_ERROR_INPUT,
+                 "%.300s has no peak live size, as it runs out of memory in a heap that may grow to %s",
                  program->choice->named, units_bytes(most_heap_bytes(terms)).text);
     if (!terms->largest_heap_bytes)
-        return GC_FAIL(error, GC_ERROR_INPUT, "%s (%s); it can be run only in a heap that is given in bytes", error->message, first->reason.message);
+        return GC_FAIL(error, GC_ERROR_INPUT, "%s (%s); it can be run only in a heap that is given in bytes",
+                       error->message, first->reason.message);
     message_warning("%s", error->message);
     return true;
 }
