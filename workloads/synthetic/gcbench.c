@@ -128,7 +128,8 @@ static uint64_t element_bits(uint64_t index) {
     return bits;
 }
 
-static bool make_array(workload_run *run, gc_root *into, uint64_t length) {
+/* Inlined in `work`, these two loops take more instructions for each element. */
+static __attribute__((noinline)) bool make_array(workload_run *run, gc_root *into, uint64_t length) {
     const gc_value array = workload_new(run, into, gc_blob(length * sizeof(double)));
     if (gc_is_null(array)) return false;
     uint64_t *elements = data_word(run->mutator, array, 0);
@@ -140,7 +141,7 @@ static bool make_array(workload_run *run, gc_root *into, uint64_t length) {
     return true;
 }
 
-static uint64_t sum_array(workload_run *run, gc_value array, uint64_t length) {
+static __attribute__((noinline)) uint64_t sum_array(workload_run *run, gc_value array, uint64_t length) {
     const uint64_t *elements = data_word(run->mutator, array, 0);
     request_batch requests = {run, 8192};
     uint64_t sum = 0;

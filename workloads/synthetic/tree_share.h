@@ -13,7 +13,7 @@ typedef struct tree_share {
     bool has_joint;  /* the node that would join it to the shares before it, which is dropped at once */
 } tree_share;
 
-static tree_share tree_share_of(unsigned depth, unsigned thread, unsigned threads) {
+GC_INLINE tree_share tree_share_of(unsigned depth, unsigned thread, unsigned threads) {
     /* More pieces even the shares out, and each is walked with no safepoint. */
     enum { LEAST_PIECES_EACH = 16 };
     unsigned piece = depth;
@@ -50,7 +50,7 @@ static bool tree_join_pieces(forest *trees, gc_root *into, uint64_t pieces, unsi
     return !gc_is_null(parent);
 }
 
-static tree_share tree_own_share(const forest *trees, unsigned depth) {
+GC_INLINE tree_share tree_own_share(const forest *trees, unsigned depth) {
     return tree_share_of(depth, trees->requests.run->thread, trees->requests.run->threads);
 }
 
