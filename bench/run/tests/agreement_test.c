@@ -55,7 +55,8 @@ static void assert_same_work(const run_record *record, const run_record *first) 
     if (record->abilities.outside_budget) return;
     if (record->peak_footprint_bytes != GC_NOT_MEASURED)
         assert_in_range(record->peak_footprint_bytes, 1, record->heap_bytes);
-    if (machine_build_is_optimized())
+    /* A manual allocator touches an arena for each thread beforehand. */
+    if (machine_build_is_optimized() && !(record->abilities.needs_frees && record->threads.mutators > 1))
         assert_in_range(record->peak_rss_bytes, 1, record->heap_bytes + SPARE_BYTES + HARNESS_BYTES);
 }
 
