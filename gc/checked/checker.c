@@ -36,6 +36,22 @@ void *gc_checker_reserve(size_t bytes) {
     return start;
 }
 
+#ifdef GC_SANITIZES_THREADS
+void AnnotateIgnoreReadsBegin(const char *file, int line);
+void AnnotateIgnoreReadsEnd(const char *file, int line);
+#else
+#define AnnotateIgnoreReadsBegin(file, line) ((void)0)
+#define AnnotateIgnoreReadsEnd(file, line) ((void)0)
+#endif
+
+/* It reads what other threads are allocating from or sweeping, where no change can hide a live object. */
+static bool holds_small(gc_heap *heap, const gc_object *object) {
+    AnnotateIgnoreReadsBegin(__FILE__, __LINE__);
+    const bool is_held = gc_linked_plan.holds(heap, object);
+    AnnotateIgnoreReadsEnd(__FILE__, __LINE__);
+    return is_held;
+}
+
 static bool find_headerless(gc_heap *heap, gc_value reference, gc_layout *layout) {
     const gc_address_entry *entry = gc_address_table_find(&gc_checker_of(heap)->layouts, reference.bits);
     if (!entry || (gc_linked_plan.holds && !gc_linked_plan.holds(heap, gc_object_of(reference))))
@@ -49,7 +65,7 @@ bool gc_checker_find_layout(gc_heap *heap, gc_value reference, gc_layout *layout
     gc_object *object = gc_object_of(reference);
     const bool held = gc_large_space_contains(&heap->large, reference)
                           ? gc_large_space_find(&heap->large, reference.bits) == object
-                          : gc_linked_plan.holds(heap, object);
+                          : holds_small(heap, object);
     const uint64_t header = held ? gc_header_of(reference) : 0;
     if (!(header & GC_HEADER_TAG)) return false;
 

@@ -11,7 +11,8 @@
 #include <gclab/inline/calls.h>
 
 /* Members that may be null say so. Those from `attach` to `poll`, and `count`, are called with the heap's
- * lock held. `holds` and `add_work` are called in a look, while other mutators run their fast paths. */
+ * lock held. `holds` and `add_work` are called in a look, while other mutators run their fast paths, and
+ * `holds` must then deny no live object. */
 typedef struct gc_plan {
     gc_collector collector;
     /* The collector's own struct starts with a gc_heap. */

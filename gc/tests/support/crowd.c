@@ -256,8 +256,6 @@ static void do_something_rare(member *self) {
         block(self);
     } else if (kind < 44) {
         lend_pinned_data(self);
-    } else if (kind < 48) {
-        read_figures(self);
     } else if (kind < 63) {
         /* A collection costs as much as the gardens are large. */
         if (!self->crowd->plan.never_collects && draw(self, self->crowd->plan.plants) < 128)
@@ -281,8 +279,10 @@ static void operate(member *self, uint64_t operations) {
             member_renew_key(self, draw(self, KEYS));
         else if (kind >= 8)
             member_finalize(self);
-        else if (kind >= 1)
+        else if (kind >= 2)
             gc_poll(self->gardener.mutator);
+        else if (kind == 1)
+            read_figures(self);
         else
             do_something_rare(self);
         /* Those that follow no value of their own. */

@@ -205,7 +205,7 @@ GC_INLINE void GC_OPERATION(range_resize)(gc_mutator *mutator, gc_range *range, 
 #ifdef GC_COUNTS_ROOTS
     while (set->count > length) gc_count_down(mutator, (gc_value){set->roots[--set->count].word});
 #endif
-    set->count = length;
+    GC_RACY_WRITE(set->count, length);
 }
 
 GC_INLINE void GC_OPERATION(range_move)(gc_mutator *mutator, gc_range *range, gc_root *roots,
@@ -213,7 +213,7 @@ GC_INLINE void GC_OPERATION(range_move)(gc_mutator *mutator, gc_range *range, gc
     (void)mutator;
     GC_ASSERT(range->set.count <= capacity);
     if (roots != range->set.roots) range->sealed_count = 0;
-    range->set.roots = roots;
+    GC_RACY_WRITE(range->set.roots, roots);
     range->capacity = capacity;
 }
 
