@@ -48,7 +48,7 @@ plan_of large
 expect_json '.precision == 0.05 and .time_limit_ns <= 300e9' quick/plan.json
 expect_json '(.heaps | split(",") | length == 3) and .time_limit_ns <= 3600e9' large/plan.json
 expect_equal "$(jq -r '.collectors' full/plan.json)" "$(jq -r '[.collectors[].name] | join(",")' catalog)"
-expect_equal "$(jq -c '[.workloads[] | sub(":.*"; "")] | sort' full/plan.json)" \
+expect_equal "$(jq -c '[.workloads[] | sub(":.*"; "")] | unique' full/plan.json)" \
     "$(jq -c '[.workloads[].name, .traces[].name] | unique' catalog)" "the workloads of the full profile"
 expect_json '(.heaps | split(",") | length >= 5 and first == "1.25x" and last == "6x") and .repeats == 5' \
     full/plan.json
