@@ -39,6 +39,6 @@ void gc_parallel_shade_roots(gc_parallel_tracer *tracer);
 /* Marks it at once, and leaves its children grey. */
 void gc_parallel_keep(gc_parallel_tracer *tracer, gc_value reference);
 /* A gc_job, whose context is the tracer. */
-void gc_parallel_trace(void *tracer, size_t number);
+void gc_parallel_trace(void *context, size_t number);
 
 #endif
