@@ -94,11 +94,15 @@ gc_object *gc_line_heap_allocate(gc_mutator *mutator, gc_layout layout) {
 gc_object *gc_line_heap_allocate_small(gc_mutator *mutator, size_t bytes) {
     gc_heap *heap = mutator->base.heap;
     gc_line_space *lines = &((gc_line_heap *)heap)->lines;
-    gc_safepoint(&mutator->base);
-    gc_object *object = gc_line_space_allocate_locally(lines, (gc_line_mutator *)mutator, bytes);
-    if (object) return object;
+    gc_object *object = NULL;
+    if (gc_heap_is_shared(heap)) {
+        gc_safepoint(&mutator->base);
+        object = gc_line_space_allocate_locally(lines, (gc_line_mutator *)mutator, bytes);
+        if (object) return object;
+    }
     gc_heap_lock(heap, &mutator->base);
-    object = gc_line_heap_allocate(mutator, gc_blob(bytes - GC_WORD_BYTES));
+    object = gc_line_space_allocate(lines, (gc_line_mutator *)mutator, bytes);
+    if (!object) object = gc_line_heap_allocate(mutator, gc_blob(bytes - GC_WORD_BYTES));
     gc_heap_unlock(heap);
     return object;
 }
