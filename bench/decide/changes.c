@@ -22,10 +22,6 @@ typedef struct ratio_list {
     size_t count;
 } ratio_list;
 
-static double wall_ns(const summary_run *run) {
-    return summary_figure(run->record->wall_ns);
-}
-
 static double pause_total_ns(const summary_run *run) {
     return summary_figure(run->record->pause_total_ns);
 }
@@ -41,7 +37,7 @@ static double pause_max_ns(const summary_run *run) {
 const metric *metric_find(const char *name, gc_error *error) {
     static const metric metrics[] = {
         {"cpu", "CPU time", run_cpu_ns},
-        {"wall", "wall time", wall_ns},
+        {"wall", "wall time", run_wall_ns},
         {"pause-total", "time in pauses", pause_total_ns},
         {"pause-p99", "99th percentile pause", pause_p99_ns},
         {"pause-max", "longest pause", pause_max_ns},
@@ -115,7 +111,7 @@ static void prefer_quickest(change *row, const metric *of) {
     enum { FEWEST_STRETCHES = 4, SHORTEST_STRETCH = 25 };
     const size_t before = row->before->repeat_count, after = row->after->repeat_count;
     const size_t stretch = (before < after ? before : after) / FEWEST_STRETCHES;
-    if (stretch < SHORTEST_STRETCH) return;
+    if (stretch < SHORTEST_STRETCH || row->before->work_varies || row->after->work_varies) return;
     const estimate old_ns = quickest_of_stretches(row->before, stretch, of),
                    new_ns = quickest_of_stretches(row->after, stretch, of);
     const estimate ratio = estimate_ratio(new_ns, old_ns);
@@ -166,6 +162,27 @@ static void warn_of_library(const run_record *before, const run_record *after, t
     free(warning);
 }
 
+/* Another processor shortens wall time and pauses with no change to the code, so those get no verdict. */
+static bool is_fair(const change *row, const metric *of, text_list *warnings) {
+    if (!summary_cell_is_timed(row->before) || !summary_cell_is_timed(row->after) ||
+        row->before->processors == row->after->processors)
+        return true;
+    warn_once(warnings, "the numbers of processors differ, and there only CPU time is tested");
+    return of->nanoseconds == run_cpu_ns;
+}
+
+/* A program's live size is measured, and changes with it, so its 3x is set against the other's 3x. */
+static const summary_cell *find_counterpart(const summary_series *series, const summary_cell *other) {
+    const summary_cell *like = summary_find_like(series, other);
+    const run_record *later = other->first;
+    if (like || !later->program || later->heap_absolute || later->heap_auto) return like;
+    FOR_EACH_CELL (cell, series)
+        if (!cell->first->heap_absolute && !cell->first->heap_auto &&
+            cell->first->heap_multiple == later->heap_multiple)
+            return cell;
+    return NULL;
+}
+
 /* Adds a row for each heap that both have, and one for their mean, which it returns. */
 static estimate compare_series(const workload_pair *pair, const char *collector, const change_rules *rules,
                                change_list *found) {
@@ -179,7 +196,7 @@ static estimate compare_series(const workload_pair *pair, const char *collector,
     FOR_EACH_CELL (cell, new_series) {
         change row = {.collector = collector,
                       .workload = pair->after->label,
-                      .before = summary_find_like(old_series, cell),
+                      .before = find_counterpart(old_series, cell),
                       .after = cell};
         if (!row.before) continue;
         warn_of_library(row.before->first, row.after->first, &found->warnings);
@@ -187,9 +204,11 @@ static estimate compare_series(const workload_pair *pair, const char *collector,
         row.new_ns = measure(row.after, rules->metric);
         row.ratio = estimate_ratio(add_heap(&after, pair->after, row.after, rules),
                                    add_heap(&before, pair->before, row.before, rules));
+        const bool fair = is_fair(&row, rules->metric, &found->warnings);
+        if (!fair) row.ratio = (estimate){row.ratio.value, NAN, NAN, NAN, NAN};
         /* Only a ratio with an interval enters the mean. */
         before.heaps = after.heaps += estimate_has_interval(row.ratio);
-        if (!rules->control) prefer_quickest(&row, rules->metric);
+        if (fair && !rules->control) prefer_quickest(&row, rules->metric);
         some_by_quickest |= row.by_quickest;
         ratio_list_add(&rows, row.ratio);
         add_change(found, row);
@@ -209,9 +228,7 @@ static const char *difference_in_work(const run_record *a, const run_record *b) 
     if (a->workload_version != b->workload_version) return "version";
     if (!text_same(a->trace_digest, b->trace_digest)) return "trace";
     if (a->seed != b->seed) return "seed";
-    if (a->workload_settings != b->workload_settings &&
-        !json_equal(a->workload_settings, b->workload_settings))
-        return "settings";
+    if (!record_same_workload_settings(a, b)) return "settings";
     if (a->environment != b->environment && !json_equal(a->environment, b->environment)) return "environment";
     return NULL;
 }
@@ -249,6 +266,12 @@ static void warn_of_conditions(const run_record *a, const run_record *b, text_li
         warn_once(warnings, "the kinds of core differ, so the ratios compare cores as well as code");
     if (!text_same(a->build_id, b->build_id))
         warn_once(warnings, "the builds differ, as they do after any change to the code or the compiler");
+    if (a->program && b->program &&
+        !json_equal(json_object_get(a->program, "digest"), json_object_get(b->program, "digest")))
+        warn_once(warnings, "the program has changed, so the ratios compare its two versions");
+    if (a->program && b->program && a->peak_live_bytes != b->peak_live_bytes)
+        warn_once(warnings, "the peak live size has changed, and with it each heap that is a multiple of it; "
+                            "give --heaps in bytes to hold them equal");
     if (!a->optimized || !b->optimized || a->checked || b->checked)
         warn_once(warnings, "some runs had no optimisation, a sanitizer or checks, so their times mislead");
 }

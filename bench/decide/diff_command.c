@@ -57,6 +57,17 @@ static int padded_bytes(int columns, const char *text) {
     return columns + (int)strlen(text) - (int)escape_width(text);
 }
 
+static bool has_threads(const change *row) {
+    return summary_cell_is_timed(row->before) && summary_cell_is_timed(row->after) &&
+           (row->before->work_varies || row->after->work_varies);
+}
+
+static void print_both_times(const summary_cell *before, const summary_cell *after) {
+    printf("; CPU time %.2f and wall time %.2f; processors %s, then %s",
+           after->cpu_ns.value / before->cpu_ns.value, after->wall_ns.value / before->wall_ns.value,
+           units_count(before->processors).text, units_count(after->processors).text);
+}
+
 static void print_as_text(const change_list *found, const change_rules *rules) {
     output_text("New over old %s%s%s, with 95%% intervals. The threshold is %s%%.", rules->metric->meaning,
                 rules->control ? ", over the same ratio for " : "", rules->control ? rules->control : "",
@@ -77,6 +88,7 @@ static void print_as_text(const change_list *found, const change_rules *rules) {
                     padded_bytes(13, before.text), before.text, padded_bytes(13, after.text), after.text,
                     output_ratio(row->ratio).text, verdicts[row->verdict].words,
                     row->by_quickest ? ", by the quickest runs" : "");
+        if (has_threads(row)) print_both_times(row->before, row->after);
         putchar('\n');
     }
     printf("\nOf %zu rows: %zu regressed, %zu improved, %zu too noisy to tell.\n", found->count,
@@ -94,6 +106,10 @@ static json_t *change_to_json(const change *row) {
         "new_ns", output_whole(row->new_ns.value), "verdict", verdicts[row->verdict].key));
     json_object_set_new(json, "heap_auto", json_boolean(row->after && row->after->heap_auto));
     json_object_set_new(json, "by_quickest", json_boolean(row->by_quickest));
+    if (has_threads(row)) {
+        json_object_set_new(json, "old_processors", json_from_count(row->before->processors));
+        json_object_set_new(json, "new_processors", json_from_count(row->after->processors));
+    }
     output_set_ratio(json, row->ratio);
     return json;
 }

@@ -23,3 +23,9 @@ expect_json '[.collectors[].name] | sort == ["jemalloc", "semispace"]'
 
 expect_status 0 gclab run semispace binary-trees:depth=6 --check --json
 expect_json '.status == "ok"'
+
+cp "$GCLAB_SOURCE/gc/examples/sum.c" .
+for program in sum.c scheme-server:size=1; do
+    expect_status 0 gclab run semispace $program --json
+    expect_json '.status == "ok"'
+done

@@ -32,6 +32,10 @@ expect_text generational differing/outputs/generational-*.txt
 # The new version keeps more, so its 3x is another number of bytes.
 sed -i 's/CELLS_PER_REQUEST = 500/CELLS_PER_REQUEST = 3000/' app.c
 expect_refusal 'app.c has changed' gclab compare --resume -o old
+collectors=marksweep
+expect_status 0 compare app.c -o new --stdin input -- echo 15000 "it's odd"
+expect_status 0 gclab diff old new --threshold 100000 --json
+expect_json '(.changes | any(.workload == "app.c" and .ratio > 0)) and (.warnings | any(test("changed")))'
 
 is_sanitized && exit 0
 command -v valgrind >/dev/null || exit 0

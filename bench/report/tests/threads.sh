@@ -36,6 +36,14 @@ expect_json '.cells[] | select(.collector == "helped") | .thread_count == 2 and 
 expect_json '.cells[] | select(.collector == "marksweep") | .wall_ratio > 1 and .cpu_ratio < 1' r/summary.json
 expect_text 'processors,too_few_processors,work_varies,wall_ratio' r/summary.csv
 
+add_runs old work immix 3 100 '.workload_settings = {depth: 4}'
+add_runs new work immix 3 150 '.workload_settings = {depth: 4, threads: 1} | .wall_ns /= 3 |
+    .threads.collector = 1 | .processor.count = 2'
+expect_status 0 gclab diff old new --metric wall
+expect_text 'untested; CPU time 1.50 and wall time 0.50; processors 1, then 2' "$out"
+expect_text 'numbers of processors differ' "$err"
+expect_status 1 gclab diff old new
+
 add_runs few work marksweep 3 100 '.threads.mutators = 4 | .processor = {count: 2, cores: 2, too_few: true}'
 add_runs few work semispace 3 200 '.threads.mutators = 4 | .processor = {count: 2, cores: 2, too_few: true}'
 expect_status 0 gclab report few
