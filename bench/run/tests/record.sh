@@ -9,7 +9,7 @@ trees=binary-trees:depth=11
 expect_status 0 gclab run semispace "$trees" --heap 1M --json --timeline trace.json --pauses pauses.zst
 cp "$out" record.json
 expect_json '.format_version == 2 and .pass == "timing" and .status == "ok" and .reason == null'
-expect_json '.workload_settings == {depth: 11} and .seed == 1 and .heap_bytes == 1048576 and .heap_absolute'
+expect_json '.workload_settings == {depth: 11, threads: 1} and .seed == 1 and .heap_bytes == 1048576 and .heap_absolute'
 expect_json '.peak_live_bytes == 8191 * 24 and .allocated_bytes == 16 * .allocated_objects'
 expect_json '.collections > 5 and .pauses.count == .collections and .pauses.file == "pauses.zst"'
 expect_json '0 < .pauses.p50_ns and .pauses.p50_ns <= .pauses.max_ns and .pauses.max_ns < .pause_total_ns'
