@@ -8,7 +8,8 @@ static gc_mutator_roots *roots_of(gc_mutator *mutator) {
 
 /* It may be another thread's range, which is changing. */
 static bool is_in_set(const gc_root *root, const gc_globals *set) {
-    return set && ((uintptr_t)root - (uintptr_t)GC_RACY_READ(set->roots)) / sizeof *root < GC_RACY_READ(set->count);
+    return set &&
+           ((uintptr_t)root - (uintptr_t)GC_RACY_READ(set->roots)) / sizeof *root < GC_RACY_READ(set->count);
 }
 
 static bool is_in_frame(const gc_root *root, const gc_frame *frame) {

@@ -60,8 +60,7 @@ GC_INLINE size_t gc_buffers_unused_bytes(const gc_heap *heap) {
 GC_INLINE bool gc_packed_holds(const gc_packed *packed, const gc_heap *heap, const gc_object *object) {
     const char *address = (const char *)object;
     GC_EACH_MUTATOR (mutator, heap) {
-        if (address >= gc_bump_of(mutator)->cursor && address < gc_bump_of(mutator)->limit)
-            return false;
+        if (address >= gc_bump_of(mutator)->cursor && address < gc_bump_of(mutator)->limit) return false;
     }
     return address >= packed->start && address < packed->top;
 }

@@ -51,7 +51,8 @@ SUITE_CASE(a_heap_follows_its_live_data_up_and_down, EVERY_CHOICE) {
     EXPECT_NUMBERS(grown.peak_heap_bytes, <, 5 * LIVE_BYTES);
     EXPECT_NUMBERS(grown.collections, <, 40);
     EXPECT_NUMBERS(drop(LIST), ==, LIVE_BYTES / NODE_BYTES + 1);
-    /* libgc returns a free run that has been idle for two collections, which a false survivor's death restarts. */
+    /* libgc returns a free run that has been idle for two collections, which a false survivor's death
+     * restarts. */
     for (int i = 0; i < (suite_abilities().conservative ? 8 : 3); i++) gc_collect(client.mutator);
     const gc_work shrunk = gc_heap_work(client.heap);
     EXPECT_NUMBERS(shrunk.heap_bytes, <, LIVE_BYTES / 2);

@@ -78,5 +78,5 @@ plant 'threads: others may take the room just made' suite-generational collector
 plant 'threads: the queue is taken without the lock' races-generational core/weak_operations.c \
     'const gc_weak *fields = gc_weak_dequeue(weak);' \
     'gc_lists_unlock(gc_heap_of(mutator)); const gc_weak *fields = gc_weak_dequeue(weak); gc_lists_lock(gc_heap_of(mutator));'
-plant 'threads: figures are read without a look' races-generational core/heap.c \
-    'gc_work work = heap->work;' 'gc_look_end(heap); gc_work work = heap->work; gc_look_begin(heap);'
+plant 'threads: the last to hash an object wins' races-generational include/gclab/inline/identity.h \
+    'GC_YIELD_POINT();' 'GC_YIELD_POINT(); header = __atomic_load_n(place, __ATOMIC_RELAXED);'

@@ -342,6 +342,7 @@ static void clear_away(member *self) {
 
 uint64_t crowd_run(gc_heap *heap, crowd_plan plan) {
     plan.threads = threads_allowed(plan);
+    EXPECT(plan.threads > 0 && plan.threads <= CROWD_MAX_THREADS);
     crowd *all = &the_crowd;
     *all = (crowd){.heap = heap, .plan = plan, .plot_count = plan.threads + 2};
     uint64_t operations = 0;
