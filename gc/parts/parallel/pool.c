@@ -7,8 +7,7 @@ enum {
     /* Some tens of microseconds, which is what waking a thread takes. More wastes a processor that another
      * worker may be waiting for. */
     SPINS = 2000,
-    /* About a millisecond more for worker 0, which is the program's thread and is not steered when it wakes.
-     */
+    /* About a millisecond more for worker 0, which is the program's thread and wakes unsteered. */
     CALLERS_YIELDS = 2000,
     /* With fewer left, the caller is done before a helper is awake. */
     RANGES_WORTH_OFFERING = 8,

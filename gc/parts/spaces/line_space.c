@@ -98,8 +98,7 @@ static bool recycle_next_block(gc_line_space *space, gc_line_mutator *mutator, s
     return true;
 }
 
-/* Moves the mutator to its block's next hole of at least `bytes`. Those passed over wait for the next sweep.
- */
+/* Moves on to the block's next hole of at least `bytes`. Those passed over wait for the next sweep. */
 static inline bool take_own_hole(gc_line_space *space, gc_line_mutator *mutator, size_t bytes) {
     while (mutator->next_line < mutator->end_line) {
         const size_t first = mutator->next_line++;

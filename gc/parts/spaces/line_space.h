@@ -70,8 +70,7 @@ void gc_line_space_retire(gc_line_space *space, gc_line_mutator *mutator);
 /* Leaves every block to be swept, as a full collection must. */
 void gc_line_space_condemn(gc_line_space *space);
 
-/* These two take the blocks from `first` up to `end`, and threads may call them at once for different ones.
- */
+/* These two take the blocks from `first` up to `end`. Threads may call them at once for different ones. */
 void gc_line_space_unmark(gc_line_space *space, size_t first, size_t end);
 /* Reads the marks of the unswept blocks, and buries what is dead. */
 void gc_line_space_survey(gc_line_space *space, size_t first, size_t end);
