@@ -93,12 +93,15 @@ static void build_sparse_graph(void) {
     }
 }
 
-/* Each ephemeron's value is the next one's key, and the last value leads to the graph. */
+/* Each ephemeron's value refers to the next one's key, and the last to the graph. They lie among garbage, so
+ * a key is first reached as it is evacuated. */
 static void hang_graph_from_ephemerons(void) {
     client_new(CHAIN, gc_array(EPHEMERONS));
     client_set(KEY, client_get(TABLE));
     for (size_t i = 0; i < EPHEMERONS; i++) {
-        client_set(OTHER, client_get(KEY));
+        client_new(NEW, gc_blob(1000));
+        client_new(OTHER, gc_array(1));
+        gc_init(client.mutator, client_get(OTHER), 0, client_get(KEY));
         client_new_numbered(KEY, i);
         client_new_ephemeron(NEW, client_get(KEY), client_get(OTHER));
         gc_store(client.mutator, client_get(CHAIN), i, client_get(NEW));
@@ -115,8 +118,9 @@ static void hang_graph_from_ephemerons(void) {
 }
 
 static void recover_graph_from_ephemerons(void) {
-    client_set(TABLE, gc_weak_value(client.mutator, gc_load(client.mutator, client_get(CHAIN), 0)));
-    EXPECT(gc_is_reference(client_get(TABLE)));
+    const gc_value last = gc_weak_value(client.mutator, gc_load(client.mutator, client_get(CHAIN), 0));
+    EXPECT(gc_is_reference(last));
+    client_set(TABLE, gc_load(client.mutator, last, 0));
     for (size_t i = 0; i < EPHEMERONS; i++) {
         const gc_value ephemeron = gc_load(client.mutator, client_get(OTHER), i);
         EXPECT_NUMBERS(gc_weak_key(client.mutator, ephemeron).bits, ==, node(i * KEPT_SHARE * 7).bits);
