@@ -92,6 +92,8 @@ static void compile_waiting(void) {
 
 uint32_t compile_program(datum *forms) {
     lambda *whole = NEW(lambda, .body = expand_top_level(forms, program));
+    /* A file's last form is no tail call, so that any error has a line to blame. */
+    if (forms->where.file != NO_FILE) node_with(whole->body, node_immediate(UNSPECIFIED));
     const instruction *entry = compile_procedure(NEW(node, NODE_LAMBDA, forms->where, .lambda = whole), NULL);
     compile_waiting();
     return add_static((static_slot){.entry = entry}, forms->where);

@@ -13,7 +13,9 @@ static number number_of(machine *vm, gc_value value) {
 }
 
 static double double_of(machine *vm, gc_value value) {
-    return gc_is_int(value) ? (double)gc_to_int(value) : number_to_double(number_of(vm, value));
+    if (gc_is_int(value)) return (double)gc_to_int(value);
+    if (gc_has_tag(vm->mutator, value, TAG_FLOAT)) return *float_of(vm->mutator, value);
+    return number_to_double(number_of(vm, value));
 }
 
 static gc_value make_float(machine *vm, double real) {
@@ -56,6 +58,13 @@ static number divide_integers(machine *vm, opcode op, gc_value a, gc_value b) {
 }
 
 gc_value arithmetic(machine *vm, opcode op, gc_value a, gc_value b) {
+    if (op <= OP_MULTIPLY &&
+        (gc_has_tag(vm->mutator, a, TAG_FLOAT) || gc_has_tag(vm->mutator, b, TAG_FLOAT))) {
+        const double first = double_of(vm, a), second = double_of(vm, b);
+        return make_float(vm, op == OP_MULTIPLY   ? first * second
+                              : op >= OP_SUBTRACT ? first - second
+                                                  : first + second);
+    }
     const number x = number_of(vm, a), y = number_of(vm, b);
     switch (op) {
     case OP_ADD:
@@ -81,8 +90,7 @@ static bool is_exact_as_double(machine *vm, gc_value value) {
 ordering compare(machine *vm, gc_value a, gc_value b) {
     if (!is_exact_as_double(vm, a) || !is_exact_as_double(vm, b))
         return number_compare(number_of(vm, a), number_of(vm, b));
-    const double x = gc_is_int(a) ? (double)gc_to_int(a) : *float_of(vm->mutator, a);
-    const double y = gc_is_int(b) ? (double)gc_to_int(b) : *float_of(vm->mutator, b);
+    const double x = double_of(vm, a), y = double_of(vm, b);
     return ORDER_OF(x, y);
 }
 

@@ -20,6 +20,7 @@
        (list (modulo -7 2) (modulo 7 -2) (remainder -7 2) (quotient -7 2) (floor-quotient -7 2) (modulo -7. 2)) => (1 -1 -1 -3 -4 1.)
        (list (gcd) (gcd 12 -18) (lcm 4 6) (max 1 2. 3) (min 1 2) (- 0.) (abs -0.)) => (0 6 12 3. 1 -0. 0.)
        (list (= 9007199254740993 9007199254740992.) (< 1/3 .34) (< 1 2 2) (>= +nan.0 1) (eqv? 0. -0.) (eqv? 1 1.)) => (#f #t #f #f #f #f)
+       (list (+ 1 .5) (- 1 .5) (- .5 1) (* 1/2 3.) (/ 1 4.)) => (1.5 .5 -.5 1.5 .25)
        (/ 1 0) => (error "/: division by zero")
        (sqrt -1) => (error "sqrt: complex numbers are not supported")
        (log -1) => (error "complex numbers are not supported")

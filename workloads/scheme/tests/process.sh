@@ -43,6 +43,7 @@ expect_text left "$out"
 expect_error '3: car: expected a pair, but got: 5' '(define (f x)\r\n  (display x)\r\n  (car x))\r\n(f 5)'
 expect_error '2: length: expected a list, but got: 5' '(define (f x)\n  (length x))\n(for-each f (list 5))'
 expect_error '2: list-tail: expected a pair' '(define (f x)\n  (list-tail x 2))\n(for-each f (list 5))'
+expect_error '2: this is called, and is not a procedure: 5' '\n(call/cc 5)'
 expect_error '2: unbound variable: nowhere' '(list 1\n  nowhere)'
 expect_error '2: too hot: 99 "x"' '\n(guard (e (#f 0)) (error "too hot:" 99 "x"))'
 expect_error '2: uncaught exception: (1 1 1 ' "\n(raise '#0=(1 . #0#))"

@@ -20,7 +20,7 @@ while read -r name _ stress in_suite; do
     fi
     for collector in $collectors; do
         stalin_compare "$name" --collector "$collector"
-        stalin_compare "$name" --collector "$collector" --check --stress "$stress"
+        [ "$stress" = - ] || stalin_compare "$name" --collector "$collector" --check --stress "$stress"
     done
-    echo "$name: as Guile's on $(echo "$collectors" | wc -l) collectors, and with --check --stress $stress"
+    echo "$name: as Guile's on $(echo "$collectors" | wc -l) collectors (--check --stress: $stress)"
 done <table
