@@ -1,5 +1,6 @@
 /* What the interface promises about threads, a case for each promise. A broken one mostly shows as a hang. */
 #include "../support/client.h"
+#include "gc/parts/memory/poison.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -244,7 +245,8 @@ static void keep_a_fifth_of_the_budget(gc_mutator *mutator, gc_root *root) {
 }
 
 SUITE_CASE(threads_share_a_metered_budget, DEFAULT_SETTINGS) {
-    suite_only_if(suite_abilities().needs_frees);
+    /* AddressSanitizer's malloc takes the place of jemalloc's. */
+    suite_only_if(suite_abilities().needs_frees && !gc_is_poisoning());
     open_for(THREADS + 1, (gc_options){.heap_bytes = 8 * MIB, .meter_footprint = true});
     EXPECT(pthread_barrier_init(&all_have_arrived, NULL, THREADS) == 0);
     run_on_all(keep_a_fifth_of_the_budget);
