@@ -20,14 +20,13 @@ scheme_front = static_library(
 )
 scheme_deps = [declare_dependency(link_with: scheme_front), math_dep]
 
-# gcc would otherwise merge the handlers' jumps, which are predicted better apart.
 scheme_runtime = {
   'sources': files(
     'runtime/arithmetic.c', 'runtime/calls.c', 'runtime/constants.c', 'runtime/equality.c', 'runtime/failure.c',
     'runtime/interpreter.c', 'runtime/main.c', 'runtime/objects.c', 'runtime/ports.c', 'runtime/sequences.c',
     'runtime/stack.c', 'runtime/strings.c', 'runtime/system.c',
   ),
-  'c_args': ['-DGCLAB_MEASURED'] + cc.get_supported_arguments('-fno-gcse', '-fno-crossjumping', '-fno-tree-vectorize'),
+  'c_args': '-DGCLAB_MEASURED',
   'include_directories': top_include,
   'pic': false,
   'build_by_default': false,

@@ -1,4 +1,8 @@
 /* The loop. Every value that must outlive an allocation is in a register, which is a root. */
+#ifndef __clang__
+/* gcc would merge the handlers' jumps, which are predicted better apart. */
+#pragma GCC optimize("no-gcse", "no-crossjumping", "no-tree-vectorize")
+#endif
 #include "workloads/scheme/runtime/machine.h"
 
 #define GET(place) get(mutator, &frame[place])
@@ -63,6 +67,7 @@
 #define COMPARISON(name, relation, orders)                                                                   \
     TEST(name, IN_ORDER(C, relation, orders));                                                               \
     TEST(name##_IMMEDIATE, IN_ORDER(odd(IMMEDIATE), relation, orders))
+/* NOLINTBEGIN(bugprone-macro-parentheses): `sign` is an operator */
 #define ARITHMETIC(second, overflows, sign)                                                                  \
     do {                                                                                                     \
         x = B, y = (second);                                                                                 \
@@ -71,6 +76,7 @@
         real = *float_of(mutator, x) sign * float_of(mutator, y);                                            \
         goto float_result;                                                                                   \
     } while (0)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define DIVISION(result)                                                                                     \
     do {                                                                                                     \
         x = B, y = C;                                                                                        \
@@ -114,7 +120,7 @@ void interpret(machine *vm, uint16_t count) {
     static const void *const handlers[] = {OPCODES(HANDLER)};
     gc_mutator *const mutator = vm->mutator;
     gc_root *frame = vm->frame;
-    const instruction *pc = vm->pc, *entry = clause_for_arguments(vm, count);
+    const instruction *pc, *entry = clause_for_arguments(vm, count);
     ptrdiff_t calls_left = 0;
     gc_value x, y, made;
     intptr_t sum;

@@ -101,7 +101,7 @@ static void expand_values(item_list *body, scope *within) {
     for (size_t i = 0; i < body->count; i++) {
         item *each = &body->items[i];
         if (i == 0 || !each[-1].is_procedure)
-            for (size_t j = i; j < body->count && body->items[j].is_procedure; j++)
+            for (size_t j = i; j < body->count && body->items[j].variable && body->items[j].is_procedure; j++)
                 body->items[j].is_used_early = body->items[j].variable->uses > 0;
         each->value = each->variable ? expand_named(each->form, within, each->variable->name)
                                      : expand(each->form, within);

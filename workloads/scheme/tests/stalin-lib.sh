@@ -1,5 +1,6 @@
-# shellcheck shell=sh
-# For the tests and benchmarks that run the programs of Debian's stalin package. It follows lib.sh.
+# shellcheck shell=sh disable=SC2154
+# For the tests and benchmarks that run the programs of Debian's stalin package. It follows lib.sh,
+# which sets $out and $err.
 
 stalin=/usr/share/doc/stalin/benchmarks
 [ -d "$stalin" ] || skip "stalin's benchmarks are not installed"
@@ -18,9 +19,11 @@ stalin_text() {
 # own scripts do. It sets the count, by default the least, and prints a result that the program would drop.
 stalin_prepare() {
     case $1 in
-    dynamic) stalin_text dynamic-original.sc >dynamic-original.sc ;;
-    dfa) stalin_text train2000.cform >train2000.cform ;;
+    dynamic) input=dynamic-original.sc ;;
+    dfa) input=train2000.cform ;;
+    *) input= ;;
     esac
+    [ -z "$input" ] || { stalin_text "$input" >unpacked && mv unpacked "$input"; }
     stalin_text "$1.sc" | sed -E \
         -e '/;;; begin (Stalin|Scheme->C|Gambit-C|Bigloo|Chicken)/,/;;; end/d' \
         -e "s/^\(do \(\(i 0 \(\+ i 1\)\)\) \(\(>?= i [0-9]+\)\) (\(.*\))\)\$/(do ((i 1 (+ i 1))) ((= i ${2:-1}) (write \1)) \1)/" \
