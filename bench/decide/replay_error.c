@@ -1,15 +1,15 @@
 #include "bench/decide/replay_error.h"
 
 /* Nine in ten of the errors that were measured are smaller, rounded up to a multiple of 5%. */
-static const replay_error OF_EXACT_STORES = {.time = 0.15, .time_of_counting = 0.5, .pause = 0.3};
-static const replay_error OF_SCANNED_STORES = {.time = 0.15, .time_of_counting = 0.5, .pause = 0.3};
+static const replay_error OF_EXACT_TRACE = {.time = 0.15, .time_of_counting = 0.5, .pause = 0.3};
+static const replay_error OF_ANY_OTHER = {.time = 0.15, .time_of_counting = 0.5, .pause = 0.3};
 
 replay_error replay_error_of(const summary_workload *workload) {
     const run_record *run = workload->first;
     if (!run->trace_digest) return (replay_error){0};
-    const bool is_exact =
-        run->trace.has_pointers && !json_is_true(json_object_get(run->trace.description, "stores_scanned"));
-    return is_exact ? OF_EXACT_STORES : OF_SCANNED_STORES;
+    const bool is_exact = json_is_true(json_object_get(run->trace.description, "self_recorded")) &&
+                          !json_is_true(json_object_get(run->trace.description, "stores_scanned"));
+    return is_exact ? OF_EXACT_TRACE : OF_ANY_OTHER;
 }
 
 static bool counts_roots(const summary_cell *cell) {

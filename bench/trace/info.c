@@ -52,6 +52,7 @@ static void print_totals(const replay_facts *facts) {
     } else {
         ROW("stores", "%s", units_count(trace->stores).text);
     }
+    if (facts->root_writes > 0) ROW("writes to roots", "%s", units_count(facts->root_writes).text);
     if (trace->self_pointers > 0)
         ROW("self pointers", "%s of the stores point into their own object, and are no edges",
             units_count(trace->self_pointers).text);

@@ -16,7 +16,9 @@ static shadow_object *shadow_of(gc_value value) {
 
 void gc_recorded_root_added(gc_value object) {
     shadow_object *rooted = shadow_of(object);
-    if (rooted) rooted->roots++;
+    if (!rooted) return;
+    rooted->roots++;
+    now->root_writes++;
     shadow_stamp(graph, rooted);
 }
 
@@ -50,6 +52,7 @@ static shadow_object *add_birth(shadow_kind kind, gc_value object, gc_layout lay
     const size_t slots = layout.values + (size_t)__builtin_popcountll(layout.map);
     shadow_object *born = shadow_birth(graph, kind, object.bits, gc_layout_bytes(layout), slots);
     recording_require(born != NULL);
+    now->tagged_objects += layout.tag != 0;
     born->map = (uint32_t)layout.map;
     return born;
 }

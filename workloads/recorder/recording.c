@@ -17,6 +17,8 @@ enum {
     WATCHFUL_DIVISOR = 16,
     /* A window that has grown so many times too long ends without waiting for an allocation. */
     OVERDUE_FACTOR = 2,
+    /* Fewer would lengthen the trace, and more would bunch them in a replay. */
+    ROOT_WRITES_PER_EVENT = 512,
 };
 
 enum { STATUS_FAILED = 1, STATUS_REFUSED = 2 };
@@ -78,7 +80,16 @@ static void end_window(shadow_moment moment, size_t roots) {
     now->window_events = gc_min(gc_max(events, LEAST_WINDOW_EVENTS), MOST_WINDOW_EVENTS);
 }
 
+static void tell_root_writes(uint64_t least) {
+    while (now->root_writes >= least) {
+        const uint64_t count = gc_min(now->root_writes, TRACE_MAX_ROOT_WRITES);
+        recording_require(shadow_count_root_writes(&now->graph, count));
+        now->root_writes -= count;
+    }
+}
+
 void recording_after_allocation(gc_mutator *mutator) {
+    tell_root_writes(ROOT_WRITES_PER_EVENT);
     if (now->graph.held.count < now->window_events) return;
     if (now->ephemerons + now->finalizers > 0) gc_collect(mutator);
     end_window(SHADOW_AFTER_COLLECTION, recount_roots());
@@ -106,6 +117,8 @@ static void finish(void) {
     if (!now->heap) return;
     now->heap = NULL;
     static trace_origin origin = {.traits = TRACE_SELF_RECORDED};
+    if (now->tagged_objects > now->graph.newest / 2) origin.traits |= TRACE_TAGGED_OBJECTS;
+    tell_root_writes(1);
     const char *time_ns = getenv(RECORDER_TIME_VARIABLE);
     if (time_ns) origin.program_cpu_ns = strtoull(time_ns, NULL, 10) & INT64_MAX;
     char sentence[TRACE_WARNING_BYTES];
@@ -165,6 +178,7 @@ void gclab_heap_ends(gc_heap *heap) {
 
 static void mark(trace_event_kind kind) {
     if (!now->heap) return;
+    if (kind != TRACE_REQUEST_DONE) tell_root_writes(1);
     recording_require(shadow_mark(&now->graph, kind));
     recording_after_event();
 }

@@ -11,7 +11,8 @@ typedef struct recording {
     shadow graph;
     gc_heap *heap; /* null while nothing is being recorded */
     size_t window_events;
-    uint64_t ephemerons, finalizers;
+    uint64_t ephemerons, finalizers, tagged_objects;
+    uint64_t root_writes;  /* that the trace has not been told of */
     bool has_unseen_roots; /* the program wrote one past the interface */
 } recording;
 

@@ -44,6 +44,10 @@ bool shadow_mark(shadow *graph, trace_event_kind kind) {
     return hold(graph, (held_event){.kind = kind});
 }
 
+bool shadow_count_root_writes(shadow *graph, uint64_t count) {
+    return hold(graph, (held_event){.kind = TRACE_ROOT_WRITES, .size_or_slot = count});
+}
+
 /* `reached` has room for every object. */
 static void reach(shadow *graph, shadow_object *object) {
     if (!object || object->is_reached) return;
@@ -108,13 +112,13 @@ static bool flush(shadow *graph, outgoing *out) {
 
 static inline bool put(shadow *graph, outgoing *out, held_event held) {
     trace_event *event = &out->events[out->count++];
-    const bool is_birth = held.kind == TRACE_ALLOCATE;
+    const bool is_store = held.kind == TRACE_STORE;
     event->kind = held.kind;
     event->object = held.object;
-    event->size = is_birth ? held.size_or_slot : 0;
-    event->slots = is_birth ? held.slots_or_target : 0;
-    event->slot = is_birth ? 0 : held.size_or_slot;
-    event->target = is_birth ? TRACE_NULL : (trace_object)held.slots_or_target;
+    event->size = is_store ? 0 : held.size_or_slot;
+    event->slots = is_store ? 0 : held.slots_or_target;
+    event->slot = is_store ? held.size_or_slot : 0;
+    event->target = is_store ? (trace_object)held.slots_or_target : TRACE_NULL;
     return out->count < EVENTS_PER_WRITE || flush(graph, out);
 }
 
@@ -130,7 +134,8 @@ static bool write_window(shadow *graph) {
     size_t tick = 0;
     for (size_t i = 0; i < graph->held.count; i++) {
         const held_event event = graph->held.items[i];
-        if (event.kind != TRACE_STORE && !put_deaths(graph, &out, tick++)) return false;
+        const bool ticks = event.kind == TRACE_ALLOCATE || trace_is_mark(event.kind);
+        if (ticks && !put_deaths(graph, &out, tick++)) return false;
         if (!put(graph, &out, event)) return false;
     }
     return put_deaths(graph, &out, tick) && flush(graph, &out);

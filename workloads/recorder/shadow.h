@@ -74,6 +74,7 @@ static inline void shadow_stamp(const shadow *graph, shadow_object *object) {
 shadow_object *shadow_birth(shadow *graph, shadow_kind kind, uintptr_t address, size_t bytes, size_t slots);
 bool shadow_store(shadow *graph, shadow_object *source, size_t slot, shadow_object *target);
 bool shadow_mark(shadow *graph, trace_event_kind kind);
+bool shadow_count_root_writes(shadow *graph, uint64_t count);
 
 typedef enum shadow_moment {
     /* What has been unreachable only since the last birth may still be borrowed, and waits for the next

@@ -17,17 +17,18 @@ enum {
 };
 
 typedef enum replay_opcode {
-    REPLAY_NEW,        /* a = a new object of the layout in n, its payload written */
-    REPLAY_LOAD,       /* a = slot n of b */
-    REPLAY_STORE,      /* slot n of a = b */
-    REPLAY_INIT,       /* the same, where gc_init may do it */
-    REPLAY_STORE_NULL, /* slot n of a = null */
-    REPLAY_CLEAR,      /* a = null */
-    REPLAY_READ_CLEAR, /* the first byte of a's word n goes into the checksum; a = null */
-    REPLAY_SPILL,      /* heap register n = a */
-    REPLAY_RELOAD,     /* a = heap register n */
-    REPLAY_TAKE,       /* the same, and heap register n = null */
-    REPLAY_FREE,       /* the next n of the piece's frees have just become unreachable */
+    REPLAY_NEW,         /* a = a new object of the layout in n, its payload written */
+    REPLAY_LOAD,        /* a = slot n of b */
+    REPLAY_STORE,       /* slot n of a = b */
+    REPLAY_INIT,        /* the same, where gc_init may do it */
+    REPLAY_STORE_NULL,  /* slot n of a = null */
+    REPLAY_CLEAR,       /* a = null */
+    REPLAY_READ_CLEAR,  /* the first byte of a's word n goes into the checksum; a = null */
+    REPLAY_SPILL,       /* heap register n = a */
+    REPLAY_RELOAD,      /* a = heap register n */
+    REPLAY_TAKE,        /* the same, and heap register n = null */
+    REPLAY_FREE,        /* the next n of the piece's frees have just become unreachable */
+    REPLAY_WRITE_ROOTS, /* n times, a spare root = a, and then null */
     REPLAY_POLL,
     REPLAY_REQUEST, /* a request ends */
     REPLAY_END,     /* of the piece */

@@ -21,6 +21,7 @@ typedef struct replay_facts {
     uint64_t whole_allocations;  /* of the file; 0 in a prefix if the file was not read to its end */
     uint64_t region_allocations; /* likewise, but between the file's own marks of a region, if it has any */
     uint64_t own_requests;       /* that the traced program marked */
+    uint64_t root_writes;        /* of references, as far as the file counts them */
     uint64_t measured_allocations, measured_bytes, measured_operations;
     uint64_t skipped_allocations; /* of the start-up */
     uint64_t teardown_allocations, teardown_frees;

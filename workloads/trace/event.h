@@ -37,10 +37,14 @@ typedef enum trace_event_kind {
     TRACE_REQUEST_DONE = 5,
     TRACE_REGION_BEGINS = 6, /* all before the last of these is a start-up */
     TRACE_REGION_ENDS = 7,   /* all after the first one that follows it is a teardown */
+    /* From version 2 too: the program has written `size` references to roots since the last of these. */
+    TRACE_ROOT_WRITES = 8,
 } trace_event_kind;
 
+enum { TRACE_MAX_ROOT_WRITES = 1 << 20 };
+
 static inline bool trace_is_mark(trace_event_kind kind) {
-    return kind >= TRACE_REQUEST_DONE;
+    return kind >= TRACE_REQUEST_DONE && kind <= TRACE_REGION_ENDS;
 }
 
 /* A field that the kind does not use is zero. */
@@ -70,8 +74,10 @@ typedef enum trace_trait {
     /* From version 2. The program wrote the trace itself: an object's slots are the ones that a collector
      * scans, and the program's time is that of its marked region, outside pauses. */
     TRACE_SELF_RECORDED = 1 << 6,
+    TRACE_TAGGED_OBJECTS = 1 << 7, /* most have a tag, which takes a word where objects have no header */
+    TRACE_LATER_TRAITS = TRACE_SELF_RECORDED | TRACE_TAGGED_OBJECTS,
     TRACE_DECLARED_TRAITS =
-        TRACE_SCANNED_STORES | TRACE_GUESSED_LIFETIMES | TRACE_CUT_SHORT | TRACE_SELF_RECORDED,
+        TRACE_SCANNED_STORES | TRACE_GUESSED_LIFETIMES | TRACE_CUT_SHORT | TRACE_LATER_TRAITS,
 } trace_trait;
 typedef unsigned trace_traits;
 
@@ -97,7 +103,7 @@ typedef struct trace_marks {
 
 /* Of the events so far. A realloc is a free and then an allocation. */
 typedef struct trace_totals {
-    uint64_t events, allocations, allocated_bytes, frees, stores;
+    uint64_t events, allocations, allocated_bytes, frees, stores, root_writes;
     trace_marks marks;
     trace_traits traits;
     uint64_t digest; /* of the events alone, so the same in every format; shown as 16 hexadecimal digits */

@@ -109,8 +109,6 @@ static bool enter_root(trace_ledger *ledger, const trace_event *event, event_cel
 
 static bool enter_mark(trace_totals *totals, const trace_event *event, gc_error *error) {
     trace_marks *marks = &totals->marks;
-    if (event->kind > TRACE_REGION_ENDS)
-        return GC_FAIL(error, GC_ERROR_INPUT, "unknown kind of event %d", (int)event->kind);
     if (event->object != TRACE_NULL) return GC_FAIL(error, GC_ERROR_INPUT, "a mark names no object");
     if (event->kind == TRACE_REQUEST_DONE) {
         marks->requests++;
@@ -122,6 +120,16 @@ static bool enter_mark(trace_totals *totals, const trace_event *event, gc_error 
         marks->has_end = true;
         marks->allocations_to_end = totals->allocations;
     }
+    return true;
+}
+
+static bool enter_root_writes(trace_totals *totals, const trace_event *event, gc_error *error) {
+    if (event->kind != TRACE_ROOT_WRITES || event->object != TRACE_NULL)
+        return GC_FAIL(error, GC_ERROR_INPUT, "unknown kind of event %d", (int)event->kind);
+    if (event->size == 0 || event->size > TRACE_MAX_ROOT_WRITES)
+        return GC_FAIL(error, GC_ERROR_INPUT, "a count of writes to roots is from 1 to %d",
+                       TRACE_MAX_ROOT_WRITES);
+    totals->root_writes += event->size;
     return true;
 }
 
@@ -149,6 +157,9 @@ static inline bool enter(trace_ledger *ledger, const trace_event *event, event_c
         if (!enter_free(ledger, event, cells, error)) return false;
     } else if (trace_is_mark(event->kind)) {
         if (!enter_mark(&ledger->totals, event, error)) return false;
+    } else if (event->kind >= TRACE_ROOT_WRITES) {
+        next = digest_word(next, event->size);
+        if (!enter_root_writes(&ledger->totals, event, error)) return false;
     } else if (!enter_root(ledger, event, cells, error)) {
         return false;
     }

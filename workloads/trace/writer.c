@@ -96,11 +96,12 @@ bool trace_writer_finish(trace_writer *writer, const trace_origin *origin, gc_er
     if (!origin) origin = &unknown;
     const trace_marks *marks = &writer->ledger.totals.marks;
     if (writer->version < TRACE_VERSION_WITH_ORIGIN &&
-        (marks->requests || marks->beginnings || marks->has_end))
-        return GC_FAIL(error, GC_ERROR_INPUT, "cannot write %s: version %u has no marks", writer->name,
-                       writer->version);
+        (marks->requests || marks->beginnings || marks->has_end || writer->ledger.totals.root_writes))
+        return GC_FAIL(error, GC_ERROR_INPUT,
+                       "cannot write %s: version %u has no marks and no counts of writes to roots",
+                       writer->name, writer->version);
     if (writer->version < TRACE_VERSION_WITH_ORIGIN &&
-        (origin->program_cpu_ns || origin->warning_count || origin->traits & TRACE_SELF_RECORDED))
+        (origin->program_cpu_ns || origin->warning_count || origin->traits & TRACE_LATER_TRAITS))
         return GC_FAIL(error, GC_ERROR_INPUT, "cannot write %s: version %u has no place for its origin",
                        writer->name, writer->version);
     trace_totals *totals = &writer->ledger.totals;

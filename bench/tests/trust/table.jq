@@ -1,4 +1,4 @@
-# The errors of replays, from an array of {program, itself, exact, thinned}. Each of the last three has
+# The errors of replays, from an array of {program, itself, exact, thinned, noise}. Each of the last four has
 # `peak_live_bytes` and `points`, with a `collector`, its `time` and its `pause`. $counting names the collectors that
 # count every write to a root.
 
@@ -52,10 +52,11 @@ def detail:
   (["program", "collector", "itself", "exact", "thinned", "itself", "exact", "thinned"], (.[] | detail) | row($narrow)),
   "",
   (["program", "trace", "live", "order", "no tie", "loss", "time", "of counting", "pair", "with counting", "pause"],
-   (("exact", "thinned") as $kind | map(judged($kind)) | (.[] | [.] | figures(.[0].program)), figures("ALL"))
+   (("exact", "thinned") as $kind | map(judged($kind)) | (.[] | [.] | figures(.[0].program)), figures("ALL")),
+   (map(judged("noise")) | figures("ALL"))
    | row($wide)),
   "",
   "live: the error of the peak live size. order: the pairs of collectors that the replay puts in the program's order.",
   "no tie: the same, of the pairs that advise would not call a tie. loss: how much slower the replay's winner runs the",
   "program than the true one. The rest are errors, as median/90th percentile/largest: time, of program_time_ratio;",
-  "pair, of one collector's over another's; pause, of the longest."
+  "pair, of one collector's over another's; pause, of the longest. noise: the program's own next quickest runs."

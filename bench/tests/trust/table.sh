@@ -8,7 +8,8 @@ jq -n 'def run($live; $times; $pauses): {peak_live_bytes: $live, replay_error: {
         points: [["a", "b", "c", "counted"], $times, $pauses] | transpose
                 | map({collector: .[0], time: .[1], pause: .[2]})};
     {program: "app", itself: run(100; [1, 1.1, 2, 3]; [100, 200, 400, 0]),
-     exact: run(100; [1, 1.1, 2, 3]; [100, 200, 400, 0]), thinned: run(104; [1.1, 1, 2, 1.5]; [110, 100, 400, 5])}' >app.json
+     exact: run(100; [1, 1.1, 2, 3]; [100, 200, 400, 0]), noise: run(100; [1, 1.1, 2, 3]; []),
+     thinned: run(104; [1.1, 1, 2, 1.5]; [110, 100, 400, 5])}' >app.json
 expect_status 0 jq -rs --argjson counting '["counted"]' -f "$GCLAB_SOURCE/bench/tests/trust/table.jq" app.json
 tr -s ' ' <"$out" >table
 expect_text 'ALL exact 0% 100% 5/5 0% 0%/0%/0% 0%/0%/0% 0%/0%/0% 0%/0%/0% 0%/0%/0%' table

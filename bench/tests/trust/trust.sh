@@ -19,22 +19,29 @@ collectors=$(jq -r '[.collectors[] | select(.abilities | .reclaims_cycles and
     (.needs_frees or .outside_budget or .parallel or .concurrent | not)).name] | join(",")' "$list")
 counting=$(jq -c '[.collectors[] | select(.abilities | .counts_references and (.generational | not)).name]' "$list")
 
+# advise_on RANK: the advice on the quickest run of each collector and workload, or on the next quickest. The
+# program's time is that of its quickest runs.
+advise_on() {
+    mkdir -p ranked
+    jq -sc --argjson rank "$1" 'map(select(.pass == "timing" and .status == "ok"))
+        | (map(select(.trace_digest | not) | .cpu_ns - .pause_total_ns) | min) as $own_ns
+        | group_by([.workload, .collector])[] | sort_by(.cpu_ns)[$rank] | .pauses.file = null | .repeat = 0
+        | if .trace_digest then .trace.description.program_cpu_ns = $own_ns else . end' \
+        "$results/runs.jsonl" >ranked/runs.jsonl
+    gclab advise ranked --json 2>/dev/null
+}
+
 for program in "$@"; do
-    [ -f "$kept/$program.exact" ] || gclab record "scheme-$program" -o "$kept/$program.exact" >/dev/null
+    [ -f "$kept/$program.exact" ] || gclab record "scheme-$program" -o "$kept/$program.exact"
     [ -f "$kept/$program.thinned" ] ||
         gclab trace convert "$kept/$program.exact" --thin-stores -o "$kept/$program.thinned"
     results=$kept/$program.results
     rm -rf "$results"
     expect_status 0 gclab compare "scheme-$program" "$kept/$program.exact" "$kept/$program.thinned" \
         --collectors "$collectors" --heap "${HEAP:-3x}" --repeats "${REPEATS:-3}" --cache off --out "$results"
-    expect_status 0 gclab advise "$results" --json
-    jq --arg program "$program" --slurpfile runs "$results/runs.jsonl" '{$program} + (.workloads | map(
-        .workload as $name | first($runs[] | select(.workload == $name)) as $run
-        | {key: (if $run.trace_digest then $name | split(".")[-1] else "itself" end),
-           value: {peak_live_bytes: $run.peak_live_bytes, stores: $run.trace.description.stores, replay_error,
-                   points: [.best, .runners_up[] | {collector, time: .program_time_ratio,
-                                                    pause: .filtered_max_pause_ns, cpu_ns}]}})
-        | from_entries)' "$out" >"$kept/$program.json"
+    { gclab advise "$results" --json 2>/dev/null && advise_on 0 && advise_on 1; } >advice
+    jq -s --arg program "$program" --slurpfile runs "$results/runs.jsonl" \
+        -f "$GCLAB_SOURCE/bench/tests/trust/figures.jq" advice >"$kept/$program.json"
 done
 
 jq -rs --argjson counting "$counting" -f "$GCLAB_SOURCE/bench/tests/trust/table.jq" "$kept"/*.json

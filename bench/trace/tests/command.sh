@@ -48,9 +48,11 @@ expect_status 0 gclab trace info lab
 expect_text 'no pointers' "$out"
 
 # Marks pass through both forms.
-printf 'gclab-trace 2\nregion-begins\nalloc 1 8\nrequest-done\nregion-ends\nnote self-recorded\n' >marked.txt
+printf 'gclab-trace 2\nregion-begins\nalloc 1 8\nroot-writes 700\nrequest-done\nregion-ends\nnote self-recorded\nnote tagged-objects\n' >marked.txt
 gclab trace convert marked.txt -o marked
 gclab trace convert marked -o - | cmp - marked.txt
+printf 'gclab-trace 2\nroot-writes 0\n' >uncounted.txt
+expect_refusal 'from 1 to' gclab trace info uncounted.txt
 
 # A scan sees the last value of a slot, as early as it can have been stored, and not one that changed back. The
 # object of 1 MiB brings one on.

@@ -33,9 +33,17 @@ expect_status 0 gclab record app.c -o app.trace
 expect_status 0 gclab trace info app.trace --json
 expect_json '.allocations == 60100 and .stores == 60096 and .frees == 60000 and .replay_peak_live_bytes == 480000
     and .self_recorded and (.stores_scanned | not) and .capture_warnings == [] and .program_cpu_ns > 0
-    and .own_requests == 601 and .measured_allocations == 60000'
+    and .own_requests == 601 and .measured_allocations == 60000 and .root_writes == 120200'
 expect_status 0 gclab run generational app.trace --check --json
 expect_json '.requests == 600 and .end_live_objects == 100'
+
+# A replay makes up the writes to roots that counting would have paid for.
+if has_collector refcount-backup; then
+    expect_status 0 gclab run refcount-backup app.c --json
+    cp "$out" itself.json
+    expect_status 0 gclab run refcount-backup app.trace --json
+    expect_json "(.work.count_updates / $(jq .work.count_updates itself.json) - 1 | fabs) < 0.02"
+fi
 
 cp app.trace before
 expect_refusal 'several mutators' gclab record app.c -o app.trace -- threads
@@ -44,7 +52,7 @@ cmp app.trace before
 expect_refusal 'same file' gclab record app.c -o app.c
 expect_refusal 'gclab capture' gclab record splay -o splay.trace
 expect_refusal '-o FILE' gclab record app.c
-expect_equal "$(echo ./*)" './app.c ./app.trace ./before'
+expect_equal "$(echo ./*.trace*)" ./app.trace
 
 # The peak of a replay is the program's, within the error of the search for that.
 expect_status 0 gclab record scheme-spreadsheet:size=40 -o sheet.trace

@@ -73,7 +73,7 @@ static void record(subject_habits habits) {
 
     gc_error error;
     if (!replay_compile_into(path, NULL, REPLAY_NO_OUTPUT, &facts, &error)) fail_msg("%s", error.message);
-    assert_true(facts.trace.self_recorded);
+    assert_int_equal(facts.trace.origin.traits, TRACE_SELF_RECORDED | TRACE_TAGGED_OBJECTS);
     assert_int_equal(facts.trace.origin.program_cpu_ns, 1234);
     assert_int_equal(facts.trace.allocations, truth->objects);
     assert_int_equal(facts.own_requests, truth->requests);

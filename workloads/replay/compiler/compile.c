@@ -74,6 +74,7 @@ static bool read_history(history *past, const char *path, const gc_settings *set
     facts->whole_allocations = facts->is_prefix ? 0 : past->births;
     facts->region_allocations = facts->is_prefix ? 0 : trace_region_allocations(&source.totals);
     facts->own_requests = source.totals.marks.requests;
+    facts->root_writes = source.totals.root_writes;
     *marks = source.totals.marks;
     facts->trace.deaths_computed =
         (source.totals.traits & (TRACE_HAS_ROOTS | TRACE_HAS_FREES)) == TRACE_HAS_ROOTS;

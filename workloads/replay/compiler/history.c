@@ -129,6 +129,8 @@ GC_INLINE void add_event(history *past, const trace_event *event) {
         add_death(past, event->object_cell);
     else if (trace_is_mark(event->kind))
         spool_put(&past->events, step_make(EVENT_MARK, event->kind, 0, 0));
+    else if (event->kind == TRACE_ROOT_WRITES)
+        spool_put(&past->events, step_make(EVENT_ROOT_WRITES, event->size, 0, 0));
     else if (past->deaths == 0)
         spool_put(&past->events, step_make(event->kind == TRACE_ROOT_ADD ? EVENT_ROOT_ADD : EVENT_ROOT_DROP,
                                            0, event->object_cell, 0));
@@ -159,7 +161,8 @@ bool history_read_backward(history *past, spool *events) {
             if (step_kind(event) == EVENT_STORE)
                 add_store(past, event.object, step_number(event), event.other);
             if (step_kind(event) == EVENT_DEATH) add_death(past, event.object);
-            if (step_kind(event) == EVENT_MARK) spool_put(&past->events, event);
+            if (step_kind(event) == EVENT_MARK || step_kind(event) == EVENT_ROOT_WRITES)
+                spool_put(&past->events, event);
         }
     return !past->job->failed;
 }

@@ -13,7 +13,8 @@ typedef enum event_kind {
     EVENT_BIRTH, /* of `object`, with the number as its size */
     EVENT_STORE, /* of `other` into that word of `object` */
     EVENT_DEATH,
-    EVENT_MARK, /* the number is its trace_event_kind */
+    EVENT_MARK,        /* the number is its trace_event_kind */
+    EVENT_ROOT_WRITES, /* the number is how many */
     /* These matter only in a trace with no frees. */
     EVENT_ROOT_ADD,
     EVENT_ROOT_DROP,

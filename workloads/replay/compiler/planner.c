@@ -146,6 +146,8 @@ static void play_block(player *p, const step *events, size_t count) {
             play_death(p, event.object);
         else if (step_kind(event) == EVENT_MARK)
             play_mark(p, (trace_event_kind)step_number(event));
+        else if (step_kind(event) == EVENT_ROOT_WRITES && !p->in_startup)
+            spool_put(p->plan, step_make(PLAN_ROOT_WRITES, step_number(event), 0, 0));
     }
 }
 

@@ -13,8 +13,9 @@ typedef enum plan_kind {
     PLAN_LOAD,  /* `object` comes into a register from that slot of `other` */
     PLAN_HOLD,  /* `object` stays in its register up to here */
     PLAN_POLL,
-    PLAN_REQUEST, /* one of the program's own ends */
-    PLAN_ENTRY,   /* `object` is the entry of the death before, which is otherwise the same as its cell */
+    PLAN_ROOT_WRITES, /* the program made so many of late */
+    PLAN_REQUEST,     /* one of the program's own ends */
+    PLAN_ENTRY,       /* `object` is the entry of the death before, which is otherwise the same as its cell */
     PLAN_REGION_BEGINS,
     PLAN_REGION_ENDS,
 

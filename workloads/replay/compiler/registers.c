@@ -37,6 +37,8 @@ typedef struct encoder {
 
     replay_phase phase;
     bool has_own_requests;
+    uint64_t own_root_writes; /* since the last count of the program's */
+    uint32_t owed_root_writes;
     replay_word *code, *code_end; /* of the piece so far */
     ARRAY(replay_entry) frees;    /* likewise, but last first */
     uint32_t batch_deaths;
@@ -148,6 +150,7 @@ GC_INLINE uint8_t define(encoder *e, trace_cell object) {
     e->seats[object].root = 0;
     e->seats[object].heap = 0;
     e->held_objects--;
+    e->own_root_writes++;
     return root;
 }
 
@@ -155,8 +158,17 @@ static void vacate(encoder *e, uint8_t root) {
     e->vacant_roots[e->vacant_root_count++] = root;
 }
 
+/* What births and loads write is set against the program's count, and the rest is made up at a birth. */
+static void owe_root_writes(encoder *e, uint64_t count) {
+    const uint64_t owed = e->owed_root_writes + (count > e->own_root_writes ? count - e->own_root_writes : 0);
+    e->owed_root_writes = owed < UINT32_MAX ? (uint32_t)owed : UINT32_MAX;
+    e->own_root_writes = 0;
+}
+
 static void encode_birth(encoder *e, trace_cell object, gc_layout layout) {
     const uint8_t root = define(e, object);
+    if (e->owed_root_writes > 0) emit(e, REPLAY_WRITE_ROOTS, root, e->owed_root_writes);
+    e->owed_root_writes = 0;
     emit_new(e, root, layout);
     vacate(e, root);
     e->live_bytes -= gc_layout_standard_bytes(layout);
@@ -268,7 +280,7 @@ static void finish_phase(encoder *e) {
         facts->measured_bytes = e->born_bytes;
     }
     facts->operations = e->operations;
-    e->born_bytes = e->request_ends_at = 0;
+    e->born_bytes = e->request_ends_at = e->owed_root_writes = 0;
 }
 
 GC_INLINE void encode_step(encoder *e, step s) {
@@ -297,6 +309,8 @@ GC_INLINE void encode_step(encoder *e, step s) {
         use(e, s.object, NO_CELL);
     else if (kind == PLAN_ENTRY)
         e->own_entry = s.object;
+    else if (kind == PLAN_ROOT_WRITES)
+        owe_root_writes(e, step_number(s));
     else if (kind == PLAN_REQUEST)
         encode_own_request(e);
     else

@@ -90,6 +90,7 @@ json_t *replay_facts_json(const replay_facts *facts) {
         {"end_live_objects", count_json(trace->end_live_objects)},
         {"end_live_bytes", count_json(trace->end_live_bytes)},
         {"stores", count_json(trace->stores)},
+        {"root_writes", count_json(facts->root_writes)},
         {"self_pointers", count_json(trace->self_pointers)},
         {"added_stores", count_json(facts->added_stores)},
         {"operations", count_json(facts->operations)},

@@ -13,6 +13,8 @@ enum { SHORT_PAYLOAD_BYTES = 64, CODE_PREFETCH_BYTES = 512 };
 /* What is used too seldom to deserve a place among the interpreter's locals. */
 typedef struct ledger {
     uint64_t births;
+    bool counts_roots;
+    uint8_t tag;         /* of every object of the trace */
     gc_value *addresses; /* the vacant ones form a list */
     uintptr_t vacant_entry, last_entry;
     const replay_entry *next_free;
@@ -44,10 +46,10 @@ static bool make_heap_registers(workload_run *run, ledger *book, gc_root *roots,
     gc_mutator *m = run->mutator;
     if (chunks > 0 && !new_register_array(run, book, &roots[REPLAY_DIRECTORY], chunks)) return false;
     for (size_t i = 0; i < chunks; i++) {
-        if (!new_register_array(run, book, &roots[REPLAY_NEW_CHUNK], REPLAY_CHUNK_REGISTERS)) return false;
-        gc_store(m, gc_root_get(m, &roots[REPLAY_DIRECTORY]), i, gc_root_get(m, &roots[REPLAY_NEW_CHUNK]));
+        if (!new_register_array(run, book, &roots[REPLAY_SPARE], REPLAY_CHUNK_REGISTERS)) return false;
+        gc_store(m, gc_root_get(m, &roots[REPLAY_DIRECTORY]), i, gc_root_get(m, &roots[REPLAY_SPARE]));
     }
-    gc_root_set(m, &roots[REPLAY_NEW_CHUNK], gc_null());
+    gc_root_set(m, &roots[REPLAY_SPARE], gc_null());
     return true;
 }
 
@@ -87,6 +89,7 @@ GC_INLINE void write_payload(char *payload, uint8_t byte, size_t bytes) {
 }
 
 GC_INLINE bool make_object(workload_run *run, ledger *book, gc_root *root, gc_layout layout) {
+    layout = gc_tagged(layout, book->tag);
     const gc_value object = workload_new(run, root, layout);
     if (gc_is_null(object)) return false;
     book->births++;
@@ -125,6 +128,14 @@ GC_INLINE void run_rare_operation(workload_run *run, ledger *book, gc_root *root
     }
     case REPLAY_FREE:
         if (gc_needs_frees()) free_batch(m, book, n);
+        break;
+    case REPLAY_WRITE_ROOTS:
+        /* Only counting pays for these, and the loop must cost the others nothing. */
+        for (uint32_t i = book->counts_roots ? n : 0; i > 0; i--) {
+            gc_root_set(m, &roots[REPLAY_SPARE], gc_root_get(m, a));
+            __asm__ volatile("" : : : "memory");
+            gc_root_set(m, &roots[REPLAY_SPARE], gc_null());
+        }
         break;
     case REPLAY_POLL:
         gc_poll(m);
@@ -218,7 +229,11 @@ static workload_outcome run_pieces(workload_run *run, ledger *book, gc_root *roo
 static workload_outcome replay_run(workload_run *run) {
     const replay_program *program = run->input->program;
     gc_root roots[REPLAY_ROOT_COUNT];
-    ledger book = {.addresses = program->addresses, .audit.roots = roots};
+    const gc_abilities *can = &gc_this_collector()->abilities;
+    ledger book = {.counts_roots = can->counts_references && !can->generational,
+                   .tag = (program->header.facts.trace.origin.traits & TRACE_TAGGED_OBJECTS) != 0,
+                   .addresses = program->addresses,
+                   .audit.roots = roots};
     if (IS_AUDITED(run)) {
         if (!replay_model_open(&book.audit.model, &program->header)) {
             gc_error_set(&run->fault, GC_ERROR_MEMORY,

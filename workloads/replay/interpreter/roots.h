@@ -6,8 +6,8 @@
 
 #include <gclab/gc.h>
 
-/* After the root registers come the array of the chunks of heap registers, and a root to build them in. */
-enum { REPLAY_DIRECTORY = REPLAY_ROOT_REGISTERS, REPLAY_NEW_CHUNK, REPLAY_ROOT_COUNT };
+/* After the root registers come the array of the chunks of heap registers, and a spare root. */
+enum { REPLAY_DIRECTORY = REPLAY_ROOT_REGISTERS, REPLAY_SPARE, REPLAY_ROOT_COUNT };
 
 GC_INLINE gc_value replay_chunk_of(gc_mutator *m, const gc_root *roots, uint32_t heap_register) {
     return gc_load(m, gc_root_get(m, &roots[REPLAY_DIRECTORY]), heap_register / REPLAY_CHUNK_REGISTERS);

@@ -36,6 +36,7 @@ enum {
     CODE_NEW_THREAD = 1 << 3,
     CODE_OWN_SLOTS = 1 << 4,   /* of an allocation */
     CODE_NULL_TARGET = 1 << 4, /* of a store */
+    CODE_ROOT_WRITES = 1 << 4, /* with the kind of a root that is added */
     CODE_FAR_OBJECT = 1 << 5,
     CODE_FAR_TARGET = 1 << 6,
     CODE_FAR_SLOT = 1 << 7,

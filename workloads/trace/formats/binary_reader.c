@@ -114,7 +114,7 @@ static bool read_trailer(const binary *file, trace_source *source) {
     if (source->skimming) totals->digest = digest;
     if (events != totals->events || digest != totals->digest)
         return corrupt(source, "its checksum does not match its events");
-    if (traits & ~(uint64_t)TRACE_DECLARED_TRAITS || (traits & TRACE_SELF_RECORDED && !file->may_have_marks))
+    if (traits & ~(uint64_t)TRACE_DECLARED_TRAITS || (traits & TRACE_LATER_TRAITS && !file->may_have_marks))
         return corrupt(source, "it has an unknown note");
     if (source->own_version >= TRACE_VERSION_WITH_ORIGIN && !read_origin(file, source)) return false;
     if (source->ended) return true;
@@ -190,6 +190,11 @@ static inline const char *decode(binary *file, unsigned code, trace_object *newe
         event->slots = event->size / TRACE_WORD_BYTES;
         return !(code & CODE_OWN_SLOTS) || take_number(sizes, &event->slots) ? NULL
                                                                              : "an allocation has no size";
+    }
+    if (event->kind == TRACE_ROOT_ADD && code & CODE_ROOT_WRITES && file->may_have_marks) {
+        event->kind = TRACE_ROOT_WRITES;
+        return take_number(&file->columns[COLUMN_ROOTS], &event->size) ? NULL
+                                                                       : "writes to roots have no count";
     }
     if (trace_is_mark(event->kind)) return file->may_have_marks ? NULL : "an event is of no known kind";
     return take_object(file, binary_object_column(event->kind), code & CODE_FAR_OBJECT, *newest,

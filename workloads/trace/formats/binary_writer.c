@@ -106,7 +106,8 @@ static inline unsigned put_object(binary_writer *writer, binary_column which, tr
 
 static void put_event(binary_writer *writer, const trace_event *event) {
     column *columns = writer->columns;
-    unsigned code = event->kind;
+    unsigned code =
+        event->kind == TRACE_ROOT_WRITES ? (unsigned)TRACE_ROOT_ADD | CODE_ROOT_WRITES : event->kind;
     if (event->thread != writer->thread) {
         code |= CODE_NEW_THREAD;
         writer->thread = event->thread;
@@ -119,6 +120,8 @@ static void put_event(binary_writer *writer, const trace_event *event) {
             code |= CODE_OWN_SLOTS;
             put_number(&columns[COLUMN_SIZES].end, event->slots);
         }
+    } else if (event->kind == TRACE_ROOT_WRITES) {
+        put_number(&columns[COLUMN_ROOTS].end, event->size);
     } else if (!trace_is_mark(event->kind)) {
         code |= put_object(writer, binary_object_column(event->kind), event->object, CODE_FAR_OBJECT);
     }

@@ -16,16 +16,16 @@ static const char *const verbs[] = {
     [TRACE_REQUEST_DONE] = "request-done",
     [TRACE_REGION_BEGINS] = "region-begins",
     [TRACE_REGION_ENDS] = "region-ends",
+    [TRACE_ROOT_WRITES] = "root-writes",
 };
 
 static const struct {
     const char *word;
     trace_trait trait;
 } notes[] = {
-    {"scanned-stores", TRACE_SCANNED_STORES},
-    {"guessed-lifetimes", TRACE_GUESSED_LIFETIMES},
-    {"cut-short", TRACE_CUT_SHORT},
-    {"self-recorded", TRACE_SELF_RECORDED},
+    {"scanned-stores", TRACE_SCANNED_STORES}, {"guessed-lifetimes", TRACE_GUESSED_LIFETIMES},
+    {"cut-short", TRACE_CUT_SHORT},           {"self-recorded", TRACE_SELF_RECORDED},
+    {"tagged-objects", TRACE_TAGGED_OBJECTS},
 };
 
 void trace_text_write_header(FILE *file, unsigned version) {
@@ -36,6 +36,8 @@ void trace_text_write_event(FILE *file, const trace_event *event, uint32_t threa
     if (event->thread != thread) fprintf(file, "thread %" PRIu32 "\n", event->thread);
     if (trace_is_mark(event->kind))
         fputs(verbs[event->kind], file);
+    else if (event->kind == TRACE_ROOT_WRITES)
+        fprintf(file, "%s %" PRIu64, verbs[event->kind], event->size);
     else
         fprintf(file, "%s %" PRIu32, verbs[event->kind], event->object);
     if (event->kind == TRACE_ALLOCATE) {
@@ -135,12 +137,13 @@ static bool read_note(trace_source *source, cursor *line) {
     if (cursor_word(line, "program-cpu-ns")) return read_cpu_time(source, line);
     for (size_t i = 0; i < sizeof notes / sizeof *notes; i++) {
         if (!cursor_word(line, notes[i].word)) continue;
-        if (notes[i].trait == TRACE_SELF_RECORDED && !allows_origin(source)) return false;
+        if (notes[i].trait & TRACE_LATER_TRAITS && !allows_origin(source)) return false;
         source->ledger.totals.traits |= notes[i].trait;
         return cursor_done(line) || source_malformed(source, line, "the end of the line");
     }
-    return source_malformed(source, line,
-                            "scanned-stores, guessed-lifetimes, cut-short, self-recorded or program-cpu-ns");
+    return source_malformed(
+        source, line,
+        "scanned-stores, guessed-lifetimes, cut-short, self-recorded, tagged-objects or program-cpu-ns");
 }
 
 static trace_object counted_object(const text *file, uint64_t id) {
@@ -242,6 +245,15 @@ static bool read_mark(trace_source *source, trace_event_kind kind, cursor *line)
                              : source_malformed(source, line, "the end of the line");
 }
 
+static bool read_root_writes(trace_source *source, cursor *line) {
+    uint64_t count;
+    if (!allows_origin(source)) return false;
+    if (!take_field(line, &count) || !cursor_done(line)) return source_malformed(source, line, "a count");
+    if (!source_emit(source, TRACE_ROOT_WRITES, TRACE_NULL)) return false;
+    array_last(&source->queue).size = count;
+    return true;
+}
+
 static bool read_line(void *state, trace_source *source, cursor *line) {
     text *file = state;
     if (*line->at == 'w' && file->past_header && cursor_word(line, "warning"))
@@ -257,11 +269,12 @@ static bool read_line(void *state, trace_source *source, cursor *line) {
     for (trace_event_kind kind = TRACE_ALLOCATE; kind <= TRACE_REGION_ENDS; kind++)
         if (*line->at == *verbs[kind] && cursor_word(line, verbs[kind]))
             return trace_is_mark(kind) ? read_mark(source, kind, line) : read_event(file, source, kind, line);
+    if (cursor_word(line, verbs[TRACE_ROOT_WRITES])) return read_root_writes(source, line);
     if (cursor_word(line, "note")) return read_note(source, line);
     if (cursor_contains(line, TEXT_MAGIC " ")) return source_joined(source);
     if (!cursor_word(line, "thread"))
-        return source_malformed(source, line,
-                                "alloc, store, free, root, drop, thread, note, warning or a mark");
+        return source_malformed(
+            source, line, "alloc, store, free, root, drop, thread, note, warning, root-writes or a mark");
     uint64_t thread;
     if (!take_field(line, &thread) || !cursor_done(line))
         return source_malformed(source, line, "a thread's number");
