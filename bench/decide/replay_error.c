@@ -1,8 +1,9 @@
 #include "bench/decide/replay_error.h"
 
-/* Nine in ten of the errors that were measured are smaller, rounded up to a multiple of 5%. */
-static const replay_error OF_EXACT_TRACE = {.time = 0.15, .time_of_counting = 0.5, .pause = 0.3};
-static const replay_error OF_ANY_OTHER = {.time = 0.15, .time_of_counting = 0.5, .pause = 0.3};
+/* The 90th percentiles of the errors that were measured, to the nearest 5%. For times, that of the program's
+ * own noise is taken out in quadrature, since a tie allows for noise apart. */
+static const replay_error OF_EXACT_TRACE = {.time = 0.2, .time_of_counting = 0.2, .pause = 0.45};
+static const replay_error OF_ANY_OTHER = {.time = 0.2, .time_of_counting = 0.5, .pause = 0.5};
 
 replay_error replay_error_of(const summary_workload *workload) {
     const run_record *run = workload->first;
