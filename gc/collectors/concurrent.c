@@ -79,13 +79,16 @@ static void step(gc_heap *heap) {
     end_pause(self);
 }
 
+static bool may_be_due(const concurrent *self) {
+    return self->credit_bytes < 0 || gc_background_ran_dry(&self->cycle.background);
+}
+
 static void step_if_due(concurrent *self) {
     gc_cycle *cycle = &self->cycle;
-    if (cycle->phase == GC_CYCLE_IDLE && self->credit_bytes < 0) {
+    if (!may_be_due(self)) return;
+    if (cycle->phase == GC_CYCLE_IDLE) {
         self->credit_bytes = (ptrdiff_t)gc_pacer_idle_credit(&cycle->pacer);
         if (self->credit_bytes > 0) return;
-    } else if (self->credit_bytes >= 0 && !gc_background_ran_dry(&cycle->background)) {
-        return;
     }
     begin_step(self);
     self->uses_thread = true;
@@ -180,10 +183,17 @@ static gc_object *allocate(gc_mutator *mutator, gc_layout layout) {
     return GC_LIKELY(object) ? object : allocate_in_need(self, mutator, layout);
 }
 
-GC_OUT_OF_LINE static gc_object *allocate_with_lock(gc_mutator *mutator, size_t bytes) {
-    gc_heap_lock(gc_heap_of(mutator), &mutator->base);
-    gc_object *object = allocate(mutator, gc_blob(bytes - GC_WORD_BYTES));
-    gc_heap_unlock(gc_heap_of(mutator));
+/* A lone mutator shares the blocks at hand with nobody, and taking a lock waits for all its recent stores. */
+GC_OUT_OF_LINE static gc_object *allocate_from_next_block(gc_mutator *mutator, size_t bytes) {
+    gc_heap *heap = gc_heap_of(mutator);
+    concurrent *self = (concurrent *)heap;
+    const gc_layout layout = gc_blob(bytes - GC_WORD_BYTES);
+    const bool needs_no_lock = heap->options.max_mutators == 1 && !may_be_due(self);
+    gc_object *object = needs_no_lock ? try_allocate(self, mutator, layout, GC_CELLS_AT_HAND) : NULL;
+    if (object) return object;
+    gc_heap_lock(heap, &mutator->base);
+    object = allocate(mutator, layout);
+    gc_heap_unlock(heap);
     return object;
 }
 
@@ -193,7 +203,7 @@ gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
     gc_object *object = gc_background_ran_dry(&cycle->background)
                             ? NULL
                             : gc_cell_space_allocate_held(&cycle->base.cells, &mutator->cells, bytes);
-    return GC_LIKELY(object) ? object : allocate_with_lock(mutator, bytes);
+    return GC_LIKELY(object) ? object : allocate_from_next_block(mutator, bytes);
 }
 
 static bool start(gc_heap *heap) {
