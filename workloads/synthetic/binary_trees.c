@@ -2,6 +2,8 @@
 #define TREE_DATA_BYTES 0
 #include "workloads/synthetic/tree_share.h"
 
+#include <stdatomic.h>
+
 enum { DEPTH, THREADS };
 
 static const gc_setting SETTINGS[] = {
@@ -17,71 +19,82 @@ static uint64_t trees_at(unsigned passing, unsigned depth) {
     return UINT64_C(1) << (depth - passing + FIRST_DEPTH);
 }
 
-GC_INLINE void add_nodes(forest *trees, uint64_t nodes) {
-    workload_run *run = trees->requests.run;
-    run->checksum = checksum_add(run->checksum, nodes);
-}
+/* The nodes that all threads have walked. */
+typedef struct findings {
+    _Atomic uint64_t first, kept;
+    _Atomic uint64_t passing[MAX_DEPTH + 1]; /* in all trees of that depth */
+} findings;
 
-static OWN_C_FRAME bool pass_tree(forest *trees, gc_root *tree, unsigned depth) {
+static OWN_C_FRAME bool pass_tree(forest *trees, gc_root *tree, unsigned depth, uint64_t *nodes) {
     if (!tree_bottom_up(trees, tree, depth)) return false;
     tree_built(trees, depth);
-    add_nodes(trees, tree_walk(trees, gc_root_get(trees->mutator, tree), depth));
+    *nodes += tree_walk(trees, gc_root_get(trees->mutator, tree), depth);
     tree_drop(trees->mutator, tree);
     return true;
 }
 
-static OWN_C_FRAME bool pass_share(forest *trees, gc_root *tree, unsigned depth) {
+static OWN_C_FRAME bool pass_share(forest *trees, gc_root *tree, unsigned depth, uint64_t *nodes) {
     if (!tree_build_share(trees, tree, depth, tree_bottom_up)) return false;
-    add_nodes(trees, tree_walk_share(trees, tree, depth));
+    *nodes += tree_walk_share(trees, tree, depth);
     tree_drop_share(trees->mutator, tree);
     return true;
 }
 
 static bool pass_trees(forest *trees, gc_root *tree, unsigned passing, unsigned depth) {
     const workload_run *run = trees->requests.run;
+    uint64_t nodes = 0;
     if (trees_stay_whole(passing, depth, run->threads)) {
         for (uint64_t i = crew_part_of(trees_at(passing, depth), run->thread, run->threads).count; i > 0; i--)
-            if (!pass_tree(trees, tree, passing)) return false;
+            if (!pass_tree(trees, tree, passing, &nodes)) return false;
     } else {
         for (uint64_t i = trees_at(passing, depth); i > 0; i--)
-            if (!pass_share(trees, tree, passing)) return false;
+            if (!pass_share(trees, tree, passing, &nodes)) return false;
     }
+    findings *found = crew_shared(run);
+    found->passing[passing] += nodes;
     return crew_goes_on(run);
 }
 
 static bool work(workload_run *run, gc_root *roots) {
     const unsigned depth = tree_depth_setting(run->input, DEPTH);
+    findings *found = crew_shared(run);
     forest trees = forest_for(run);
-    if (!pass_share(&trees, &roots[PASSING_TREE], depth + 1)) return false;
+    uint64_t nodes = 0;
+    if (!pass_share(&trees, &roots[PASSING_TREE], depth + 1, &nodes)) return false;
+    found->first += nodes;
     if (!tree_build_share(&trees, &roots[KEPT_TREE], depth, tree_bottom_up)) return false;
     for (unsigned passing = FIRST_DEPTH; passing <= depth; passing += DEPTH_STEP)
         if (!pass_trees(&trees, &roots[PASSING_TREE], passing, depth)) return false;
-    add_nodes(&trees, tree_walk_share(&trees, &roots[KEPT_TREE], depth));
+    found->kept += tree_walk_share(&trees, &roots[KEPT_TREE], depth);
     return true;
 }
 
-static workload_outcome run_binary_trees(workload_run *run) {
-    return crew_run(run, (unsigned)setting_whole(run->input, THREADS), ROOTS, work, NULL);
+/* Of every tree's nodes in turn. What does not divide among the trees of a depth goes to the first. */
+static uint64_t checksum_of_findings(const findings *found, unsigned depth) {
+    uint64_t checksum = checksum_add(0, found->first);
+    for (unsigned passing = FIRST_DEPTH; passing <= depth; passing += DEPTH_STEP) {
+        const uint64_t trees = trees_at(passing, depth), nodes = found->passing[passing];
+        checksum = checksum_add(checksum, nodes / trees + nodes % trees);
+        for (uint64_t i = 1; i < trees; i++) checksum = checksum_add(checksum, nodes / trees);
+    }
+    return checksum_add(checksum, found->kept);
 }
 
-static uint64_t checksum_of_thread(unsigned depth, unsigned thread, unsigned threads) {
-    uint64_t checksum = checksum_add(0, tree_share_nodes(depth + 1, thread, threads));
-    for (unsigned passing = FIRST_DEPTH; passing <= depth; passing += DEPTH_STEP) {
-        const bool whole = trees_stay_whole(passing, depth, threads);
-        const uint64_t trees = trees_at(passing, depth);
-        const uint64_t nodes = whole ? tree_nodes(passing) : tree_share_nodes(passing, thread, threads);
-        for (uint64_t i = whole ? crew_part_of(trees, thread, threads).count : trees; i > 0; i--)
-            checksum = checksum_add(checksum, nodes);
-    }
-    return checksum_add(checksum, tree_share_nodes(depth, thread, threads));
+static workload_outcome run_binary_trees(workload_run *run) {
+    findings found = {0};
+    const workload_outcome outcome =
+        crew_run(run, (unsigned)setting_whole(run->input, THREADS), ROOTS, work, &found);
+    if (outcome == WORKLOAD_OK)
+        run->checksum = checksum_of_findings(&found, tree_depth_setting(run->input, DEPTH));
+    return outcome;
 }
 
 static uint64_t expected_checksum(const workload_input *input) {
-    const unsigned threads = (unsigned)setting_whole(input, THREADS);
-    uint64_t checksum = 0;
-    for (unsigned thread = 0; thread < threads; thread++)
-        checksum += checksum_of_thread(tree_depth_setting(input, DEPTH), thread, threads);
-    return checksum;
+    const unsigned depth = tree_depth_setting(input, DEPTH);
+    findings whole = {.first = tree_nodes(depth + 1), .kept = tree_nodes(depth)};
+    for (unsigned passing = FIRST_DEPTH; passing <= depth; passing += DEPTH_STEP)
+        whole.passing[passing] = trees_at(passing, depth) * tree_nodes(passing);
+    return checksum_of_findings(&whole, depth);
 }
 
 static uint64_t peak_live_bytes(const workload_input *input) {

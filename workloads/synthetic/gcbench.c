@@ -3,6 +3,7 @@
 #define TREE_DATA_BYTES (2 * sizeof(int32_t))
 #include "workloads/synthetic/tree_share.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 enum { DEPTH, STRETCH, ARRAY, HOLES, THREADS };
@@ -30,6 +31,12 @@ typedef struct gcbench {
     tree_builder *bottom_up;
     tree_builder *populate; /* gives a leaf its descendants, top-down */
 } gcbench;
+
+/* What all threads find in the kept data. */
+typedef struct findings {
+    _Atomic uint64_t nodes;
+    uint64_t array_sum;
+} findings;
 
 typedef enum direction { TOP_DOWN, BOTTOM_UP } direction;
 
@@ -174,25 +181,24 @@ static bool work(workload_run *run, gc_root *roots) {
         for (direction way = TOP_DOWN; way <= BOTTOM_UP; way++)
             if (!pass_trees(&bench, way, passing, depth)) return false;
 
-    const uint64_t nodes = tree_walk_share(&bench.trees, &roots[KEPT_TREE], depth);
-    const uint64_t sum =
-        has_array ? sum_array(run, gc_root_get(run->mutator, &roots[KEPT_ARRAY]), length) : 0;
-    run->checksum = checksum_add(nodes, sum);
+    findings *found = crew_shared(run);
+    found->nodes += tree_walk_share(&bench.trees, &roots[KEPT_TREE], depth);
+    if (has_array) found->array_sum = sum_array(run, gc_root_get(run->mutator, &roots[KEPT_ARRAY]), length);
     return true;
 }
 
 static workload_outcome run_gcbench(workload_run *run) {
-    return crew_run(run, (unsigned)setting_whole(run->input, THREADS), ROOTS, work, NULL);
+    findings found = {0};
+    const workload_outcome outcome =
+        crew_run(run, (unsigned)setting_whole(run->input, THREADS), ROOTS, work, &found);
+    if (outcome == WORKLOAD_OK) run->checksum = checksum_add(found.nodes, found.array_sum);
+    return outcome;
 }
 
 static uint64_t expected_checksum(const workload_input *input) {
-    const unsigned depth = tree_depth_setting(input, DEPTH),
-                   threads = (unsigned)setting_whole(input, THREADS);
-    uint64_t sum = 0, checksum = 0;
+    uint64_t sum = 0;
     for (uint64_t i = 0; i < setting_whole(input, ARRAY) / 2; i++) sum += element_bits(i);
-    for (unsigned thread = 0; thread < threads; thread++)
-        checksum += checksum_add(tree_share_nodes(depth, thread, threads), thread == 0 ? sum : 0);
-    return checksum;
+    return checksum_add(tree_nodes(tree_depth_setting(input, DEPTH)), sum);
 }
 
 static uint64_t peak_live_bytes(const workload_input *input) {

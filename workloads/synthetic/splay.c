@@ -161,11 +161,17 @@ static bool insert(workload_run *run, gc_root *roots, uint64_t stamp, unsigned d
     return true;
 }
 
+/* Several threads read in no one order, so theirs is a plain sum. */
+GC_INLINE uint64_t add_reading(uint64_t checksum, bool in_order, uint64_t stamp, uint64_t payload_sum) {
+    return in_order ? checksum_add(checksum, payload_sum)
+                    : checksum + random_mix(checksum_add(stamp, payload_sum));
+}
+
 /* Leaves the key at the top. */
 static void read_key(workload_run *run, gc_root *roots, uint64_t stamp, unsigned depth) {
     const gc_value node = splay(run->mutator, roots, random_mix(stamp));
-    run->checksum =
-        checksum_add(run->checksum, sum_payload(run->mutator, gc_load(run->mutator, node, PAYLOAD), depth));
+    const uint64_t sum = sum_payload(run->mutator, gc_load(run->mutator, node, PAYLOAD), depth);
+    run->checksum = add_reading(run->checksum, run->threads == 1, stamp, sum);
 }
 
 static void remove_top(gc_mutator *mutator, gc_root *roots, unsigned depth) {
@@ -212,30 +218,34 @@ static bool work(workload_run *run, gc_root *roots) {
     return true;
 }
 
-static workload_outcome run_splay(workload_run *run) {
-    return crew_run(run, (unsigned)setting_whole(run->input, THREADS), ROOTS, work, NULL);
-}
-
-static uint64_t checksum_of_thread(plan size) {
+/* What one thread reads, which is also what any number of them read together. */
+static uint64_t model_checksum(const workload_input *input, bool in_order) {
+    const plan size = plan_for(input);
     uint64_t checksum = 0;
-    for (uint64_t round = 1; round <= size.rounds && size.keys > 0; round++) {
+    for (uint64_t round = 1; round <= size.rounds; round++) {
         const uint64_t stride = stride_of(&size, round);
         for (uint64_t i = 0; i < size.keys; i++) {
             const uint64_t stamp = stamp_of(&size, round - 1, i * stride % size.keys);
             uint64_t sum = 0;
             for (uint64_t leaf = 0; leaf < UINT64_C(1) << size.depth; leaf++)
                 sum += stamp_expected(stamp + leaf);
-            checksum = checksum_add(checksum, sum);
+            checksum = add_reading(checksum, in_order, stamp, sum);
         }
     }
     return checksum;
 }
 
 static uint64_t expected_checksum(const workload_input *input) {
-    uint64_t checksum = 0;
-    for (unsigned thread = 0; thread < setting_whole(input, THREADS); thread++)
-        checksum += checksum_of_thread(plan_of_thread(input, thread));
-    return checksum;
+    return model_checksum(input, true);
+}
+
+/* The plain sum is moved by a constant, so that the right one is the checksum of one thread. */
+static workload_outcome run_splay(workload_run *run) {
+    const unsigned threads = (unsigned)setting_whole(run->input, THREADS);
+    const workload_outcome outcome = crew_run(run, threads, ROOTS, work, NULL);
+    if (outcome == WORKLOAD_OK && threads > 1)
+        run->checksum += model_checksum(run->input, true) - model_checksum(run->input, false);
+    return outcome;
 }
 
 /* Further threads' spare nodes are left out, so that a multiple is the same heap for any number of them. */

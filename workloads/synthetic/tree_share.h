@@ -78,15 +78,10 @@ static uint64_t tree_walk_pieces(forest *trees, const gc_root *tree, uint64_t pi
     return nodes;
 }
 
+/* With its joint, so that the shares add up to the tree. */
 static uint64_t tree_walk_share(forest *trees, const gc_root *tree, unsigned depth) {
     const tree_share share = tree_own_share(trees, depth);
-    return share.pieces == 0 ? 0 : tree_walk_pieces(trees, tree, share.pieces, share.depth);
-}
-
-/* What tree_walk_share counts. */
-static uint64_t tree_share_nodes(unsigned depth, unsigned thread, unsigned threads) {
-    const tree_share share = tree_share_of(depth, thread, threads);
-    return share.pieces == 0 ? 0 : share.pieces * (tree_nodes(share.depth) + 1) - 1;
+    return share.pieces == 0 ? 0 : share.has_joint + tree_walk_pieces(trees, tree, share.pieces, share.depth);
 }
 
 GC_INLINE void tree_drop_share(gc_mutator *mutator, gc_root *tree) {

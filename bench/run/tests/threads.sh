@@ -30,12 +30,18 @@ done
 # The same work is shared out, also among more threads than a tree has pieces.
 for workload in gcbench:depth=11,array=1000 binary-trees:depth=11 gcbench:depth=4,array=10; do
     expect_status 0 gclab run semispace $workload --json
-    alone=$(jq -c '[.allocated_objects, .allocated_bytes, .peak_live_bytes]' "$out")
+    alone=$(jq -c '[.checksum, .allocated_objects, .allocated_bytes, .peak_live_bytes]' "$out")
     expect_json '.threads == {mutators: 1, collector: 0, collector_cpu_ns: null, each: null} and .processor.count == 1'
     for threads in 2 19; do
         expect_status 0 gclab run semispace $workload,threads=$threads --heap 16M --json
-        expect_json "[.allocated_objects, .allocated_bytes, .peak_live_bytes] == $alone"
+        expect_json "[.checksum, .allocated_objects, .allocated_bytes, .peak_live_bytes] == $alone"
     done
+done
+expect_status 0 gclab run semispace splay:live=32K --json
+alone=$(jq -c '[.checksum, .allocated_objects - 1, .peak_live_bytes]' "$out")
+for threads in 2 7; do
+    expect_status 0 gclab run semispace splay:live=32K,threads=$threads --heap 16M --json
+    expect_json "[.checksum, .allocated_objects - $threads, .peak_live_bytes] == $alone"
 done
 
 for workload in gcbench:depth=16 binary-trees:depth=18 splay:live=16M handoff:live=16M handoff:live=1G; do
