@@ -26,6 +26,7 @@ static const char *const full_sizes[] = {
     "dial:live=4M",
     "vm:entries=50000,rounds=1500",
     "weak:live=4M",
+    "handoff:live=4M",
     NULL,
 };
 /* Beside the same work on one thread. */

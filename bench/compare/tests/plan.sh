@@ -50,6 +50,8 @@ expect_json '(.heaps | split(",") | length == 3) and .time_limit_ns <= 3600e9' l
 expect_equal "$(jq -r '.collectors' full/plan.json)" "$(jq -r '[.collectors[].name] | join(",")' catalog)"
 expect_equal "$(jq -c '[.workloads[] | sub(":.*"; "")] | unique' full/plan.json)" \
     "$(jq -c '[.workloads[].name, .traces[].name] | unique' catalog)" "the workloads of the full profile"
+expect_equal "$(jq -c --slurpfile plan full/plan.json '[.workloads[].name | select(IN($plan[0].workloads[]))
+    | select(startswith("scheme-") | not)]' catalog)" '[]' "the workloads that the full profile does not reduce"
 expect_json '(.heaps | split(",") | length >= 5 and first == "1.25x" and last == "6x") and .repeats == 5' \
     full/plan.json
 expect_json '(.heaps | split(",") | length >= 3 and first == "1.5x") and .repeats >= 3 and .cache == "auto"
