@@ -1,6 +1,7 @@
 #include "bench/cache/store.h"
 
 #include "bench/support/folders.h"
+#include "bench/support/interrupt.h"
 #include "bench/support/memory.h"
 #include "bench/support/text.h"
 #include "bench/support/units.h"
@@ -12,7 +13,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -95,29 +95,15 @@ bool cache_store_read(const cache_store *store, cache_key key, cache_kind kind, 
     return whole && sum == checksum_of(record, bytes, key.bits);
 }
 
-/* While it has its partial name these signals wait, so that Ctrl-C leaves nothing behind. */
-static const int ending_signals[] = {SIGHUP, SIGINT, SIGTERM};
-enum { ENDING_SIGNAL_COUNT = sizeof ending_signals / sizeof *ending_signals };
-
+/* While it has its partial name interrupts wait, so that Ctrl-C leaves nothing behind. */
 typedef struct new_file {
     int descriptor;
     char *path;
-    sigset_t blocked_before;
+    interrupt_hold hold;
 } new_file;
 
-static bool is_interrupted(void) {
-    sigset_t pending;
-    sigpending(&pending);
-    for (size_t i = 0; i < ENDING_SIGNAL_COUNT; i++)
-        if (sigismember(&pending, ending_signals[i])) return true;
-    return false;
-}
-
 static bool begin_file(const cache_store *store, cache_key key, new_file *file) {
-    sigset_t held;
-    sigemptyset(&held);
-    for (size_t i = 0; i < ENDING_SIGNAL_COUNT; i++) sigaddset(&held, ending_signals[i]);
-    sigprocmask(SIG_BLOCK, &held, &file->blocked_before);
+    file->hold = interrupts_hold();
     char *ending = text_format("%sXXXXXX", PARTIAL);
     file->path = path_of(store, key, ending);
     free(ending);
@@ -136,7 +122,7 @@ static int end_file(const cache_store *store, cache_key key, cache_kind kind, ne
         free(path);
     }
     free(file->path);
-    sigprocmask(SIG_SETMASK, &file->blocked_before, NULL);
+    interrupts_release(&file->hold);
     return cause;
 }
 
@@ -165,7 +151,7 @@ static bool copy_bytes(int from, int to, off_t bytes) {
         if (sendfile(to, from, &done, COPY_BYTES) <= 0 || (bytes > SYNCED_BYTES && fdatasync(to) != 0))
             return false;
         errno = EINTR;
-        if (is_interrupted()) return false;
+        if (interrupt_is_waiting()) return false;
     }
     return true;
 }

@@ -17,7 +17,8 @@ configure_file(output: 'layout.h', configuration: layout)
 bench_support_dep = declare_dependency(
   link_with: static_library(
     'bench-support',
-    'folders.c', 'json.c', 'memory.c', 'message.c', 'options.c', 'places.c', 'process.c', 'scratch.c', 'text.c', 'units.c',
+    'folders.c', 'interrupt.c', 'json.c', 'memory.c', 'message.c', 'options.c', 'places.c', 'process.c',
+    'scratch.c', 'text.c', 'units.c',
     include_directories: top_include,
     dependencies: [gc_common_dep, jansson_dep],
   ),

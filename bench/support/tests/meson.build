@@ -14,3 +14,7 @@ test(
   'support', executable('support_test', 'support_test.c', dependencies: [bench_support_dep, cmocka_dep]),
   suite: 'support', timeout: 120,
 )
+test(
+  'interrupt', executable('interrupt_test', 'interrupt_test.c', dependencies: [bench_support_dep, cmocka_dep]),
+  suite: 'support',
+)
