@@ -215,6 +215,10 @@ static void read_side_files(summary *results) {
                 if (summary_cell_is_timed(cell))
                     unread += !timelines_analyse(cell, workload->arrival_period_ns, cell == series->reference,
                                                  unread ? NULL : &first_error);
+                if (!workload->has_threads) {
+                    free(cell->raw_picture);
+                    cell->raw_picture = NULL;
+                }
                 done += cell->repeat_count;
                 progress_update(&line, (double)done);
             }
@@ -334,6 +338,7 @@ void summary_free(summary *results) {
             FOR_EACH_CELL (cell, series) {
                 free(cell->repeats);
                 free(cell->picture);
+                free(cell->raw_picture);
                 free(cell->each_thread);
             }
             free(series->cells);

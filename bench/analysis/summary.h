@@ -106,7 +106,8 @@ typedef struct summary_cell {
     /* Where there are several mutators, each one's in the repeat with the median time. */
     timeline_figures *each_thread;
     size_t each_thread_count;
-    struct run_picture *picture; /* only at the workload's reference heap; see picture.h */
+    struct run_picture *picture;     /* only at the workload's reference heap; see picture.h */
+    struct run_picture *raw_picture; /* where that one is filtered, and the workload has threads */
 } summary_cell;
 
 /* One collector on one workload. */

@@ -45,5 +45,6 @@ void interrupts_tidy_with(void (*tidy)(void)) {
     const sighandler_t from = tidy ? SIG_DFL : tidy_and_end, to = tidy ? tidy_and_end : SIG_DFL;
     if (tidy) tidy_up = tidy;
     for (size_t i = 0; i < SIGNAL_COUNT; i++)
-        if (is_handled_by(SIGNALS[i], from)) sigaction(SIGNALS[i], &(struct sigaction){.sa_handler = to}, NULL);
+        if (is_handled_by(SIGNALS[i], from))
+            sigaction(SIGNALS[i], &(struct sigaction){.sa_handler = to}, NULL);
 }

@@ -340,7 +340,7 @@ bool timelines_analyse(summary_cell *cell, double arrival_period_ns, bool with_p
         cell->raw = raw;
         if (!same_requests) filtered.line.request_count = 0;
         if (same_pauses) {
-            free(picture);
+            cell->raw_picture = picture;
             picture = NULL;
             take_filtered(cell, &filtered, period_ns, wanted_picture);
             cell->filtered_max_pause = longest_of(shortest, filtered.line.pause_count, cell);

@@ -50,6 +50,20 @@ chart plot_overview_time(const overview *view, const palette *looks) {
     return plot;
 }
 
+static void add_tradeoff(chart *plot, const overview *view, const palette *looks, basis which) {
+    static const char *const titles[BASES] = {"Longest pause on any workload",
+                                              "Longest filtered pause on any workload",
+                                              "Longest typical raw pause on any workload"};
+    panel *frame = chart_add_panel(plot, (axis){titles[which], AXIS_NANOSECONDS, .log = true},
+                                   (axis){"CPU time over the fastest's", .log = true}, PANEL_HEIGHT);
+    FOR_EACH_IN (each, view->standings, view->ranked_count > 1 ? view->ranked_count : 0) {
+        if (which == BASIS_FILTERED && each->pause_is_raw) continue;
+        layer_add_estimate(add_collector_layer(frame, LAYER_POINTS, looks, each->collector),
+                           which == BASIS_RAW ? each->raw_pause.value : each->pause.value,
+                           overview_time_ratio(view, each));
+    }
+}
+
 chart plot_overview_tradeoff(const overview *view, const palette *looks) {
     chart plot =
         overview_chart(view, "tradeoff", "Time against the longest pause",
@@ -57,24 +71,23 @@ chart plot_overview_tradeoff(const overview *view, const palette *looks) {
                        "beaten on both counts.");
     text_list_add(&plot.notes, "Each workload counts at its reference heap: %s.",
                   show_reference_heaps(view).text);
-    panel *frame =
-        chart_add_panel(&plot, (axis){"Longest pause on any workload", AXIS_NANOSECONDS, .log = true},
-                        (axis){"CPU time over the fastest's", .log = true}, PANEL_HEIGHT);
     text_list unpaused = {0}, raw = {0};
+    bool has_threads = false;
     FOR_EACH_IN (each, view->standings, view->ranked_count > 1 ? view->ranked_count : 0) {
+        has_threads |= each->work_varies;
         if (each->pause.value == 0)
             text_list_add(&unpaused, "%s", each->collector->name);
         else if (each->pause_is_raw)
             text_list_add(&raw, "%s", each->collector->name);
-        layer_add_estimate(add_collector_layer(frame, LAYER_POINTS, looks, each->collector),
-                           each->pause.value, overview_time_ratio(view, each));
     }
-    const size_t unpaused_count = unpaused.count;
+    const bool any_filtered = raw.count + unpaused.count < view->ranked_count;
+    const basis_list bases = bases_to_draw(has_threads, any_filtered);
+    FOR_EACH_IN (which, &bases.items[0], bases.count) add_tradeoff(&plot, view, looks, *which);
     note_names(&plot, "No pauses, so not drawn:", &unpaused);
-    if (raw.count > 0 && raw.count + unpaused_count == view->ranked_count) {
+    if (bases.count > 1) note_both_bases(&plot);
+    if (raw.count > 0 && !any_filtered)
         text_list_add(&plot.notes, "Pauses are raw, so they include the machine's noise.");
-        text_list_free(&raw);
-    }
+    if (has_threads || !any_filtered) text_list_free(&raw);
     note_names(&plot, "Pauses are filtered, but raw, and so noisier than the rest, for", &raw);
     return plot;
 }

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+static const char ALL_RAW[] = "Times are raw, so they include the machine's noise.";
+
 chart workload_chart(const summary_workload *workload, const char *name, const char *title,
                      const char *detail, const char *guide) {
     char *subtitle =
@@ -68,8 +70,7 @@ void note_unfinished(chart *plot, const summary_workload *workload) {
     note_names(plot, "Did not finish:", &names);
 }
 
-void note_filtering(chart *plot, const summary_workload *workload,
-                    const timeline_figures *(*choose)(const summary_cell *)) {
+void note_filtering(chart *plot, const summary_workload *workload, timeline_choice *choose) {
     text_list raw = {0};
     bool any_filtered = false;
     FOR_EACH_SERIES (series, workload) {
@@ -80,8 +81,59 @@ void note_filtering(chart *plot, const summary_workload *workload,
         else
             any_filtered = true;
     }
-    text_list_add(&plot->notes, any_filtered ? "Times are filtered: each is its shortest over the repeats."
-                                             : "Times are raw, so they include the machine's noise.");
+    text_list_add(&plot->notes, "%s",
+                  any_filtered ? "Times are filtered: each is its shortest over the repeats." : ALL_RAW);
     if (!any_filtered) text_list_free(&raw);
     note_names(plot, "Raw, and so noisier than the rest, as their repeats differ:", &raw);
+}
+
+basis_list bases_to_draw(bool has_threads, bool any_filtered) {
+    if (!has_threads) return (basis_list){{BASIS_BEST}, 1};
+    return any_filtered ? (basis_list){{BASIS_FILTERED, BASIS_RAW}, 2} : (basis_list){{BASIS_RAW}, 1};
+}
+
+basis_list reference_bases(const summary_workload *workload, timeline_choice *best) {
+    bool any_filtered = false;
+    FOR_EACH_SERIES (series, workload) {
+        const summary_cell *cell = series->reference;
+        /* Of pauses, a cell that has none leaves nothing to draw. */
+        any_filtered |= summary_cell_is_timed(cell) && best(cell) == &cell->filtered &&
+                        (best != summary_cell_timeline || cell->max_pause_ns > 0);
+    }
+    return bases_to_draw(workload->has_threads, any_filtered);
+}
+
+void note_both_bases(chart *plot) {
+    text_list_add(&plot->notes,
+                  "Filtered times are each the shortest over the repeats, which runs with threads "
+                  "do not allow. Raw times include the machine's noise, for all alike. Compare "
+                  "only within a panel.");
+}
+
+void note_bases(chart *plot, const summary_workload *workload, timeline_choice *best) {
+    if (!workload->has_threads)
+        note_filtering(plot, workload, best);
+    else if (plot->panel_count > 1)
+        note_both_bases(plot);
+    else
+        text_list_add(&plot->notes, "%s", ALL_RAW);
+}
+
+static estimate filtered_longest_pause(const summary_cell *cell) {
+    return cell->filtered_max_pause;
+}
+
+static estimate raw_longest_pause(const summary_cell *cell) {
+    return cell->typical_max_pause;
+}
+
+cell_figure *longest_pause_on(basis which) {
+    static cell_figure *const figures[BASES] = {summary_cell_pause_estimate, filtered_longest_pause,
+                                                raw_longest_pause};
+    return figures[which];
+}
+
+axis longest_pause_axis(basis which) {
+    return (axis){which == BASIS_RAW ? "Typical raw maximum pause" : "Filtered maximum pause",
+                  AXIS_NANOSECONDS, .log = true};
 }

@@ -31,8 +31,29 @@ double add_reference_row(panel *frame, const palette *looks, const summary_serie
 void note_names(chart *plot, const char *lead, text_list *names);
 /* Names the collectors that did not finish at the reference heap. */
 void note_unfinished(chart *plot, const summary_workload *workload);
+
+typedef const timeline_figures *timeline_choice(const summary_cell *cell);
 /* Says that times are filtered, and for which collectors they are raw. */
-void note_filtering(chart *plot, const summary_workload *workload,
-                    const timeline_figures *(*choose)(const summary_cell *));
+void note_filtering(chart *plot, const summary_workload *workload, timeline_choice *choose);
+
+/* Where threads make some figures raw, those never share a panel with filtered ones: one panel has the
+ * filtered, and the next has every collector raw. With no threads, one panel has the best of each. */
+typedef enum basis { BASIS_BEST, BASIS_FILTERED, BASIS_RAW, BASES } basis;
+
+typedef struct basis_list {
+    basis items[2];
+    size_t count;
+} basis_list;
+
+basis_list bases_to_draw(bool has_threads, bool any_filtered);
+/* Of the workload's cells at its reference heap. */
+basis_list reference_bases(const summary_workload *workload, timeline_choice *best);
+/* As note_filtering, or says what each panel holds. */
+void note_bases(chart *plot, const summary_workload *workload, timeline_choice *best);
+void note_both_bases(chart *plot);
+
+typedef estimate cell_figure(const summary_cell *cell);
+cell_figure *longest_pause_on(basis which);
+axis longest_pause_axis(basis which);
 
 #endif

@@ -6,8 +6,6 @@
 
 enum { CURVE_STEPS = 40 };
 
-typedef estimate cell_figure(const summary_cell *cell);
-
 /* The ranked cell with the least fixed heap above `heap_bytes`; or null. */
 static const summary_cell *next_heap(const summary_workload *workload, uint64_t heap_bytes) {
     const summary_cell *next = NULL;
@@ -69,31 +67,31 @@ static bool has_fixed_time(const summary_series *series) {
 
 /* An automatic heap stands at its peak, off the line of the fixed ones, with a tail back to its typical size.
  */
-static void add_automatic_heaps(chart *plot, const summary_workload *workload, const palette *looks,
-                                cell_figure *figure) {
+static void add_automatic_heaps(chart *plot, panel *frame, const summary_workload *workload,
+                                const palette *looks, cell_figure *figure) {
+    const bool is_first = frame == plot->panels;
     text_list unable = {0};
     bool any = false;
     FOR_EACH_SERIES (series, workload)
         FOR_EACH_CELL (cell, series) {
             if (!cell->heap_auto) continue;
             const summary_collector *collector = series->collector;
-            if (!collector->abilities.resizes && !text_list_has(&unable, collector->name))
+            if (is_first && !collector->abilities.resizes && !text_list_has(&unable, collector->name))
                 text_list_add(&unable, "%s", collector->name);
             const estimate y = figure(cell);
             if (!summary_cell_is_timed(cell) || !(y.value > 0)) continue;
             any = true;
             const look style = palette_look(looks, collector);
-            layer *tail = panel_add_layer(plot->panels, LAYER_CURVE, style, NULL);
+            layer *tail = panel_add_layer(frame, LAYER_CURVE, style, NULL);
             layer_add(tail, cell->heap_typical_bytes, y.value);
             layer_add(tail, summary_figure(cell->heap_bytes), y.value);
             const char *name = has_fixed_time(series) ? NULL : collector->name;
-            layer_add_estimate(panel_add_layer(plot->panels, LAYER_RINGED, style, name),
+            layer_add_estimate(panel_add_layer(frame, LAYER_RINGED, style, name),
                                summary_figure(cell->heap_bytes), y);
         }
-    if (any)
-        text_list_add(&plot->notes,
-                      "A ring is an automatic heap, at the peak that it chose. Its tail reaches "
-                      "back to its typical size.");
+    static const char RING[] =
+        "A ring is an automatic heap, at the peak that it chose. Its tail reaches back to its typical size.";
+    if (any && !text_list_has(&plot->notes, RING)) text_list_add(&plot->notes, "%s", RING);
     note_names(plot, "No automatic heap:", &unable);
 }
 
@@ -110,8 +108,8 @@ static panel *add_lines(chart *plot, const summary_workload *workload, const pal
             if (!cell->heap_auto) layer_add_estimate(marks, summary_figure(cell->heap_bytes), figure(cell));
     }
     panel_nudge_layers(frame);
-    add_automatic_heaps(plot, workload, looks, figure);
-    if (!chart_is_empty(plot)) add_failures(plot, workload, looks);
+    add_automatic_heaps(plot, frame, workload, looks, figure);
+    if (frame == plot->panels && !chart_is_empty(plot)) add_failures(plot, workload, looks);
     return frame;
 }
 
@@ -168,10 +166,13 @@ chart plot_longest_pause(const summary_workload *workload, const palette *looks)
         workload_chart(workload, "longest-pause", "Longest pause against heap size", NULL,
                        "Lower is better. A line that leaps at tight heaps belongs to a collector that fell "
                        "back on full collections. Bars are 95% intervals.");
-    add_lines(&plot, workload, looks,
-              (axis){workload->has_threads ? "Maximum pause" : "Filtered maximum pause", AXIS_NANOSECONDS,
-                     .log = true},
-              LAYER_LINE, summary_cell_pause_estimate);
+    bool any_filtered = false;
+    FOR_EACH_SERIES (series, workload)
+        FOR_EACH_CELL (cell, series) any_filtered |= cell->filtered_max_pause_ns > 0;
+    const basis_list bases = bases_to_draw(workload->has_threads, any_filtered);
+    FOR_EACH_IN (which, &bases.items[0], bases.count)
+        add_lines(&plot, workload, looks, longest_pause_axis(*which), LAYER_LINE, longest_pause_on(*which));
+    if (bases.count > 1) note_both_bases(&plot);
     text_list raw = {0}, never = {0};
     FOR_EACH_SERIES (series, workload) {
         bool any_raw = false, any_none = false;
@@ -179,7 +180,7 @@ chart plot_longest_pause(const summary_workload *workload, const palette *looks)
             any_raw |= cell->max_pause_ns > 0 && isnan(cell->filtered_max_pause_ns);
             any_none |= cell->max_pause_ns == 0;
         }
-        if (any_raw) text_list_add(&raw, "%s", series->collector->name);
+        if (any_raw && !workload->has_threads) text_list_add(&raw, "%s", series->collector->name);
         if (any_none) text_list_add(&never, "%s", series->collector->name);
     }
     note_names(&plot, "Raw, so noisier than filtered ones, where repeats are lacking or differ:", &raw);

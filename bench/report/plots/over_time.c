@@ -20,7 +20,9 @@ static double slice_start(const run_picture *picture, size_t slice) {
 static panel *add_strip(chart *plot, const summary_series *series, const palette *looks, axis y) {
     const axis x = {.unit = AXIS_NANOSECONDS, .to = paused_picture(series)->total_ns};
     panel *frame = chart_add_panel(plot, x, y, STRIP_HEIGHT);
-    frame->heading = collector_label(series->collector);
+    char *label = collector_label(series->collector);
+    frame->heading = text_format("%s%s", label, series->reference->work_varies ? ", raw" : "");
+    free(label);
     frame->style = palette_look(looks, series->collector);
     return frame;
 }

@@ -112,8 +112,6 @@ static void view_free(sweep_view *view) {
     json_decref(view->along.values);
 }
 
-typedef estimate cell_figure(const summary_cell *cell);
-
 static estimate cpu_time(const summary_cell *cell) {
     return cell->cpu_ns;
 }
@@ -163,7 +161,7 @@ static void add_panel(chart *plot, const sweep_view *view, const palette *looks,
     if (frame->x.log) panel_nudge_layers(frame);
 }
 
-static void add_exceptions(chart *plot, const sweep_view *view, const palette *looks) {
+static void add_exceptions(chart *plot, const sweep_view *view, const palette *looks, bool threaded) {
     text_list failed = {0}, raw = {0}, unpaused = {0};
     FOR_EACH_IN (each, view->tracks, view->track_count)
         for (size_t i = 0; i < json_array_size(view->along.values); i++) {
@@ -175,10 +173,10 @@ static void add_exceptions(chart *plot, const sweep_view *view, const palette *l
                                   palette_look(looks, each->collector), "");
             char *name =
                 timed ? text_copy(each->name) : text_format("%s (%s)", each->name, cell_outcome(cell));
-            text_list *names = !timed                               ? &failed
-                               : cell->max_pause_ns == 0            ? &unpaused
-                               : isnan(cell->filtered_max_pause_ns) ? &raw
-                                                                    : NULL;
+            text_list *names = !timed                                         ? &failed
+                               : cell->max_pause_ns == 0                      ? &unpaused
+                               : !threaded && summary_cell_pause_is_raw(cell) ? &raw
+                                                                              : NULL;
             if (names && !text_list_has(names, name)) text_list_add(names, "%s", name);
             free(name);
         }
@@ -188,11 +186,19 @@ static void add_exceptions(chart *plot, const sweep_view *view, const palette *l
     note_names(plot, "No pause is drawn where there was none:", &unpaused);
 }
 
-static bool any_has_threads(const sweep_view *view) {
+static bool any_cell(const sweep_view *view, bool (*holds)(const summary_cell *)) {
     FOR_EACH_IN (each, view->tracks, view->track_count)
-        for (size_t i = 0; i < json_array_size(view->along.values); i++)
-            if (summary_cell_is_timed(each->cells[i]) && each->cells[i]->work_varies) return true;
+        FOR_EACH_IN (cell, each->cells, json_array_size(view->along.values))
+            if (summary_cell_is_timed(*cell) && holds(*cell)) return true;
     return false;
+}
+
+static bool has_threads(const summary_cell *cell) {
+    return cell->work_varies;
+}
+
+static bool has_filtered_pause(const summary_cell *cell) {
+    return cell->filtered_max_pause_ns > 0;
 }
 
 static estimate wall_time(const summary_cell *cell) {
@@ -202,11 +208,20 @@ static estimate wall_time(const summary_cell *cell) {
 static void add_wall_time(chart *plot, sweep_view *view, const palette *looks) {
     add_panel(plot, view, looks, (axis){"Wall time", AXIS_NANOSECONDS, .log = true}, wall_time);
     uint64_t most = 1;
-    FOR_EACH_IN (each, view->tracks, view->track_count)
-        for (size_t i = 0; i < json_array_size(view->along.values); i++)
-            if (each->cells[i] && each->cells[i]->processors > most) most = each->cells[i]->processors;
-    text_list_add(&plot->notes, "CPU time is that of all threads. A run had a processor for each, up to %s.",
-                  show_count((double)most).text);
+    text_list crowded = {0};
+    for (size_t i = 0; i < json_array_size(view->along.values); i++) {
+        bool too_few = false;
+        FOR_EACH_IN (each, view->tracks, view->track_count) {
+            const summary_cell *cell = each->cells[each->is_level ? 0 : i];
+            if (!summary_cell_is_timed(cell)) continue;
+            if (cell->processors > most) most = cell->processors;
+            too_few |= cell->too_few_processors;
+        }
+        if (too_few) text_list_add(&crowded, "%s", show_value(&view->along, i).text);
+    }
+    text_list_add(&plot->notes, "CPU time is that of all threads. A run had at most %s processor%s.",
+                  show_count((double)most).text, most == 1 ? "" : "s");
+    note_names(plot, "Some runs had fewer cores than threads at", &crowded);
 }
 
 /* Takes the view. `baseline` is null where ratios are not to be shown. */
@@ -217,12 +232,13 @@ static void draw(chart *plot, sweep_view *view, const palette *looks, const summ
         add_panel(plot, view, looks, (axis){"CPU time over the baseline's", .log = true}, cpu_ratio);
         text_list_add(&plot->notes, "The baseline is %s.", baseline->name);
     }
-    const bool threaded = any_has_threads(view);
+    const bool threaded = any_cell(view, has_threads);
     if (threaded) add_wall_time(plot, view, looks);
-    add_panel(plot, view, looks,
-              (axis){threaded ? "Maximum pause" : "Filtered maximum pause", AXIS_NANOSECONDS, .log = true},
-              summary_cell_pause_estimate);
-    add_exceptions(plot, view, looks);
+    const basis_list bases = bases_to_draw(threaded, any_cell(view, has_filtered_pause));
+    FOR_EACH_IN (which, &bases.items[0], bases.count)
+        add_panel(plot, view, looks, longest_pause_axis(*which), longest_pause_on(*which));
+    if (bases.count > 1) note_both_bases(plot);
+    add_exceptions(plot, view, looks, threaded);
     view_free(view);
 }
 

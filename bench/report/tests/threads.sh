@@ -30,6 +30,12 @@ for plot in throughput wall-time longest-pause mmu; do
     expect_text 'helped ran 2 threads on 2 processors' "$(words_of r/plots/work-$plot.svg)"
     expect_text 'helped (+1 thread)' "$(words_of r/plots/work-$plot.svg)"
 done
+# Only the lower panel, where all are raw, has the collector with a thread.
+for plot in longest-pause mmu bmu pause-distribution; do
+    expect_text 'Compare only within a panel' "$(words_of r/plots/work-$plot.svg)"
+    expect_equal "$(grep -c '>semispace<' r/plots/work-$plot.svg)" 2 "semispace's labels in $plot"
+    expect_equal "$(grep -c '>helped (+1' r/plots/work-$plot.svg)" 1 "helped's labels in $plot"
+done
 expect_text '16.7 k (8.33 k)' "$(words_of r/plots/work-throughput.svg)"
 expect_json '.cells[] | select(.collector == "helped") | .thread_count == 2 and .processors == 2 and .work_varies and
     .filtered_max_pause_ns == null and .safepoint_total_ns == 70000 and .safepoint_max_ns == 9000' r/summary.json
@@ -52,3 +58,11 @@ for place in "$out" few/report.html; do
     expect_text 'marksweep, on 2 processors, had the shortest pauses, 1.00 ms at most (raw' "$place"
 done
 expect_json '.warnings | any(contains("fewer cores than threads"))' few/summary.json
+
+for threads in 1 2 4; do
+    add_runs swept work:threads=$threads marksweep 3 100 ".workload_settings = {threads: $threads} |
+        .threads.mutators = $threads | .processor = {count: ([$threads, 2] | min), too_few: ($threads > 2)}"
+done
+expect_status 0 gclab report swept
+expect_text 'Some runs had fewer cores than threads at 4.' "$(words_of swept/plots/work-threads-sweep.svg)"
+expect_text 'Typical raw maximum pause' "$(words_of swept/plots/work-threads-sweep.svg)"
