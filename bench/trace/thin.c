@@ -35,7 +35,7 @@ static bool out_of_memory(gc_error *error) {
 }
 
 static bool is_live(const thinning *work, slot_key key, trace_cell owner) {
-    return work->blocks.items[owner].object == key >> 32;
+    return owner < work->blocks.count && work->blocks.items[owner].object == key >> 32;
 }
 
 static bool send(thinning *work, record_kind kind, uint64_t amount, uint32_t first, uint32_t second,
@@ -111,7 +111,7 @@ static bool take_event(thinning *work, const trace_event *event, gc_error *error
     if (event->kind == TRACE_ALLOCATE) return take_birth(work, event, error);
     if (event->kind == TRACE_STORE) return take_store(work, event, error);
     if (trace_is_mark(event->kind)) return dating_mark(work->dater, event->kind, error);
-    if (event->kind != TRACE_FREE) return true;
+    if (event->kind != TRACE_FREE || event->object_cell >= work->blocks.count) return true;
     block *freed = &work->blocks.items[event->object_cell];
     freed->object = TRACE_NULL;
     work->heap_bytes -= freed->size + GAP_BYTES;
