@@ -11,6 +11,7 @@ enum { GC_QUARANTINE_OBJECTS = 1024 };
 typedef struct gc_visit {
     gc_value reference;
     size_t next_waiter; /* of an ephemeron: the number of another that waits for the same key, or 0 */
+    bool is_pinned;
 } gc_visit;
 
 typedef struct gc_checked_mutator {

@@ -130,7 +130,7 @@ static void scan(walk *state, size_t number, bool keys_are_strong) {
     for (size_t word = 0, count = gc_layout_words(layout); word < count; word++) {
         if (gc_layout_has_slot(layout, word))
             visit(state, words[word]);
-        else
+        else if (!state->checker->queue[number - 1].is_pinned)
             mix(state, words[word].bits);
     }
 }
@@ -164,12 +164,21 @@ static void visit_awaited_keys(walk *state) {
         if (awaited->entries[i].address) visit(state, (gc_value){awaited->entries[i].address});
 }
 
+/* A thread that has left, or the kernel, may write their data during a collection. */
+static void note_pinned(walk *state) {
+    for (const gc_pin *pin = state->heap->pins; pin; pin = pin->next) {
+        const gc_address_entry *entry = gc_address_table_find(&state->checker->visited, pin->root.word);
+        if (entry) state->checker->queue[entry->number - 1].is_pinned = true;
+    }
+}
+
 static findings walk_graph(gc_heap *heap, const char *when) {
     walk state = {.heap = heap, .checker = gc_checker_of(heap), .when = when};
     gc_address_table_clear(&state.checker->visited);
     gc_address_table_clear(&state.checker->awaited);
     const bool keys_are_strong = !gc_linked_plan.collector.abilities.weak_objects;
     gc_walk_roots(heap, visit_root, &state);
+    note_pinned(&state);
     scan_the_rest(&state, keys_are_strong);
     findings result = {.digest = state.digest};
 
