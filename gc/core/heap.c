@@ -61,6 +61,8 @@ static bool start(gc_heap *heap, gc_error *error) {
     errno = 0;
     if (has_large_space && plan->start(heap)) return true;
     if (errno == ENOMEM) return lack_address_space(bytes, error);
+    if (errno == EAGAIN)
+        return GC_FAIL(error, GC_ERROR_MEMORY, "%s cannot start its threads; see ulimit -u and -v", name);
     return GC_FAIL(error, GC_ERROR_MEMORY, "%s cannot start in a heap of %zu bytes with these settings", name,
                    bytes);
 }
@@ -192,6 +194,13 @@ gc_work gc_heap_work(const gc_heap *heap) {
 
 gc_census gc_heap_census(gc_heap *heap) {
     gc_census census = {0};
+    /* Allocating by hand is no safepoint, so a stop might never be reached. */
+    if (plan->collector.abilities.needs_frees) {
+        gc_look_begin(heap);
+        plan->count(heap, &census);
+        gc_look_end(heap);
+        return census;
+    }
     const bool has_locked = gc_world_stop_for_this_thread(heap);
     gc_mutators_retire(heap);
     gc_large_space_count(&heap->large, &census);

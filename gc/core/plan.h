@@ -10,9 +10,9 @@
 #include <gclab/gc.h>
 #include <gclab/inline/calls.h>
 
-/* Members that may be null say so. Those from `attach` to `poll`, and `count`, are called with the heap's
- * lock held. `holds` and `add_work` are called in a look, while other mutators run their fast paths, and
- * `holds` must then deny no live object. */
+/* Members that may be null say so. Those from `attach` to `poll` are called with the heap's lock held, and
+ * `count` in a stop. `holds` and `add_work`, and `count` where frees are manual, are called in a look, while
+ * other mutators run their fast paths, and `holds` must then deny no live object. */
 typedef struct gc_plan {
     gc_collector collector;
     /* The collector's own struct starts with a gc_heap. */

@@ -36,6 +36,12 @@ static void drop_mutex(gc_world *world) {
     GC_YIELD_POINT();
 }
 
+static void sleep_on(gc_world *world, pthread_cond_t *condition) {
+    const int before = gc_put_off_cancelling();
+    pthread_cond_wait(condition, &world->mutex);
+    gc_restore_cancelling(before);
+}
+
 static bool is_locked(const gc_world *world) {
     return atomic_load_explicit(&world->is_locked, memory_order_relaxed);
 }
@@ -102,7 +108,7 @@ void gc_world_lock(gc_heap *heap, gc_mutator_base *mutator) {
     if (mutator) become_safe_here(mutator);
     const uint64_t pauses_before = begin_wait(heap);
     while (is_locked(world) || (world->waiters_owed && round == world->round))
-        pthread_cond_wait(&world->unlocked[round % 2], &world->mutex);
+        sleep_on(world, &world->unlocked[round % 2]);
     world->waiters--;
     if (round != world->round) world->waiters_owed--;
     if (mutator) world->running++;
@@ -146,7 +152,7 @@ void gc_world_stop(gc_heap *heap) {
     world->holder_has_stopped = true;
     GC_EACH_MUTATOR (mutator, heap) gc_mutator_set_due(mutator, GC_DUE_STOP, true);
     pthread_cond_broadcast(&world->at_rest);
-    while (!all_are_safe(world)) pthread_cond_wait(&world->all_are_safe, &world->mutex);
+    while (!all_are_safe(world)) sleep_on(world, &world->all_are_safe);
     world->state = GC_WORLD_STOPPED;
     drop_mutex(world);
     gc_heap_tell(heap, heap->options.thread_listener.stop_reached);
@@ -175,7 +181,7 @@ static void wait_for_resumption(gc_heap *heap) {
     const uint64_t stops_ended = world->stops_ended;
     world->parked++;
     const uint64_t pauses_before = begin_wait(heap);
-    while (world->stops_ended == stops_ended) pthread_cond_wait(&world->resumed, &world->mutex);
+    while (world->stops_ended == stops_ended) sleep_on(world, &world->resumed);
     end_wait(heap, pauses_before);
 }
 
@@ -255,7 +261,7 @@ void gc_look_begin(const gc_heap *heap) {
     if (!world->is_shared) return;
     take_mutex(world);
     while (is_locked(world) && world->state != GC_WORLD_STOPPING && !is_held_by_this_thread(world))
-        pthread_cond_wait(&world->at_rest, &world->mutex);
+        sleep_on(world, &world->at_rest);
 }
 
 void gc_look_end(const gc_heap *heap) {

@@ -69,6 +69,20 @@ bool gc_world_is_held_by_this_thread(gc_heap *heap);
 void gc_look_begin(const gc_heap *heap);
 void gc_look_end(const gc_heap *heap);
 
+/* For around a wait. A thread that was cancelled there would end with a lock held, or in mid-collection. */
+GC_INLINE int gc_put_off_cancelling(void) {
+    int before;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before);
+    return before;
+}
+
+GC_INLINE void gc_restore_cancelling(int before) {
+    pthread_setcancelstate(before, &before);
+}
+
+/* Neither a signal nor pthread_cancel ends the wait. */
+void gc_semaphore_wait(sem_t *semaphore);
+
 /* One that a collector runs for itself. */
 typedef struct gc_own_thread {
     pthread_t thread;
@@ -78,7 +92,7 @@ typedef struct gc_own_thread {
     void *argument;
 } gc_own_thread;
 
-/* False if the system refuses. `own` must stay where it is until it is joined. */
+/* False, with errno set, if the system refuses. `own` must stay where it is until it is joined. */
 bool gc_own_thread_start(gc_own_thread *own, gc_heap *heap, void (*run)(void *), void *argument);
 void gc_own_thread_join(gc_own_thread *own);
 

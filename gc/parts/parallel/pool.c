@@ -63,7 +63,7 @@ static void wait_for_news(gc_pool_member *member, size_t offers_heard) {
     member->sleeps = true;
     GC_YIELD_POINT();
     if (has_news(member, offers_heard) && end_sleep(member)) return;
-    while (sem_wait(&member->bell) != 0) continue; /* a signal's handler ran */
+    gc_semaphore_wait(&member->bell);
     gc_placement_restore(&member->placement);
 }
 

@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <semaphore.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { THREADS = 6 };
 
@@ -287,4 +288,67 @@ SUITE_CASE(threads_attach_and_collect_in_a_full_heap, DEFAULT_SETTINGS) {
         }
     }
     run_on_all(come_and_go);
+}
+
+static unsigned char *pinned_data;
+
+/* As the kernel would, for a thread that has left to read into it. */
+static void write_pinned_data(void *context) {
+    (void)context;
+    if (pinned_data) ++*pinned_data;
+}
+
+SUITE_CASE(threads_may_write_pinned_data_during_a_collection, DEFAULT_SETTINGS) {
+    suite_only_if(!suite_abilities().needs_frees);
+    open_for(2, (gc_options){.listener = {.pause_begins = write_pinned_data}});
+    gc_pin pin;
+    EXPECT(gc_pin_add(client.mutator, &pin, gc_new_pinnable(client.mutator, &client.roots[0], gc_blob(64))));
+    pinned_data = gc_data(client.mutator, client_get(0), 0);
+    gc_collect(client.mutator);
+    EXPECT_NUMBERS(*pinned_data, ==, 1);
+    gc_pin_remove(client.mutator, &pin);
+}
+
+static void *collect_though_cancelled(void *unused) {
+    gc_mutator *mutator = gc_mutator_attach(client.heap);
+    pthread_cancel(pthread_self());
+    gc_collect(mutator);
+    gc_mutator_detach(mutator);
+    is_done = true;
+    pthread_testcancel();
+    return unused;
+}
+
+static void note_stop(void *context) {
+    (void)context;
+    sem_post(&is_ready);
+}
+
+SUITE_CASE(threads_are_not_cancelled_while_they_wait_in_the_library, DEFAULT_SETTINGS) {
+    suite_only_if(!suite_abilities().needs_frees);
+    open_for(2, (gc_options){.thread_listener = {.stop_begins = note_stop}});
+    pthread_t thread;
+    EXPECT(pthread_create(&thread, NULL, collect_though_cancelled, NULL) == 0);
+    /* Without leaving, so that the other has to wait. */
+    EXPECT(sem_wait(&is_ready) == 0);
+    usleep(20000);
+    gc_mutator_leave(client.mutator);
+    void *result = NULL;
+    EXPECT(pthread_join(thread, &result) == 0 && result == PTHREAD_CANCELED && is_done);
+    gc_mutator_enter(client.mutator);
+}
+
+/* More than the collector's own threads need for their stacks. */
+static _Thread_local volatile char thread_local_bytes[600 * KIB];
+
+static void use_thread_locals(void *context) {
+    (void)context;
+    thread_local_bytes[0] = thread_local_bytes[sizeof thread_local_bytes - 1];
+    is_done = true;
+}
+
+SUITE_CASE(threads_of_the_collector_have_room_for_the_programs_thread_locals, DEFAULT_SETTINGS) {
+    suite_only_if(suite_abilities().parallel || suite_abilities().concurrent);
+    open_for(1, (gc_options){.thread_listener = {.thread_begins = use_thread_locals}});
+    EXPECT(is_done);
 }

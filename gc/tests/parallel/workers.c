@@ -1,6 +1,8 @@
 /* What only a collector with a pool of workers can get wrong. The heaps here are large enough to be shared
  * out, which most of the common suite's are not. */
 #include "../support/client.h"
+#include "../support/process_size.h"
+#include "gc/parts/memory/poison.h"
 #include "gc/parts/parallel/tracer.h"
 
 #include <sched.h>
@@ -279,4 +281,16 @@ SUITE_CASE(the_child_of_a_fork_collects_alone, DEFAULT_SETTINGS) {
     int status = 0;
     EXPECT(waitpid(child, &status, 0) == child && status == 0);
     close_heap();
+}
+
+SUITE_CASE(a_refusal_of_threads_is_named, DEFAULT_SETTINGS) {
+    suite_only_if(!gc_is_poisoning());
+    /* Room for the heap, and not for so many stacks. */
+    const size_t bytes = process_bytes(MAPPED) + 100 * MIB;
+    struct rlimit limit = {bytes, bytes};
+    EXPECT(setrlimit(RLIMIT_AS, &limit) == 0 && getrlimit(RLIMIT_AS, &limit) == 0);
+    suite_only_if(limit.rlim_cur == bytes); /* an emulator ignores it */
+    gc_error error;
+    EXPECT(!gc_heap_create(&(gc_options){.heap_bytes = 2 * MIB, .settings = "workers=256"}, &error));
+    EXPECT_THAT(strstr(error.message, "cannot start its threads"), "it said: %s", error.message);
 }
