@@ -7,7 +7,9 @@ suite_core = static_library(
   dependencies: gc_checked_dep,
 )
 mirror_sources = files('support/mirror.c', 'support/mirror_roots.c', 'support/mirror_weak.c')
-crowd_sources = files('support/crowd.c', 'support/crowd_shared.c', 'support/garden.c', 'cases/threads_random.c')
+crowd_sources = files(
+  'support/crowd.c', 'support/crowd_shared.c', 'support/garden.c', 'cases/threads_lock_free.c', 'cases/threads_random.c',
+)
 suite_checked = static_library(
   'suite-checked',
   mirror_sources, crowd_sources, 'support/shapes.c', 'cases/threads.c',

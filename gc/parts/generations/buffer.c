@@ -3,11 +3,14 @@
 /* Larger takes the lock less often. Smaller wastes less of the buffer when many mutators each have one. */
 enum { WINDOW_ENTRIES = 512, WINDOWS_FOR_EACH_MUTATOR = 8 };
 
+/* A large object may make the heap grow while other mutators' barriers run. */
 static size_t fit(void *owner, size_t bytes) {
     gc_buffer *buffer = owner;
+    gc_lists_lock(buffer->heap);
     const size_t entries = gc_max(bytes / sizeof(void *), (size_t)(buffer->top - buffer->start));
     buffer->end = buffer->start + entries;
     buffer->nearly_full = buffer->end - entries / 8;
+    gc_lists_unlock(buffer->heap);
     return entries * sizeof(void *);
 }
 
