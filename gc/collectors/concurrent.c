@@ -54,7 +54,8 @@ static void begin_step(concurrent *self) {
 /* What the thread cannot go on with, the mutators do: a step for each block that they allocate, at least. */
 static void end_pause(concurrent *self) {
     const bool is_idle = self->cycle.phase == GC_CYCLE_IDLE;
-    const bool thread_goes_on = self->uses_thread && gc_cycle_has_background_work(&self->cycle);
+    const bool thread_goes_on =
+        self->uses_thread && self->cycle.background.has_thread && gc_cycle_has_background_work(&self->cycle);
     const bool falls_to_mutators = !is_idle && !thread_goes_on;
     if (is_idle) self->uses_thread = false;
     if (falls_to_mutators && self->credit_bytes > GC_CELL_BLOCK_BYTES)

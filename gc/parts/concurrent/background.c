@@ -19,11 +19,17 @@ static void await_call(gc_background *self) {
     atomic_store(&self->sleeps, true);
     GC_YIELD_POINT();
     if (may_work(self) && atomic_exchange(&self->sleeps, false)) return;
-    while (sem_wait(&self->alarm) != 0) continue;
+    gc_semaphore_wait(&self->alarm);
 }
 
 static void wake_if_called(gc_background *self) {
     if (may_work(self) && atomic_exchange(&self->sleeps, false)) sem_post(&self->alarm);
+}
+
+static void run_dry(gc_background *self) {
+    if (gc_background_ran_dry(self)) return;
+    atomic_store_explicit(&self->ran_dry, true, memory_order_relaxed);
+    gc_heap_set_work_due(self->heap, true);
 }
 
 static void work_until_claimed(gc_background *self) {
@@ -34,9 +40,7 @@ static void work_until_claimed(gc_background *self) {
         return;
     }
     GC_YIELD_POINT();
-    if (gc_background_ran_dry(self)) return;
-    atomic_store_explicit(&self->ran_dry, true, memory_order_relaxed);
-    gc_heap_set_work_due(self->heap, true);
+    run_dry(self);
 }
 
 static void run(void *argument) {
@@ -52,19 +56,66 @@ static void run(void *argument) {
     }
 }
 
+/* A fork waits for the end of each thread's slice, so that the child gets a heap that it can go on with. */
+static gc_background *all;
+static pthread_mutex_t all_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void before_fork(void) {
+    pthread_mutex_lock(&all_lock);
+    for (gc_background *each = all; each; each = each->next) gc_background_claim(each);
+}
+
+static void after_fork(void) {
+    for (gc_background *each = all; each; each = each->next) gc_background_release(each);
+    pthread_mutex_unlock(&all_lock);
+}
+
+static void after_fork_in_child(void) {
+    for (gc_background *each = all; each; each = each->next) {
+        each->has_thread = false;
+        if (atomic_exchange(&each->is_called, false)) run_dry(each);
+    }
+    after_fork();
+}
+
+static void watch_forks(void) {
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
+}
+
+static void enlist(gc_background *self) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_forks);
+    pthread_mutex_lock(&all_lock);
+    self->next = all;
+    all = self;
+    pthread_mutex_unlock(&all_lock);
+}
+
+static void unlist(gc_background *self) {
+    pthread_mutex_lock(&all_lock);
+    gc_background **link = &all;
+    while (*link != self) link = &(*link)->next;
+    *link = self->next;
+    pthread_mutex_unlock(&all_lock);
+}
+
 bool gc_background_start(gc_background *self, gc_heap *heap, gc_background_work *work) {
     self->heap = heap;
     self->work = work;
     self->baton = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-    return sem_init(&self->alarm, 0, 0) == 0 && gc_own_thread_start(&self->thread, heap, run, self);
+    self->has_thread =
+        sem_init(&self->alarm, 0, 0) == 0 && gc_own_thread_start(&self->thread, heap, run, self);
+    if (self->has_thread) enlist(self);
+    return self->has_thread;
 }
 
 void gc_background_stop(gc_background *self) {
+    unlist(self);
     gc_background_claim(self);
     self->must_end = true;
     gc_background_call(self);
     gc_background_release(self);
-    gc_own_thread_join(&self->thread);
+    if (self->has_thread) gc_own_thread_join(&self->thread);
     sem_destroy(&self->alarm);
     pthread_mutex_destroy(&self->baton);
 }

@@ -24,11 +24,13 @@ typedef struct gc_background {
     _Alignas(GC_CACHE_LINE_BYTES) atomic_uint claimants; /* mutators that have the baton or wait for it */
     atomic_bool is_called, sleeps;
     bool must_end;
+    bool has_thread; /* the child of a fork has none, and its mutators do all the work */
     pthread_mutex_t baton;
     sem_t alarm;
     gc_heap *heap;
     gc_background_work *work;
     gc_own_thread thread;
+    struct gc_background *next; /* of those in the process */
 } gc_background;
 
 bool gc_background_start(gc_background *self, gc_heap *heap, gc_background_work *work);

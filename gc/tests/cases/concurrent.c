@@ -192,6 +192,27 @@ SUITE_CASE(a_heap_may_be_destroyed_while_the_thread_marks, DEFAULT_SETTINGS) {
     }
 }
 
+static void finish_the_cycle_and_another(void) {
+    for (const uint64_t before = work().collections; work().collections == before;) gc_poll(client.mutator);
+    reverse_table();
+    client_churn(4 * MIB);
+    reverse_table();
+    gc_collect(client.mutator);
+    expect_table_in_order();
+    gc_heap_destroy(client.heap);
+}
+
+SUITE_CASE(the_child_of_a_fork_goes_on_without_the_thread, DEFAULT_SETTINGS) {
+    open_with_table(2 * MIB);
+    for (int round = 0; round < 4; round++) {
+        gc_collect(client.mutator);
+        allocate_until_a_pause();
+        suite_outcome outcome;
+        suite_isolate(finish_the_cycle_and_another, &outcome);
+        EXPECT_THAT(outcome.status == 0, "the child said: %s", outcome.errors);
+    }
+}
+
 SUITE_CASE(it_finishes_on_one_processor_in_a_tight_heap, EVERY_SETTING) {
     cpu_set_t one;
     CPU_ZERO(&one);
