@@ -280,13 +280,14 @@ static void emit_jump(emitter *self, const node *call, const lambda *loop, size_
  * may go on to call the program in tail position. */
 static bool may_drop_frame(const node *call) {
     static const char *const calling_back[] = {"apply", "call-with-current-continuation", "call-with-values",
-                                               "eval", "hash-table-ref"};
+                                               "eval", "%guard"};
     const node *callee = call->parts.items[0];
     if (call->where.file == NO_FILE || callee->kind != NODE_GLOBAL || !callee->global->is_built_in)
         return true;
     for (size_t i = 0; i < sizeof calling_back / sizeof *calling_back; i++)
         if (name_is(callee->global->name, calling_back[i])) return true;
-    return false;
+    const bool has_thunk = call->parts.count > 3;
+    return has_thunk && name_is(callee->global->name, "hash-table-ref");
 }
 
 static uint32_t static_slot_of(const node *callee) {
@@ -315,7 +316,7 @@ static void emit_call(emitter *self, const node *call, target to) {
         return;
     }
     const uint32_t slot = named ? static_slot_of(callee) : 0;
-    if (to.kind == TO_CALLER && (applies || may_drop_frame(call))) {
+    if (to.kind == TO_CALLER && may_drop_frame(call)) {
         const unsigned called =
             assign_in_parallel(self, call->parts.items + 1, count, FIRST_ARGUMENT, slot ? NULL : callee);
         ADD(self,

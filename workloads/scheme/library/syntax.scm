@@ -112,12 +112,13 @@
     ((_ type position) (begin))
     ((_ type position accessor)
      (define (accessor record)
-       (if (%record? record type) (%field record position) (%wrong-record 'accessor type record))))
+       (%blaming-caller (if (%record? record type) (%field record position) (%wrong-record 'accessor type record)))))
     ((_ type position accessor modifier)
      (begin
        (%define-field type position accessor)
        (define (modifier record value)
-         (if (%record? record type) (%set-field! record position value) (%wrong-record 'modifier type record)))))))
+         (%blaming-caller
+          (if (%record? record type) (%set-field! record position value) (%wrong-record 'modifier type record))))))))
 
 (define-syntax delay-force
   (syntax-rules ()

@@ -225,6 +225,17 @@ static node *expand_if_among(datum *form, scope *within) {
     return position_of_field(form) ? expand(form->cdr->car, within) : node_immediate(FALSE);
 }
 
+static node *without_sites(node *self) {
+    self->where = NOWHERE;
+    for (size_t i = 0; i < self->parts.count; i++) without_sites(self->parts.items[i]);
+    return self;
+}
+
+/* As in a built-in, an error in its operand names the line that called the procedure. */
+static node *expand_blaming_caller(datum *form, scope *within) {
+    return without_sites(expand(operands_of(form, 1, 1)->car, within));
+}
+
 static node *expand_misplaced(datum *form, scope *within) {
     (void)within;
     refuse(form->where, "%s cannot be used here", form->car->name->text);
@@ -299,6 +310,7 @@ void expander_start(void) {
         {"letrec*", expand_letrec},
         {"let-syntax", expand_let_syntax},
         {"letrec-syntax", expand_letrec_syntax},
+        {"%blaming-caller", expand_blaming_caller},
         {"%if-among", expand_if_among},
         {"%position", expand_position},
         {"syntax-error", expand_syntax_error},

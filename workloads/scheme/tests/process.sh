@@ -43,6 +43,11 @@ expect_text left "$out"
 expect_error '3: car: expected a pair, but got: 5' '(define (f x)\r\n  (display x)\r\n  (car x))\r\n(f 5)'
 expect_error '2: length: expected a list, but got: 5' '(define (f x)\n  (length x))\n(for-each f (list 5))'
 expect_error '2: list-tail: expected a pair' '(define (f x)\n  (list-tail x 2))\n(for-each f (list 5))'
+record='(define-record-type point (point x) point? (x x-of set-x!))'
+expect_error '2: x-of: expected a record of type point' "$record (define (f p)\n (x-of p))\n(f 5)"
+expect_error '2: set-x!: expected a record of type point' "$record\n(for-each set-x! '(5) '(6))"
+expect_error '2: too hot: 99' '(define (stop . why)\n  (apply error why))\n(for-each stop (list "too hot:") (list 99))'
+expect_error '2: hash-table-ref: there is no such key' '(define (f t)\n  (hash-table-ref t 1))\n(f (make-hash-table))'
 expect_error '2: this is called, and is not a procedure: 5' '\n(call/cc 5)'
 expect_error '2: unbound variable: nowhere' '(list 1\n  nowhere)'
 expect_error '2: too hot: 99 "x"' '\n(guard (e (#f 0)) (error "too hot:" 99 "x"))'
@@ -75,6 +80,9 @@ expect_output 'done' "
     (define (skip s n) (delay-force (if (= n 0) s (skip (cdr (force s)) (- n 1)))))
     (force (skip (from 0) 200000))
     (display (f 200000))" --heap 2M
+expect_output 0 '
+    (define (retry n) (guard (left (#t (if (= left 0) 0 (retry (- left 1))))) (raise n)))
+    (display (retry 200000))' --heap 2M
 expect_output 4999950000 '(display (apply + (iota 100000)))'
 printf '(make-vector 1000000000000 0)' >a.scm
 expect_status 3 gclab scheme a.scm
