@@ -32,7 +32,9 @@ void scopes_start(void) {
 }
 
 scope *scope_new(scope *outer) {
-    return NEW(scope, outer);
+    scope *self = NEW(scope, outer);
+    self->top = outer ? outer->top : self;
+    return self;
 }
 
 void scope_bind(scope *self, name *identifier, binding *meaning) {
@@ -72,8 +74,9 @@ static binding *built_in_from(const scope *top, const name *identifier) {
 binding *scope_look_up(scope *self, name *identifier) {
     for (;; self = identifier->scope, identifier = identifier->original) {
         binding *found;
+        if (!identifier->was_bound_locally) self = self->top;
         for (; self->outer; self = self->outer)
-            if (identifier->was_bound_locally && (found = scope_find(self, identifier))) return found;
+            if ((found = scope_find(self, identifier))) return found;
         if ((found = scope_find(self, identifier))) return found;
         if (!identifier->original) break;
     }

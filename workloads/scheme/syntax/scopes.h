@@ -7,7 +7,7 @@
 
 /* The program, each library and the built-ins have a top scope, which has no `outer`. */
 typedef struct scope {
-    struct scope *outer;
+    struct scope *outer, *top;
     LIST_OF(const name *) prefixes; /* under which it has imported built-ins */
 } scope;
 

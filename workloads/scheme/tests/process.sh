@@ -69,6 +69,7 @@ expect_error '1: the code is nested too deeply' '(define-syntax f (syntax-rules 
 # Depth is bounded by the heap, and a tail call takes none of it.
 expect_output '#t' "(define x '$(repeat 100000 '(')$(repeat 100000 ')'))
     (display (equal? x (read (open-input-string (with-output-to-string (lambda () (write x)))))))"
+expect_output 3000 "(display (let* ((x 0) $(repeat 3000 '(x (+ x 1))')) x))"
 deep='(define (f n) (if (= n 0) 0 (+ 1 (f (- n 1))))) (display (f 1000000))'
 expect_output 1000000 "$deep"
 expect_status 3 gclab scheme --heap 4M a.scm
