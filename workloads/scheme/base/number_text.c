@@ -1,6 +1,8 @@
 /* Numbers as text. */
 #include "workloads/scheme/base/numbers.h"
 
+#include "workloads/scheme/base/refusal.h"
+
 #include <ctype.h>
 #include <float.h>
 #include <math.h>
@@ -32,32 +34,55 @@ static void scan_digits(digits *self, const char **at, int radix) {
         add_digit(self, (int)(found - digit_chars), radix);
 }
 
-static number scale_exactly(digits above, long exponent) {
+static number scale_exactly(int sign, digits above, long exponent) {
     digits below = {.value = 1};
     for (long i = labs(exponent); i > 0 && above.value && !above.has_overflowed && !below.has_overflowed; i--)
         add_digit(exponent < 0 ? &below : &above, 0, 10);
     return above.has_overflowed || below.has_overflowed ? (number){NUMBER_OVERFLOW}
-                                                        : number_ratio(above.value, below.value);
+                                                        : number_ratio(sign * above.value, below.value);
+}
+
+/* R5RS has a letter for each precision. */
+static bool is_exponent_marker(char letter) {
+    return letter && strchr("esfdl", tolower((uint8_t)letter));
+}
+
+/* R5RS's stand-ins for digits that are not known. */
+static void scan_unknown_digits(digits *self, const char **at) {
+    for (; self->count && **at == '#'; ++*at) add_digit(self, 0, 10);
+}
+
+static number parse_float(const char *start, const char *end) {
+    char *text = strndup(start, (size_t)(end - start));
+    if (!text) refuse(NOWHERE, "out of memory");
+    for (char *each = text; *each; each++) {
+        if (is_exponent_marker(*each)) *each = 'e';
+        if (*each == '#') *each = '0';
+    }
+    const number parsed = number_float(strtod(text, NULL));
+    free(text);
+    return parsed;
 }
 
 /* What follows the whole digits of a decimal that begins at `start`. */
 static number scan_decimal(const char *start, const char **at, digits whole, bool wants_exact) {
+    const bool has_unknown_digits = **at == '#';
+    scan_unknown_digits(&whole, at);
     const size_t whole_count = whole.count;
     if (**at == '.') ++*at;
-    scan_digits(&whole, at, 10);
+    if (!has_unknown_digits) scan_digits(&whole, at, 10);
+    scan_unknown_digits(&whole, at);
     if (whole.count == 0) return malformed;
     long exponent = 0;
-    if (tolower((uint8_t) * *at) == 'e') {
+    if (is_exponent_marker(**at)) {
         const char *after_sign = *at + 1 + ((*at)[1] == '+' || (*at)[1] == '-');
         if (!isdigit((uint8_t)*after_sign)) return malformed;
         char *end;
         exponent = (long)fmax(-1e9, fmin(1e9, (double)strtol(*at + 1, &end, 10)));
         *at = end;
     }
-    if (!wants_exact) return number_float(strtod(start, NULL));
-    number size = scale_exactly(whole, exponent - (long)(whole.count - whole_count));
-    if (*start == '-') size.numerator = -size.numerator;
-    return size;
+    if (!wants_exact) return parse_float(start, *at);
+    return scale_exactly(*start == '-' ? -1 : 1, whole, exponent - (long)(whole.count - whole_count));
 }
 
 static number scan_real(const char **at, int radix, int exactness) {
@@ -73,7 +98,7 @@ static number scan_real(const char **at, int radix, int exactness) {
     }
     digits above = {0}, below = {.value = 1, .approximation = 1};
     scan_digits(&above, at, radix);
-    if (radix == 10 && (**at == '.' || tolower((uint8_t) * *at) == 'e' || (exactness == 'i' && **at != '/')))
+    if (radix == 10 && (**at == '.' || **at == '#' || is_exponent_marker(**at) || (exactness == 'i' && **at != '/')))
         return scan_decimal(start, at, above, exactness == 'e');
     if (above.count == 0) return malformed;
     if (**at == '/') {

@@ -102,6 +102,9 @@ number number_power(number base, number exponent) {
     if (exponent.kind == NUMBER_EXACT && exponent.numerator == 0) return result;
     if (!are_exact(base, exponent) || exponent.denominator != 1) {
         const double x = number_to_double(base), y = number_to_double(exponent);
+        /* As a float, a large exponent would be even. */
+        if (exponent.kind == NUMBER_EXACT && exponent.denominator == 1 && exponent.numerator % 2)
+            return number_float(copysign(pow(x, y), x));
         return x < 0 && isfinite(y) && y != trunc(y) ? (number){NUMBER_COMPLEX} : number_float(pow(x, y));
     }
     if (exponent.numerator < 0) base = number_divide(result, base);

@@ -43,8 +43,8 @@
         (else (inexact kept))))
 (define (%max a b) (if (< a b) (%chosen b a) (%chosen a b)))
 (define (%min a b) (if (< b a) (%chosen b a) (%chosen a b)))
-(define max (%folded %max))
-(define min (%folded %min))
+(define max (%folded %max ((a) (* a 1))))
+(define min (%folded %min ((a) (* a 1))))
 
 (define (floor x) (%round x 0))
 (define (ceiling x) (%round x 1))
@@ -67,7 +67,10 @@
   (cond ((exact? x) (%denominator x))
         ((integer? (%checked finite? "a finite number" x)) 1.0)
         (else (* 2 (denominator (* 2 x))))))
-(define (numerator x) (if (exact? x) (%numerator x) (* x (denominator x))))
+(define (numerator x)
+  (cond ((exact? x) (%numerator x))
+        ((integer? (%checked finite? "a finite number" x)) x)
+        (else (numerator (* 2 x)))))
 
 (define (rationalize x tolerance)
   (define (simplest low high)

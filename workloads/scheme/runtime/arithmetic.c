@@ -52,7 +52,7 @@ static number divide_integers(machine *vm, opcode op, gc_value a, gc_value b) {
         const bool wraps = op == OP_MODULO && rest != 0 && (rest < 0) != (divisor < 0);
         return number_ratio(op == OP_QUOTIENT ? gc_to_int(a) / divisor : wraps ? rest + divisor : rest, 1);
     }
-    const double rest = fmod(x, y);
+    const double rest = fmod(x, y) + 0.0; /* which is never -0.0 */
     const bool wraps = op == OP_MODULO && rest != 0 && (rest < 0) != (y < 0);
     return number_float(op == OP_QUOTIENT ? round((x - rest) / y) : wraps ? rest + y : rest);
 }

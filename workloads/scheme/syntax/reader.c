@@ -132,8 +132,10 @@ static void read_quoted(reader *self, int32_t closer) {
         if (code == STREAM_END) refuse(self->start, "this %c is never closed", closer);
         if (code == '\\')
             read_escape(self);
-        else
-            add_to_token(self, code == '\r' && skip(self, '\n') ? '\n' : (uint32_t)code);
+        else if (code != '\r')
+            add_to_token(self, (uint32_t)code);
+        else if (stream_peek(self->from) != '\n')
+            add_to_token(self, '\n');
     }
 }
 

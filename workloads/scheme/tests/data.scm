@@ -64,4 +64,14 @@
        (let ((table (make-hash-table string-ci=?))) (hash-table-set! table "a" 1) (hash-table-update! table "A" -) (hash-table->alist table)) => (("a" . -1))
        (let ((table (make-weak-key-hash-table))) (hash-table-set! table #f 1) (hash-table-set! table #f 2) (hash-table->alist table)) => ((#f . 2)))
 
+(check (map string->number '("1d2" "1.5S1" "-2f-1" "1L0" "15##" "1#.#" "1.5#e1" "#e1#" "#x1d2")) => (100.0 15.0 -0.2 1.0 1500.0 10.0 15.0 10 466)
+       (map string->number '("1d" "d2" "1#1" "1#.5" "+#.#" ".#")) => (#f #f #f #f #f #f)
+       (written (string->symbol "1d2")) => "|1d2|"
+       (string->number "#e-4611686018427387904.0") => -4611686018427387904
+       (list (modulo -4.0 2) (remainder -4.0 2)) => (0.0 0.0)
+       (list (expt -1.0 4611686018427387903) (expt -2.0 -3) (expt -2.0 2)) => (-1.0 -0.125 4.0)
+       (map numerator '(5e-324 -0.75 6.0)) => (1.0 -3.0 6.0)
+       (max 'a) => (error "max: expected a number, but got:")
+       (parsed "\"a\rb\r\nc\"") => "a\nb\nc")
+
 (finish)
