@@ -3,6 +3,7 @@ scheme_library = custom_target(
   input: files(
     'library/syntax.scm', 'library/control.scm', 'library/numbers.scm', 'library/lists.scm',
     'library/sequences.scm', 'library/ports.scm', 'library/printer.scm', 'library/tables.scm',
+    'library/benchmarks.scm',
   ),
   output: 'library.c', command: [find_program('embed.sh'), '@INPUT@'], capture: true,
 )

@@ -453,7 +453,21 @@ static void emit_loops(emitter *self, const node *group, target to) {
     place_label(self, done);
 }
 
+/* Benchmarks define constants that are too large for us, and never use them. */
+static bool defines_left_out_number(const node *tree) {
+    const node *value = node_last(tree);
+    return tree->kind == NODE_SET_GLOBAL && tree->global->definitions == 1 && !tree->global->is_assigned &&
+           !tree->global->inherited && value->kind == NODE_CONSTANT && value->datum->kind == DATUM_NUMBER &&
+           value->datum->number->kind > NUMBER_FLOAT;
+}
+
 static void emit_assignment(emitter *self, const node *tree, target to) {
+    if (defines_left_out_number(tree)) {
+        const uint32_t slot = global_slot(tree->global);
+        compiled.statics.items[slot].constant = node_last(tree)->datum;
+        deliver_immediate(self, UNSPECIFIED, to);
+        return;
+    }
     const unsigned value = operand(self, node_last(tree));
     if (tree->kind == NODE_SET_LOCAL) {
         ADD(self, OP_SET_FIELD, 0, fetch(self, tree->variable, self->next), value);

@@ -48,7 +48,7 @@ static void enlist(copier *self, datum *part) {
     if (!is_object(part) || (part->place < self->objects.count && self->objects.items[part->place] == part))
         return;
     if (part->kind == DATUM_NUMBER && part->number->kind > NUMBER_FLOAT)
-        fail(self->vm, number_failure(part->number->kind), gc_null());
+        refuse(part->where, "%s", number_failure(part->number->kind));
     part->place = (uint32_t)self->objects.count;
     APPEND_IN(self->memory, self->objects, part);
 }

@@ -53,4 +53,11 @@
        nowhere => (error "unbound variable:")
        (set! nowhere 1) => (error "unbound variable:"))
 
+(define (benchmarked run) (with-output-to-string (lambda () (run (lambda () (display "x") 5)))))
+
+(check (benchmarked (lambda (thunk) (run-benchmark "a" thunk))) => "a\nx"
+       (benchmarked (lambda (thunk) (run-benchmark "a" thunk 2))) => "a\nxx"
+       (benchmarked (lambda (thunk) (run-benchmark "a" 3 thunk odd?))) => "a\nxxx"
+       (benchmarked (lambda (thunk) (run-benchmark "a" 1 thunk even?))) => (error "the benchmark's result is wrong:"))
+
 (finish)

@@ -55,6 +55,8 @@ expect_error '2: uncaught exception: (1 1 1 ' "\n(raise '#0=(1 . #0#))"
 expect_error '2: *: integer overflow' '(define (f n)\n  (if (= n 0) 1 (* n (f (- n 1)))))\n(f 25)'
 expect_error '2: integer overflow' '(display "so far")\n(display 100000000000000000000)'
 expect_text 'so far' "$out"
+expect_error '1: integer overflow' '(define sign #x8000000000000000)\n(display "so far")\n(display sign)'
+expect_text 'so far' "$out"
 expect_error '1: complex numbers are not supported' '(display 1+2i)'
 expect_error '2: this parenthesis is never closed' '\n(define (f)\n  (g)'
 expect_error '2: unexpected )' '(f)\n)'
