@@ -125,7 +125,10 @@
         (case-lambda
           (() value)
           ((request operand)
-           (if (eq? request '%convert) (convert operand) (set! value operand))))))))
+           (case request
+             ((%convert) (convert operand))
+             ((%set!) (set! value operand))
+             (else (error "a parameter takes no arguments")))))))))
 
 (define (%parameterize parameters given body)
   (let ((held (map (lambda (parameter value) (parameter '%convert value)) parameters given)))

@@ -72,6 +72,10 @@
         ((bytevector? x)
          (%emit "#u8" port)
          (%print (%bytevector->list x) port #f #f))
+        ((error-object? x)
+         (%emit "#<error " port)
+         (%print-error x port)
+         (%emit #\> port))
         (else (%emit (string-append "#<" (%opaque-text x) ">") port))))
 
 ;; `labels` is from %find-labels, or #f. It keeps the number of an object's label, and their count under #f.

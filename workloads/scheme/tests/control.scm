@@ -53,6 +53,9 @@
        nowhere => (error "unbound variable:")
        (set! nowhere 1) => (error "unbound variable:"))
 
+(check ((make-parameter 1) 2 3) => (error "a parameter takes no arguments")
+       (guard (e (#t (written e))) (error "too hot:" 99 "x")) => "#<error too hot: 99 \"x\">")
+
 (define (benchmarked run) (with-output-to-string (lambda () (run (lambda () (display "x") 5)))))
 
 (check (benchmarked (lambda (thunk) (run-benchmark "a" thunk))) => "a\nx"
