@@ -98,7 +98,8 @@ static number scan_real(const char **at, int radix, int exactness) {
     }
     digits above = {0}, below = {.value = 1, .approximation = 1};
     scan_digits(&above, at, radix);
-    if (radix == 10 && (**at == '.' || **at == '#' || is_exponent_marker(**at) || (exactness == 'i' && **at != '/')))
+    if (radix == 10 &&
+        (**at == '.' || **at == '#' || is_exponent_marker(**at) || (exactness == 'i' && **at != '/')))
         return scan_decimal(start, at, above, exactness == 'e');
     if (above.count == 0) return malformed;
     if (**at == '/') {

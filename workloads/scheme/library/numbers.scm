@@ -43,8 +43,8 @@
         (else (inexact kept))))
 (define (%max a b) (if (< a b) (%chosen b a) (%chosen a b)))
 (define (%min a b) (if (< b a) (%chosen b a) (%chosen a b)))
-(define max (%folded %max ((a) (* a 1))))
-(define min (%folded %min ((a) (* a 1))))
+(define max (%folded %max ((a) (%checked number? "a number" a))))
+(define min (%folded %min ((a) (%checked number? "a number" a))))
 
 (define (floor x) (%round x 0))
 (define (ceiling x) (%round x 1))

@@ -71,7 +71,7 @@
        (list (modulo -4.0 2) (remainder -4.0 2)) => (0.0 0.0)
        (list (expt -1.0 4611686018427387903) (expt -2.0 -3) (expt -2.0 2)) => (-1.0 -0.125 4.0)
        (map numerator '(5e-324 -0.75 6.0)) => (1.0 -3.0 6.0)
-       (max 'a) => (error "max: expected a number, but got:")
+       (apply max '(a)) => (error "expected a number, but got:")
        (parsed "\"a\rb\r\nc\"") => "a\nb\nc")
 
 (finish)
