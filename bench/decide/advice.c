@@ -127,8 +127,7 @@ static char *explain_pause(const advice *given, const point *calmest) {
         calmest->cell->work_varies && calmest->pause_ns > 0 && !is_judged_by_unseen(calmest);
     char *reason = text_format(
         "%s%s%s", found,
-        may_be_noise ? "; its repeats differ in their work, so noise cannot be filtered out as for the others"
-                     : "",
+        may_be_noise ? "; its repeats differ in their work, so noise cannot be filtered out" : "",
         is_near_pause_limit(given, calmest) ? "; that is within a replay's error of the limit" : "");
     free(found);
     return reason;

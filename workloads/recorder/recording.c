@@ -33,8 +33,8 @@ __attribute__((noreturn)) static void give_up(int status, const char *cause) {
     _exit(status);
 }
 
-void recording_require(bool succeeded) {
-    if (!succeeded) give_up(STATUS_FAILED, now->graph.error.message);
+void recording_fail(void) {
+    give_up(STATUS_FAILED, now->graph.error.message);
 }
 
 typedef struct root_tally {

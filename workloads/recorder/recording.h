@@ -18,8 +18,12 @@ typedef struct recording {
 
 extern recording gclab_recording;
 
-/* Takes the outcome of a call on the graph. */
-void recording_require(bool succeeded);
+/* With the graph's error. */
+__attribute__((noreturn)) void recording_fail(void);
+
+static inline void recording_require(bool succeeded) {
+    if (!succeeded) recording_fail();
+}
 
 /* Call one of these after each event: the first where a collection may run, and the second elsewhere. */
 void recording_after_allocation(gc_mutator *mutator);

@@ -115,9 +115,10 @@ static void threads_and_a_second_heap_are_refused(void **state) {
     (void)state;
     for (unsigned mutators = 1; mutators <= 2; mutators++) {
         const pid_t child = start_child();
-        for (unsigned heaps = 0; child == 0; heaps++) {
-            if (heaps + mutators > 2) _exit(0);
+        if (child == 0) {
             gc_heap_create(&(gc_options){.max_mutators = mutators}, NULL);
+            if (mutators == 1) gc_heap_create(NULL, NULL);
+            _exit(0);
         }
         assert_int_equal(status_of(child), 2);
     }
