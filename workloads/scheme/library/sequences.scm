@@ -1,4 +1,4 @@
-;;; Vectors, bytevectors, strings, characters and symbols.
+;;; Vectors, bytevectors, strings, characters, symbols and boxes.
 
 (define (vector . elements) (list->vector elements))
 (define make-vector (%with-default (length) (if #f #f) make-vector))
@@ -109,3 +109,8 @@
 (define (gensym . prefix)
   (set! %symbols-made (+ %symbols-made 1))
   (string->symbol (string-append " g" (number->string %symbols-made))))
+
+(define (box contents) (%record 'box contents))
+(define (box? x) (%record? x 'box))
+(define (unbox x) (%field (%checked box? "a box" x) 1))
+(define (set-box! x contents) (%set-field! (%checked box? "a box" x) 1 contents))

@@ -49,7 +49,7 @@ static const char *culprit(machine *vm) {
     const global *called =
         blamed && blamed->op == OP_CALL_STATIC ? compiled.statics.items[blamed->slot].global : NULL;
     const char *text = called && called->is_built_in ? called->name->text : NULL;
-    if (!text || text[0] == '%') text = primitive_name(vm->pc);
+    if (!text || text[0] == '%' || strcmp(text, "eval") == 0) text = primitive_name(vm->pc);
     return text && text[0] != '%' ? text : NULL;
 }
 

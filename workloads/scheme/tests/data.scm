@@ -74,4 +74,6 @@
        (apply max '(a)) => (error "expected a number, but got:")
        (parsed "\"a\rb\r\nc\"") => "a\nb\nc")
 
+(check (let ((cell (box 1))) (set-box! cell 2) (list (unbox cell) (box? cell) (box? (vector 1)))) => (2 #t #f))
+
 (finish)

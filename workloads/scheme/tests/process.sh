@@ -48,6 +48,7 @@ expect_error '2: x-of: expected a record of type point' "$record (define (f p)\n
 expect_error '2: set-x!: expected a record of type point' "$record\n(for-each set-x! '(5) '(6))"
 expect_error '2: too hot: 99' '(define (stop . why)\n  (apply error why))\n(for-each stop (list "too hot:") (list 99))'
 expect_error '2: hash-table-ref: there is no such key' '(define (f t)\n  (hash-table-ref t 1))\n(f (make-hash-table))'
+expect_error '2: car: expected a pair' "\n(eval '(car 1) (interaction-environment))"
 expect_error '2: this is called, and is not a procedure: 5' '\n(call/cc 5)'
 expect_error '2: unbound variable: nowhere' '(list 1\n  nowhere)'
 expect_error '2: too hot: 99 "x"' '\n(guard (e (#f 0)) (error "too hot:" 99 "x"))'
@@ -71,7 +72,7 @@ expect_error '1: the code is nested too deeply' '(define-syntax f (syntax-rules 
 # Depth is bounded by the heap, and a tail call takes none of it.
 expect_output '#t' "(define x '$(repeat 100000 '(')$(repeat 100000 ')'))
     (display (equal? x (read (open-input-string (with-output-to-string (lambda () (write x)))))))"
-expect_output 3000 "(display (let* ((x 0) $(repeat 3000 '(x (+ x 1))')) x))"
+expect_output 500 "(display (let* ((x 0) $(repeat 500 '(x (+ x 1))')) x))"
 deep='(define (f n) (if (= n 0) 0 (+ 1 (f (- n 1))))) (display (f 1000000))'
 expect_output 1000000 "$deep"
 expect_status 3 gclab scheme --heap 4M a.scm

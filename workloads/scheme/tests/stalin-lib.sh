@@ -30,6 +30,7 @@ stalin_prepare() {
         -e "/fannkuch 10/s/10/${2:-7}/; s/^(\(do .*= i) 10\)\)\$/\1 1))/" \
         -e "s/^(\(do .*= i) [0-9]{3,}\)\)\$/\1 ${2:-1}))/" \
         -e "s/^ [0-9]+\$/ ${2:-1}/; s/^(\((dynamic-benchmark|run-N-times)) [0-9]+/\1 ${2:-1}/" \
+        -e "/^\(do .*>= i 10\)\)\$/s/10/1/; s/maps l4 l4/maps l${2:-3} l4/; s/^  (\(count-maps l. l.\))/  (write \1)/" \
         -e "s/^(\([ns]boyer-benchmark) 5/\1 ${2:-0}/" \
         -e "s/^\(let \(\(n 7/(let ((n ${2:-5}/; s/^ (\(fold-over-rdg n .*)\)\$/ (write \1))/" >"$1.scm"
 }
