@@ -1,5 +1,6 @@
 #include "bench/trace/convert.h"
 
+#include "bench/support/interrupt.h"
 #include "bench/support/message.h"
 #include "bench/trace/thin.h"
 #include "workloads/io/atomic_file.h"
@@ -7,30 +8,20 @@
 #include "workloads/trace/reader.h"
 
 #include <limits.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const int fatal_signals[] = {SIGHUP, SIGINT, SIGTERM};
-enum { FATAL_SIGNAL_COUNT = sizeof fatal_signals / sizeof *fatal_signals };
-
 /* A copy, as the atomic file frees its own. */
 static char partial_path[PATH_MAX];
 
-static void remove_partial_and_die(int number) {
+static void remove_partial(void) {
     unlink(partial_path);
-    raise(number);
 }
 
 static void remove_on_signal(const char *path) {
     snprintf(partial_path, sizeof partial_path, "%s", path);
-    const struct sigaction action = {.sa_handler = remove_partial_and_die, .sa_flags = (int)SA_RESETHAND};
-    for (size_t i = 0; i < FATAL_SIGNAL_COUNT; i++) {
-        struct sigaction before;
-        if (sigaction(fatal_signals[i], NULL, &before) == 0 && before.sa_handler != SIG_IGN)
-            sigaction(fatal_signals[i], &action, NULL);
-    }
+    interrupts_tidy_with(remove_partial);
 }
 
 /* The copy is in the oldest version that can hold it, so that as many releases as possible read it. */
@@ -87,6 +78,7 @@ bool trace_convert(const char *input_path, const char *output_path, trace_form f
     if (done && trace_reader_warning(reader))
         message_warning("%s: %s", input_path, trace_reader_warning(reader));
     atomic_file_discard(&output);
+    interrupts_tidy_with(NULL);
     trace_reader_close(reader);
     return done;
 }
