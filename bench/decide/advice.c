@@ -126,7 +126,10 @@ static char *explain_pause(const advice *given, const point *calmest) {
     const bool may_be_noise =
         calmest->cell->work_varies && calmest->pause_ns > 0 && !is_judged_by_unseen(calmest);
     char *reason = text_format(
-        "%s%s%s", found,
+        "%s%s%s%s", found,
+        cores_were_lacking(calmest->cores, calmest->cell)
+            ? "; its threads had to share a processor here, and may pause for less on your cores"
+            : "",
         may_be_noise ? "; its repeats differ in their work, so noise cannot be filtered out" : "",
         is_near_pause_limit(given, calmest) ? "; that is within a replay's error of the limit" : "");
     free(found);

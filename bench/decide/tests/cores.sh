@@ -29,6 +29,8 @@ expect_status 0 gclab advise two --max-pause 1ms --cores 2 --json
 expect_json '.workloads[0] | .judged_by == "wall" and (.best | .collector == "helped" and .caveats == [])'
 expect_status 0 gclab advise two --max-pause 50us --cores 2
 expect_text 'noise cannot be filtered out' "$out"
+expect_status 0 gclab advise two --max-pause 50us --cores 4
+expect_text 'its threads had to share a processor here' "$out"
 expect_status 0 gclab advise two --cores 4 --json
 expect_json '.workloads[0] | (.runners_up[0].ratio * 100 | round) == 167 and (.best.caveats[0] | contains("only 2"))'
 
