@@ -166,8 +166,13 @@ void gc_mutator_poll(gc_mutator_base *mutator) {
     if (mutator->heap->work_is_due) run_locked(mutator, poll_if_still_due);
 }
 
+static void step_as_asked(gc_heap *heap) {
+    gc_heap_step(heap);
+    heap->world.holder_owes_turns = true;
+}
+
 void gc_mutator_step(gc_mutator_base *mutator) {
-    run_locked(mutator, gc_heap_step);
+    run_locked(mutator, step_as_asked);
 }
 
 void gc_mutator_collect(gc_mutator_base *mutator) {

@@ -12,6 +12,7 @@ void gc_pause_begin(gc_heap *heap, gc_cause cause) {
     if (cause != GC_CAUSE_SWEEP) gc_world_stop(heap);
     const bool stops_all = cause != GC_CAUSE_SWEEP || heap->world.state == GC_WORLD_STOPPED;
     heap->is_paused = heap->world.holder_has_paused = true;
+    if (cause != GC_CAUSE_SWEEP && cause != GC_CAUSE_MARK_STEP) heap->world.holder_owes_turns = true;
     if (heap->inspector) heap->inspector->before_pause(heap, cause);
     const gc_listener *listener = &heap->options.listener;
     if (listener->pause_begins) listener->pause_begins(listener->context);

@@ -130,11 +130,11 @@ void gc_world_unlock(gc_heap *heap) {
     take_mutex(world);
     GC_ASSERT(is_held_by_this_thread(world));
     publish_pause(heap);
-    if (world->holder_has_stopped && !world->waiters_owed) {
+    if (world->holder_owes_turns && !world->waiters_owed) {
         world->round++;
         world->waiters_owed = world->waiters;
     }
-    world->holder_has_stopped = false;
+    world->holder_owes_turns = false;
     world->holder = NULL;
     atomic_store_explicit(&world->is_locked, false, memory_order_relaxed);
     if (world->waiters) pthread_cond_signal(&world->unlocked[(world->round - (world->waiters_owed > 0)) % 2]);
@@ -149,7 +149,6 @@ void gc_world_stop(gc_heap *heap) {
     take_mutex(world);
     GC_ASSERT(is_held_by_this_thread(world));
     world->state = GC_WORLD_STOPPING;
-    world->holder_has_stopped = true;
     GC_EACH_MUTATOR (mutator, heap) gc_mutator_set_due(mutator, GC_DUE_STOP, true);
     pthread_cond_broadcast(&world->at_rest);
     while (!all_are_safe(world)) sleep_on(world, &world->all_are_safe);
@@ -248,6 +247,7 @@ bool gc_world_stop_for_this_thread(gc_heap *heap) {
     const bool was_held = gc_world_is_held_by_this_thread(heap);
     if (!was_held) gc_world_lock(heap, gc_mutator_of_this_thread(heap));
     gc_world_stop(heap);
+    heap->world.holder_owes_turns = true;
     return !was_held;
 }
 

@@ -27,8 +27,9 @@ typedef struct gc_world {
     _Atomic bool is_locked;
     gc_mutator_base *holder;
     pthread_t holding_thread;
-    /* Those who have waited through a stop take their turns first, so that a thread that collects again and
-     * again starves nobody. They are of the round before this one. */
+    /* Those who have waited through a collection, or a step or census that the program asked for, take their
+     * turns first, so that a thread that does it again and again starves nobody. They are of the round before
+     * this one. Turns after paced steps too would give each thread a block, and no time to fill it. */
     unsigned round, waiters, waiters_owed;
     pthread_cond_t unlocked[2]; /* by round */
     pthread_cond_t at_rest;     /* for a look */
@@ -38,7 +39,7 @@ typedef struct gc_world {
     uint64_t stops_ended;
     pthread_cond_t all_are_safe, resumed;
 
-    bool holder_has_stopped, holder_has_paused;
+    bool holder_owes_turns, holder_has_paused;
     uint64_t pauses_seen; /* by those who wait, who compare it */
     gc_cause last_cause;
 } gc_world;

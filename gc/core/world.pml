@@ -10,7 +10,7 @@ mtype = { runs, stopping, stopped, awake, on_owed, on_this_round, on_all_are_saf
 
 mtype state = runs;
 mtype sleep[THREADS] = awake;
-bool is_locked, holder_is_mutator, holder_has_stopped;
+bool is_locked, holder_is_mutator;
 byte running, parked, waiters, waiters_owed;
 bool is_owed[THREADS], is_waiting[THREADS]; /* in place of the numbers of rounds */
 bool is_parked[THREADS];                    /* in place of the count of stops */
@@ -94,7 +94,7 @@ inline lock(is_mutator) {
 inline unlock() {
     atomic {
         if
-        :: holder_has_stopped && waiters_owed == 0 ->
+        :: waiters_owed == 0 -> /* after some kinds of work */
             waiters_owed = waiters;
             each(i) {
                 is_owed[i] = is_waiting[i];
@@ -104,9 +104,8 @@ inline unlock() {
                 fi
             }
             i = 0
-        :: else
+        :: skip
         fi;
-        holder_has_stopped = false;
         holder_is_mutator = false;
         is_locked = false;
         if
@@ -121,7 +120,6 @@ inline unlock() {
 inline collect() {
     atomic {
         state = stopping;
-        holder_has_stopped = true;
         do
         :: !all_are_safe -> sleep_on(on_all_are_safe)
         :: else -> break

@@ -1,5 +1,6 @@
 /* What the interface promises about threads, a case for each promise. A broken one mostly shows as a hang. */
 #include "../support/client.h"
+#include "gc/core/plan.h"
 #include "gc/parts/memory/poison.h"
 
 #include <pthread.h>
@@ -166,6 +167,21 @@ SUITE_CASE(threads_get_on_beside_one_that_only_collects, DEFAULT_SETTINGS) {
     }
     is_done = true;
     join(other);
+}
+
+/* In a tight heap, threads that take turns after every step need a cycle for every few objects. How many is
+ * up to the schedule, so this counts the rounds of turns. */
+SUITE_CASE(threads_take_turns_after_steps_that_are_asked_for_and_no_others, DEFAULT_SETTINGS) {
+    suite_only_if(suite_abilities().concurrent);
+    open_for(2, (gc_options){.heap_bytes = MIB, .thread_listener = {.stop_reached = count_stop}});
+    client_churn(MIB);
+    EXPECT_NUMBERS(stops, >, 0);
+    const unsigned rounds = client.heap->world.round;
+    EXPECT_NUMBERS(rounds, <=, gc_heap_work(client.heap).forced_collections);
+    gc_collect_step(client.mutator);
+    gc_heap_census(client.heap);
+    gc_collect(client.mutator);
+    EXPECT_NUMBERS(client.heap->world.round, ==, rounds + 3);
 }
 
 /* Nothing lives past its thread's next safepoint, and no two of these fit. */
