@@ -202,7 +202,7 @@ void gclab_region_ends(gc_mutator *mutator) {
 void gclab_allocation_failed(void) {}
 
 /* Only a checked build calls this, and its operations go past the recorder. */
-void gclab_allocating(gc_mutator *mutator, gc_layout layout) {
-    (void)mutator, (void)layout;
+void gclab_allocating(gc_mutator *mutator, gc_layout layout, gc_value *operands) {
+    (void)mutator, (void)layout, (void)operands;
     give_up(STATUS_REFUSED, "a program that defines GCLAB_CHECKED cannot be recorded");
 }

@@ -169,20 +169,34 @@ void gclab_region_ends(gc_mutator *mutator) {
     if (is_doing(JOB_SURVEY)) survey_region_ends();
 }
 
-void gclab_allocating(gc_mutator *mutator, gc_layout layout) {
-    const bool surveys = is_doing(JOB_SURVEY);
-    if (!surveys && !is_doing(JOB_FULL_PAUSE)) return;
-    if (layout.tag == GCLAB_WEAK_TAG) {
-        if (surveys) survey_weak_object(layout);
-        return;
-    }
+static void note_allocation(gc_mutator *mutator, gc_layout layout) {
     const uint64_t number = atomic_fetch_add_explicit(&state.allocations, 1, memory_order_relaxed) + 1;
-    if (surveys) {
+    if (state.job.task == JOB_SURVEY) {
         survey_allocation(mutator, layout, number);
     } else if (number == state.job.peak.number) {
         state.result.full_pause_ns = forced_pause_take(mutator, gc_collect, gc_collect_step);
         answer_early();
     }
+}
+
+static void note_weak_allocation(gc_mutator *mutator, gc_layout layout, gc_value *operands) {
+    enum { OPERANDS = 2 };
+    __atomic_store_n(&state.result.made_weak_objects, true, __ATOMIC_RELAXED);
+    gc_frame frame;
+    gc_root held[OPERANDS];
+    gc_frame_push(mutator, &frame, held, OPERANDS);
+    for (size_t i = 0; i < OPERANDS; i++) gc_root_set(mutator, &held[i], operands[i]);
+    note_allocation(mutator, layout);
+    for (size_t i = 0; i < OPERANDS; i++) operands[i] = gc_root_get(mutator, &held[i]);
+    gc_frame_pop(mutator, &frame);
+}
+
+void gclab_allocating(gc_mutator *mutator, gc_layout layout, gc_value *operands) {
+    if (!is_doing(JOB_SURVEY) && !is_doing(JOB_FULL_PAUSE)) return;
+    if (operands)
+        note_weak_allocation(mutator, layout, operands);
+    else
+        note_allocation(mutator, layout);
 }
 
 /* gclab hears at once, as the program may abort next. */

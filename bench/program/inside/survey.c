@@ -29,7 +29,7 @@ static struct {
     worker_result *result;
     _Atomic uint64_t allocated_bytes, next_sample_bytes; /* as heaps are measured, over the whole run */
     _Atomic uint64_t region_objects, region_bytes;
-    atomic_bool region_is_over, makes_weak_objects;
+    atomic_bool region_is_over;
 
     atomic_flag is_sampling;           /* guards the rest, and the result's peak */
     uint64_t live_bytes, traced_bytes; /* at the last full collection */
@@ -125,13 +125,6 @@ void survey_allocation_failed(void) {
     atomic_flag_clear(&survey.is_sampling);
 }
 
-void survey_weak_object(gc_layout layout) {
-    newest.raised_peak = false;
-    newest.bytes = gc_layout_bytes(layout);
-    atomic_store_explicit(&survey.makes_weak_objects, true, memory_order_relaxed);
-    count(layout);
-}
-
 void survey_begin(gc_heap *heap, worker_result *result) {
     survey.heap = heap;
     survey.result = result;
@@ -149,5 +142,4 @@ void survey_region_ends(void) {
 void survey_report(void) {
     survey.result->allocated_objects = survey.region_objects;
     survey.result->allocated_bytes = survey.region_bytes;
-    survey.result->made_weak_objects = survey.makes_weak_objects;
 }

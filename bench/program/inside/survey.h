@@ -16,6 +16,5 @@ void survey_region_ends(void);
 /* Before the allocation with that number, from 1. It may collect. */
 void survey_allocation(gc_mutator *mutator, gc_layout layout, uint64_t number);
 void survey_allocation_failed(void);
-void survey_weak_object(gc_layout layout);
 
 #endif

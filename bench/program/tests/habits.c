@@ -83,6 +83,15 @@ static void hold_for_a_moment(size_t bytes) {
     gc_root_set(mutator, &roots[PASSING], gc_null());
 }
 
+/* Each holds the one before, and no plain object is made meanwhile. */
+static void hold_ephemerons(intptr_t count) {
+    for (; count > 0; count--)
+        if (gc_is_null(gc_new_ephemeron(mutator, &roots[PASSING], 0, gc_root_get(mutator, &roots[KEPT]),
+                                        gc_root_get(mutator, &roots[PASSING]))))
+            run_out_of_memory();
+    gc_root_set(mutator, &roots[PASSING], gc_null());
+}
+
 /* Holds a borrowed reference over a collection. */
 static void forget_a_root(void) {
     prepend(&roots[PASSING], 1);
@@ -94,6 +103,7 @@ static void forget_a_root(void) {
 static void act_midway(intptr_t cells) {
     if (has("spike")) serve(SPIKE_OVER_KEPT * cells);
     if (has("blob")) hold_for_a_moment(4 << 20);
+    if (has("weak")) hold_ephemerons(cells);
     if (has("oversize")) hold_for_a_moment((size_t)1 << 44);
     if (has("fork")) fork_and_wait();
     if (has("wander") && chdir("/") == 0) closefrom(STDERR_FILENO + 1);

@@ -12,6 +12,8 @@ expect_run ok semispace habits.c -- spike
 expect_peak 2880000
 expect_run ok semispace habits.c -- blob
 expect_peak 4674000
+expect_run ok semispace habits.c -- weak
+expect_peak 1280000
 expect_run ok semispace habits.c -- oversize
 expect_peak 492000
 expect_run ok semispace habits.c -- region

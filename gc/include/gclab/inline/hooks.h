@@ -15,10 +15,9 @@ void gclab_request_done(gc_mutator *mutator);
 void gclab_region_begins(gc_mutator *mutator);
 void gclab_region_ends(gc_mutator *mutator);
 
-/* Only in a checked build: before gc_new and gc_new_pinnable, where it may collect; and, with the tag below,
- * before a weak object or a finalizer is made, where it may not, as their operands are borrowed. */
-void gclab_allocating(gc_mutator *mutator, gc_layout layout);
-enum { GCLAB_WEAK_TAG = GC_TAG_MAX + 1 };
+/* Only in a checked build, before each allocation. It may collect. `operands` is null, or for a weak object or
+ * a finalizer the two borrowed values that it is made of, which are kept alive and up to date. */
+void gclab_allocating(gc_mutator *mutator, gc_layout layout, gc_value *operands);
 
 __attribute__((cold)) void gclab_allocation_failed(void);
 

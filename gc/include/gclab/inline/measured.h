@@ -32,17 +32,11 @@ GC_INLINE void gc_mark_region_ends(gc_mutator *mutator) {
 #ifdef GCLAB_MEASURED
 extern char gclab_program_frees;
 
-GC_INLINE void gclab_before(gc_mutator *mutator, gc_layout layout) {
-    (void)mutator, (void)layout;
+GC_INLINE void gclab_before(gc_mutator *mutator, gc_layout layout, gc_value *operands) {
+    (void)mutator, (void)layout, (void)operands;
 #ifdef GCLAB_CHECKED
-    gclab_allocating(mutator, layout);
+    gclab_allocating(mutator, layout, operands);
 #endif
-}
-
-GC_INLINE void gclab_before_weak(gc_mutator *mutator) {
-    gc_layout layout = gc_blob(GC_WEAK_BYTES);
-    layout.tag = GCLAB_WEAK_TAG;
-    gclab_before(mutator, layout);
 }
 
 /* The test folds into those of the slow path and of the caller. */
@@ -66,30 +60,33 @@ GC_INLINE void gclab_measured_heap_destroy(gc_heap *heap) {
 }
 
 GC_INLINE gc_value gclab_measured_new(gc_mutator *mutator, gc_root *root, gc_layout layout) {
-    gclab_before(mutator, layout);
+    gclab_before(mutator, layout, NULL);
     return gclab_after(gc_new(mutator, root, layout));
 }
 
 GC_INLINE gc_value gclab_measured_new_pinnable(gc_mutator *mutator, gc_root *root, gc_layout layout) {
-    gclab_before(mutator, layout);
+    gclab_before(mutator, layout, NULL);
     return gclab_after(gc_new_pinnable(mutator, root, layout));
 }
 
 GC_INLINE gc_value gclab_measured_new_ephemeron(gc_mutator *mutator, gc_root *root, unsigned tag,
                                                 gc_value key, gc_value value) {
-    gclab_before_weak(mutator);
-    return gclab_after(gc_new_ephemeron(mutator, root, tag, key, value));
+    gc_value operands[] = {key, value};
+    gclab_before(mutator, gc_blob(GC_WEAK_BYTES), operands);
+    return gclab_after(gc_new_ephemeron(mutator, root, tag, operands[0], operands[1]));
 }
 
 GC_INLINE gc_value gclab_measured_new_weak(gc_mutator *mutator, gc_root *root, unsigned tag,
                                            gc_value target) {
-    gclab_before_weak(mutator);
-    return gclab_after(gc_new_weak(mutator, root, tag, target));
+    gc_value operands[] = {target, gc_null()};
+    gclab_before(mutator, gc_blob(GC_WEAK_BYTES), operands);
+    return gclab_after(gc_new_weak(mutator, root, tag, operands[0]));
 }
 
 GC_INLINE bool gclab_measured_finalizer_add(gc_mutator *mutator, gc_value object, gc_value token) {
-    gclab_before_weak(mutator);
-    if (gc_finalizer_add(mutator, object, token)) return true;
+    gc_value operands[] = {object, token};
+    gclab_before(mutator, gc_blob(GC_WEAK_BYTES), operands);
+    if (gc_finalizer_add(mutator, operands[0], operands[1])) return true;
     gclab_allocation_failed();
     return false;
 }
