@@ -18,7 +18,7 @@ int main(int argc, char **argv) {
     gc_frame_push(m, &frame, roots, 2);
     for (int i = 0; i < 60100; i++) {
         if (i % 20000 == 0) gc_root_set(m, &roots[0], gc_null());
-        if (i == 60000) gc_mark_region_ends(m);
+        if (i == 60000 && strcmp(way, "unmarked")) gc_mark_region_ends(m);
         const gc_value pair = gc_new(m, &roots[1], gc_array(2));
         gc_init(m, pair, 1, gc_root_get(m, &roots[0]));
         gc_root_set(m, &roots[0], pair);
@@ -44,6 +44,12 @@ if has_collector refcount-backup; then
     expect_status 0 gclab run refcount-backup app.trace --json
     expect_json "(.work.count_updates / $(jq .work.count_updates itself.json) - 1 | fabs) < 0.02"
 fi
+
+# The list that dies in the last request is no teardown.
+expect_status 0 gclab record app.c -o unmarked.trace -- unmarked
+expect_status 0 gclab run generational unmarked.trace --json
+expect_json '.requests == 601'
+rm unmarked.trace
 
 cp app.trace before
 expect_refusal 'several mutators' gclab record app.c -o app.trace -- threads

@@ -115,6 +115,11 @@ GC_INLINE void add_death(history *past, trace_cell cell) {
     end_life(past, LIFE_DEATH, cell);
 }
 
+static void add_mark(history *past, trace_event_kind kind) {
+    if (kind == TRACE_REQUEST_DONE) past->deaths_in_requests = past->deaths;
+    spool_put(&past->events, step_make(EVENT_MARK, kind, 0, 0));
+}
+
 GC_INLINE void add_event(history *past, const trace_event *event) {
     if (past->deaths == 0) {
         if (event->place != past->next_place)
@@ -128,7 +133,7 @@ GC_INLINE void add_event(history *past, const trace_event *event) {
     else if (event->kind == TRACE_FREE)
         add_death(past, event->object_cell);
     else if (trace_is_mark(event->kind))
-        spool_put(&past->events, step_make(EVENT_MARK, event->kind, 0, 0));
+        add_mark(past, event->kind);
     else if (event->kind == TRACE_ROOT_WRITES)
         spool_put(&past->events, step_make(EVENT_ROOT_WRITES, event->size, 0, 0));
     else if (past->deaths == 0)
@@ -161,8 +166,8 @@ bool history_read_backward(history *past, spool *events) {
             if (step_kind(event) == EVENT_STORE)
                 add_store(past, event.object, step_number(event), event.other);
             if (step_kind(event) == EVENT_DEATH) add_death(past, event.object);
-            if (step_kind(event) == EVENT_MARK || step_kind(event) == EVENT_ROOT_WRITES)
-                spool_put(&past->events, event);
+            if (step_kind(event) == EVENT_MARK) add_mark(past, (trace_event_kind)step_number(event));
+            if (step_kind(event) == EVENT_ROOT_WRITES) spool_put(&past->events, event);
         }
     return !past->job->failed;
 }
@@ -228,7 +233,11 @@ static void carry(shape_carrier *carrier, step life) {
             COMPILATION_PUSH(carrier->past->job, &carrier->groups, step_make(0, step_number(life), 0, mask));
     } else {
         pick_up_shape(carrier, life);
-        if (kind == LIFE_DEATH) teardown_pass(&carrier->search, 1, 0, TEARDOWN_DEATH_SCORE);
+        if (kind != LIFE_DEATH) return;
+        /* What dies in a request is the program's work, however much it is. */
+        const history *past = carrier->past;
+        carrier->search.ended |= carrier->search.passed.deaths == past->deaths - past->deaths_in_requests;
+        teardown_pass(&carrier->search, 1, 0, TEARDOWN_DEATH_SCORE);
     }
 }
 

@@ -40,7 +40,8 @@ typedef struct history {
     compilation *job;
     spool events, lives, shapes;
     uint64_t births, deaths, stores, bytes;
-    size_t cell_count; /* with the one for null */
+    uint64_t deaths_in_requests; /* before the last mark of one */
+    size_t cell_count;           /* with the one for null */
     bool has_self_pointers;
     teardown last_stretch;
 
