@@ -112,7 +112,7 @@ static exit_status search_and_answer(const request *asked, bool of_program, answ
     const search job = {workload, asked->wanted, folder,
                         asked->time_limit_ns ? start_ns + asked->time_limit_ns
                                              : clock_now_ns() + DEFAULT_TIME_NS,
-                        asked->program};
+                        asked->program, asked->time_limit_ns == 0};
     if (status == EXIT_DONE && !search_run(&job, &reply->notes, &error)) status = message_error(&error);
     reply->folder = folder;
     if (status == EXIT_DONE) status = give_answer(asked, &job.folder, 1, reply);

@@ -24,6 +24,7 @@ enum { FEWEST_REPEATS = 2, SCREENING_REPEATS = 3, TUNING_REPEATS = 5, FINAL_REPE
 
 typedef struct searching {
     const search *job;
+    uint64_t deadline_ns;
     terms settled;
     ladder heaps;
     summary latest;  /* what was known after the last stage that was run */
@@ -32,7 +33,7 @@ typedef struct searching {
 } searching;
 
 static double time_for(const searching *work, search_stage which) {
-    return TIME_SHARES[which] * ((double)work->job->deadline_ns - (double)clock_now_ns());
+    return TIME_SHARES[which] * ((double)work->deadline_ns - (double)clock_now_ns());
 }
 
 static double round_ns(const searching *work, const field *points) {
@@ -55,6 +56,17 @@ static void learn_from(searching *work, const comparison *stage, const field *po
                       stage->label);
 }
 
+/* Planning builds a program for the stage's collectors, so the stage's time begins only after it. */
+static void start_clock(searching *work, search_stage which, const field *points, comparison *stage) {
+    const uint64_t now_ns = clock_now_ns();
+    if (work->job->waits_for_builds && !work->settled.is_trace) work->deadline_ns += now_ns - stage->start_ns;
+    stage->start_ns = now_ns;
+    const double time_ns = time_for(work, which);
+    const bool overruns = time_ns < fmax(LEAST_STAGE_NS, round_ns(work, points) / 2);
+    stage->design.time_limit_ns = overruns ? 0 : (uint64_t)time_ns;
+    stage->design.rounds_limit_ns = overruns ? 1 : 0;
+}
+
 /* The last stage adds rounds until each ratio to its first entrant is precise. */
 static bool measure(searching *work, search_stage which, const field *points, uint64_t repeats,
                     gc_error *error) {
@@ -62,16 +74,12 @@ static bool measure(searching *work, search_stage which, const field *points, ui
     for (size_t i = 0; i < points->count; i++)
         text_list_add(&named, "%s@%" PRIu64, points->entrants[i].collector, points->entrants[i].heap_bytes);
     char *folder = search_stage_folder(work->job->folder, which);
-    const double time_ns = time_for(work, which);
-    const bool overruns = time_ns < fmax(LEAST_STAGE_NS, round_ns(work, points) / 2);
     comparison stage = {
         .design = {.workloads = (const char *const[]){work->settled.workload, NULL},
                    .points = (const char *const *)named.items,
                    .repeats = repeats < FEWEST_REPEATS ? FEWEST_REPEATS : repeats,
                    .precision = which == SEARCH_FINAL ? FINAL_PRECISION : 0,
                    .baseline = which == SEARCH_FINAL ? points->entrants->collector : NULL,
-                   .time_limit_ns = overruns ? 0 : (uint64_t)time_ns,
-                   .rounds_limit_ns = overruns ? 1 : 0,
                    .program = work->job->program,
                    .cores = work->settled.cores,
                    .cache = "off"},
@@ -80,7 +88,9 @@ static bool measure(searching *work, search_stage which, const field *points, ui
     };
     message_note("%s: %zu combination%s of collector, settings and heap", search_stage_name(which),
                  points->count, points->count == 1 ? "" : "s");
-    const bool done = comparison_plan(&stage, error) && comparison_run(&stage, error);
+    const bool planned = comparison_plan(&stage, error);
+    if (planned) start_clock(work, which, points, &stage);
+    const bool done = planned && comparison_run(&stage, error);
     if (done && which != SEARCH_FINAL) learn_from(work, &stage, points);
     comparison_free(&stage);
     free(folder);
@@ -175,13 +185,13 @@ static bool decide(searching *work, gc_error *error) {
 
 bool search_run(const search *job, text_list *notes, gc_error *error) {
     /* Early rounds also force a full collection, in a second process. */
-    searching work = {.job = job, .slowness = 1.5, .notes = notes};
+    searching work = {.job = job, .deadline_ns = job->deadline_ns, .slowness = 1.5, .notes = notes};
     const bool done = terms_settle(job, &work.settled, notes, error) && screen(&work, error) &&
                       tune(&work, SEARCH_TUNING, error) && tune(&work, SEARCH_FINE_TUNING, error) &&
                       decide(&work, error);
-    if (done && clock_now_ns() > job->deadline_ns)
+    if (done && clock_now_ns() > work.deadline_ns)
         text_list_add(notes, "The time limit was too short for an answer, and was passed by %s.",
-                      units_duration(clock_now_ns() - job->deadline_ns).text);
+                      units_duration(clock_now_ns() - work.deadline_ns).text);
     summary_free(&work.latest);
     free(work.settled.workload);
     return done;

@@ -16,6 +16,7 @@ typedef struct search {
     const char *folder;   /* exists, and holds no results */
     uint64_t deadline_ns; /* by clock_now_ns */
     program_terms program;
+    bool waits_for_builds; /* the deadline moves by the time that a program's builds take */
 } search;
 
 /* Leaves the last stage's runs in the folder itself, and writes no report on those. `notes` gets what the

@@ -69,4 +69,10 @@ expect_refusal 'GCLAB_OUTPUT' gclab run marksweep --build true
 $CC -c -I"$GCLAB_SOURCE/gc/include" -DGCLAB_FAST_PATHS=plain_cells fill.c
 # shellcheck disable=SC2016
 expect_refusal 'compiled without' gclab run marksweep --build '$CC $GCLAB_CFLAGS main.c fill.o $GCLAB_LIBS -o $GCLAB_OUTPUT'
+
+# This build outlasts the screening's share of the time.
+# shellcheck disable=SC2016
+expect_status 0 gclab advise --time-limit 9s --json -o advice --build \
+    'case $GCLAB_LIBS in *semispace*) sleep 4 ;; esac; $CC $GCLAB_CFLAGS -O0 whole.c $GCLAB_LIBS -o $GCLAB_OUTPUT'
+expect_json '.workloads[0].best.collector != null'
 expect_equal "$(find "$scratch" -name 'gclab-build-*')" '' 'what builds left behind'
