@@ -119,6 +119,7 @@ static void let_go(author *a) {
 static void write_events(author *a) {
     while (a->born < a->shape.objects) {
         allocate(a);
+        if (a->born % 16 == 0) put(a, (trace_event){.kind = TRACE_ROOT_WRITES, .size = a->born});
         /* Now and then comes a burst of stores, long enough for a poll, or a batch of many deaths. */
         uint64_t stores = a->shape.stores_per_object * (one_in(a, 300) ? 300 : random_below(&a->random, 3));
         uint64_t deaths = a->live_count > a->shape.usual_live ? random_below(&a->random, 6) : one_in(a, 4);
