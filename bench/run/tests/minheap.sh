@@ -14,6 +14,9 @@ expect_status 0 gclab run semispace "$ring" --heap "$(jq .min_heap_bytes answer.
 expect_status 1 gclab run semispace "$ring" --heap "$(jq .too_small_bytes answer.json)" --json
 expect_json '.status == "out_of_memory"'
 
+expect_status 0 gclab minheap semispace splay:live=64K,threads=2
+expect_text 'depends on the schedule' "$err"
+
 expect_refusal 'no smallest heap' gclab minheap nogc "$ring"
 expect_status 1 gclab minheap jemalloc vm:entries=10,rounds=1
 expect_text unsupported "$err"
