@@ -109,10 +109,13 @@ static exit_status search_and_answer(const request *asked, bool of_program, answ
     const char *named = asked->workloads.items[0];
     char *workload = of_program ? text_format("%s/%s.trace", folder, basename(named)) : text_copy(named);
     exit_status status = of_program ? capture(asked, workload, &reply->notes) : EXIT_DONE;
-    const search job = {workload, asked->wanted, folder,
-                        asked->time_limit_ns ? start_ns + asked->time_limit_ns
-                                             : clock_now_ns() + DEFAULT_TIME_NS,
-                        asked->program, asked->time_limit_ns == 0};
+    const search job = {
+        workload,
+        asked->wanted,
+        folder,
+        asked->time_limit_ns ? start_ns + asked->time_limit_ns : clock_now_ns() + DEFAULT_TIME_NS,
+        asked->program,
+        asked->time_limit_ns == 0};
     if (status == EXIT_DONE && !search_run(&job, &reply->notes, &error)) status = message_error(&error);
     reply->folder = folder;
     if (status == EXIT_DONE) status = give_answer(asked, &job.folder, 1, reply);

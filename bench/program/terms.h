@@ -56,6 +56,11 @@ static inline bool program_is_scheme(const program_source *source) {
     return source->kind == PROGRAM_SCHEME_FILE || source->kind == PROGRAM_SHIPPED;
 }
 
+/* For a message. */
+static inline const char *program_name(const program_source *source) {
+    return source->path ? source->path : "the program";
+}
+
 /* By the ending of its name. */
 program_kind program_kind_of_file(const char *path);
 

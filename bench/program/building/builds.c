@@ -37,10 +37,6 @@ struct program_builds {
     bool is_unsteady;  /* it has come out differently, so nothing more is cached */
 };
 
-static const char *name_of(const program_builds *self) {
-    return self->source.path ? self->source.path : "the program";
-}
-
 static bool uses_cache(const program_builds *self) {
     return self->store.folder && self->store.bound && !self->is_unsteady;
 }
@@ -93,7 +89,8 @@ static void store_new(program_builds *self) {
 static bool compile(const program_builds *self, one_build *build, build_product *product, gc_error *error) {
     *product = (build_product){0};
     if (build->failure) return GC_FAIL(error, GC_ERROR_INPUT, "%s", build->failure);
-    if (isatty(STDERR_FILENO)) message_note("building %s for %s", name_of(self), build->tools.stamp);
+    if (isatty(STDERR_FILENO))
+        message_note("building %s for %s", program_name(&self->source), build->tools.stamp);
     if (workshop_build(&self->source, &build->tools, product, error)) return true;
     build->failure = text_copy(error->message);
     return false;
@@ -198,7 +195,7 @@ static bool confirm(program_builds *self, gc_error *error) {
         message_warning(
             "%s came out differently when it was built again. If its sources were changed meanwhile, "
             "these runs mix two versions; if not, its build does not repeat, and cannot be cached or resumed",
-            name_of(self));
+            program_name(&self->source));
     }
     store_new(self);
     return true;

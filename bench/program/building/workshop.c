@@ -27,10 +27,6 @@ static const char COMPILE_C_FILE[] =
     "exec ${CC:-cc} $GCLAB_CFLAGS $align $CFLAGS -MD -MT all -MF \"$GCLAB_OUTPUT.d\" -o \"$GCLAB_OUTPUT\" "
     "\"$1\" $GCLAB_LIBS $LDLIBS -lm";
 
-static const char *name_of(const program_source *source) {
-    return source->path ? source->path : "the program";
-}
-
 static text_list variables_for(const toolchain *tools, const char *output_path) {
     text_list variables = {0};
     text_list_add(&variables, "GCLAB_CFLAGS=%s", tools->cflags);
@@ -65,7 +61,7 @@ static bool run_command(const program_source *source, const toolchain *tools, co
         fputs(end.output, stderr);
         fputs(end.errors, stderr);
         gc_error_set(error, GC_ERROR_INPUT, "cannot build %.400s for %s: the %s ended with %s %d",
-                     name_of(source), tools->stamp, source->path ? "compiler" : "command",
+                     program_name(source), tools->stamp, source->path ? "compiler" : "command",
                      end.signal ? "signal" : "exit status", end.signal ? end.signal : end.exit_code);
     }
     process_result_free(&end);
@@ -123,10 +119,11 @@ static bool is_of_one_build(const scratch_file *executable, const char *wanted, 
         sound = *at == '"' || strcmp(at, wanted) == 0 || refuse_stamp(at, wanted, error);
     }
     free(image);
-    return sound &&
-           (stamps > 0 || GC_FAIL(error, GC_ERROR_INPUT,
-                                  "what was built has no code that includes <gclab/gc.h>, so there "
-                                  "is no heap to measure; 'gclab capture' is for programs that use malloc"));
+    return sound && (stamps > 0 ||
+                     GC_FAIL(error, GC_ERROR_INPUT,
+                             "what was built has no code that includes <gclab/gc.h>, so there "
+                             "is no heap to measure. That code must be in the executable itself, with its "
+                             ".comment section kept. 'gclab capture' is for programs that use malloc"));
 }
 
 static bool build_in(const char *folder, const program_source *source, const toolchain *tools,

@@ -15,8 +15,8 @@ void gclab_request_done(gc_mutator *mutator);
 void gclab_region_begins(gc_mutator *mutator);
 void gclab_region_ends(gc_mutator *mutator);
 
-/* Only in a checked build, before each allocation. It may collect. `operands` is null, or for a weak object or
- * a finalizer the two borrowed values that it is made of, which are kept alive and up to date. */
+/* Only in a checked build, before each allocation. It may collect. `operands` is null, or for a weak object
+ * or a finalizer the two borrowed values that it is made of, which are kept alive and up to date. */
 void gclab_allocating(gc_mutator *mutator, gc_layout layout, gc_value *operands);
 
 __attribute__((cold)) void gclab_allocation_failed(void);
