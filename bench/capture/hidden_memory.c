@@ -49,15 +49,16 @@ static uint64_t bytes_outside(const capture_channel *channel) {
     return bytes;
 }
 
-void hidden_memory_look(hidden_memory *watch, const capture_channel *channel) {
-    if (clock_now_ns() < watch->next_look_ns) return;
+bool hidden_memory_look(hidden_memory *watch, const capture_channel *channel) {
+    if (clock_now_ns() < watch->next_look_ns) return false;
     const uint64_t start_ns = clock_read_ns(CLOCK_THREAD_CPUTIME_ID),
                    resident = resident_bytes(channel->program);
     const uint64_t last = watch->resident_bytes, change = resident > last ? resident - last : last - resident;
-    if (resident < HIDDEN_MEMORY_LEAST_BYTES || change < last / NEWS_RATIO) return;
+    if (resident < HIDDEN_MEMORY_LEAST_BYTES || change < last / NEWS_RATIO) return true;
     const uint64_t outside = bytes_outside(channel);
     if (outside > watch->peak_bytes) watch->peak_bytes = outside;
     watch->resident_bytes = resident;
     watch->next_look_ns =
         clock_now_ns() + (clock_read_ns(CLOCK_THREAD_CPUTIME_ID) - start_ns) * REST_PER_LOOK;
+    return true;
 }

@@ -14,7 +14,7 @@ typedef struct hidden_memory {
     uint64_t next_look_ns;
 } hidden_memory;
 
-/* Looks only if there may be news, and seldom enough to cost little. */
-void hidden_memory_look(hidden_memory *watch, const capture_channel *channel);
+/* Looks only if there may be news, and seldom enough to cost little. False if it is too soon. */
+bool hidden_memory_look(hidden_memory *watch, const capture_channel *channel);
 
 #endif

@@ -24,6 +24,7 @@ struct recording {
     bool checkpoints;
     uint64_t checkpoint_ns, checkpoint_events;
     uint64_t next_look_ns, wait_ns;
+    bool owes_look;
     uint64_t cpu_ns; /* the process's, at the last look */
 };
 
@@ -71,10 +72,12 @@ void recording_wait(recording *trace) {
                      : trace->wait_ns < IDLE_WAIT_NS  ? 2 * trace->wait_ns
                                                       : trace->wait_ns;
     if (channel->findings.stage != STAGE_RUNNING) return;
-    if (!read_cpu_time(trace)) return;
+    /* A look that is put off is still owed when the program has gone idle. */
+    trace->owes_look |= read_cpu_time(trace);
+    if (!trace->owes_look) return;
     if (trace->wait_ns > BUSY_WAIT_NS) trace->wait_ns = BUSY_WAIT_NS;
     if (clock_now_ns() < trace->next_look_ns) return;
-    hidden_memory_look(&trace->hidden, channel);
+    trace->owes_look = !hidden_memory_look(&trace->hidden, channel);
     trace->next_look_ns = clock_now_ns() + BUSY_WAIT_NS;
 }
 
