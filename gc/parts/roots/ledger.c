@@ -24,6 +24,8 @@ typedef struct gc_ledger {
 
 enum { FIRST_BUCKET_BITS = 8 };
 
+__attribute__((weak)) void __lsan_ignore_object(const void *object);
+
 static void *allocate(size_t count, size_t bytes) {
     void *memory = calloc(count, bytes);
     if (memory) return memory;
@@ -62,6 +64,8 @@ static void double_buckets(gc_ledger *ledger) {
 void gc_ledger_open(gc_mutator_roots *own) {
     GC_ASSERT(!own->ledger);
     own->ledger = allocate(1, sizeof *own->ledger);
+    /* LeakSanitizer does not look into a mutator, and a program may exit without destroying its heap. */
+    if (__lsan_ignore_object) __lsan_ignore_object(own->ledger);
     own->ledger->bucket_bits = FIRST_BUCKET_BITS;
     own->ledger->buckets = allocate(bucket_count(own->ledger), sizeof(gc_entry *));
 }

@@ -83,7 +83,7 @@ static void load(gc_root *locals) {
     else if (gc_has_tag(my.m, value, WEAK_TAG))
         value = below(2) ? gc_weak_key(my.m, value) : gc_weak_value(my.m, value);
     if (my.habits.writes_roots_directly)
-        any_root(locals)->word = value.bits;
+        my.globals[below(GLOBALS)].word = value.bits;
     else if (gc_is_reference(value))
         gc_root_set(my.m, any_root(locals), value);
 }
