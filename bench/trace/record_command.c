@@ -50,8 +50,10 @@ static bool time_outside_pauses(prepared_workload *program, uint64_t *least_ns, 
     }
     collector_choice collector;
     if (!collector_choose(name, &collector, error)) return false;
-    const run_request request = {
-        .collector = &collector, .workload = program, .heap = {.multiple = TIMED_HEAP_MULTIPLE}};
+    const run_request request = {.collector = &collector,
+                                 .workload = program,
+                                 .heap = {.multiple = TIMED_HEAP_MULTIPLE},
+                                 .timeout_ns = program->choice->program.terms.timeout_ns};
     bool ran = true, is_ok = true;
     uint64_t spent_ns = 0;
     for (int i = 0; is_ok && i < TIMED_RUNS && spent_ns < ENOUGH_TIMING_NS; i++) {

@@ -256,7 +256,7 @@ bool program_run_unmeasured(const prepared_workload *workload, const char *build
                                   .target = {build, false},
                                   .variables = variables,
                                   .environment = workload->choice->program.terms.environment};
-    worker started = {0};
+    worker started = {.timeout_ns = workload->choice->program.terms.timeout_ns};
     if (!start(&started, &wanted, error)) return false;
     process_finish(started.process, end);
     free(end->errors);

@@ -10,6 +10,7 @@ cat >app.c <<'END'
 #include <gclab/gc.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 int main(int argc, char **argv) {
     const char *way = argc > 1 ? argv[1] : "";
     gc_mutator *m = gc_mutator_attach(gc_heap_create(&(gc_options){.max_mutators = !strcmp(way, "threads") + 1}, NULL));
@@ -26,6 +27,7 @@ int main(int argc, char **argv) {
         if (i % 100 == 99) gc_mark_request_done(m);
     }
     if (!strcmp(way, "abruptly")) _Exit(0);
+    while (!strcmp(way, "forever")) pause();
     return 0;
 }
 END
@@ -54,6 +56,8 @@ rm unmarked.trace
 cp app.trace before
 expect_refusal 'several mutators' gclab record app.c -o app.trace -- threads
 expect_refusal 'unfinished' gclab record app.c -o app.trace -- abruptly
+expect_status 1 gclab record app.c -o app.trace --timeout 200ms -- forever
+expect_text 'took too long' "$err"
 cmp app.trace before
 expect_refusal 'same file' gclab record app.c -o app.c
 expect_refusal 'gclab capture' gclab record splay -o splay.trace
