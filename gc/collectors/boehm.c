@@ -96,6 +96,8 @@ static bool attach(gc_mutator *mutator) {
     gc_stacks *stacks = &((boehm_mutator *)mutator)->stacks;
     if (!gc_stacks_attach(stacks)) return false;
     if (!gc_heap_is_shared(mutator->base.heap)) register_thread(the_heap, stacks);
+    /* Setting up leaves addresses in the heap where the program's frames will lie, gaps and all. */
+    gc_stacks_wipe_dead();
     return true;
 }
 

@@ -127,9 +127,10 @@ static unsigned start_followers(workload_run *run, pthread_t *followers) {
     return started;
 }
 
-static workload_outcome lead(workload_run *run) {
+/* Its frame is large, and a conservative collector would find stale words in it on one thread too. */
+__attribute__((noinline)) static workload_outcome lead(workload_run *run) {
     crew *all = run->crew;
-    pthread_t followers[CREW_MOST_THREADS];
+    pthread_t followers[CREW_MOST_THREADS] = {0};
     gc_frame frame;
     gc_root roots[GC_FRAME_MAX_ROOTS] = {0};
     gc_frame_push(run->mutator, &frame, roots, all->root_count);
