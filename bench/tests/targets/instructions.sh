@@ -31,8 +31,13 @@ wait
 [ -z "${GCLAB_COUNTS:-}" ] || cp counts.txt "$GCLAB_COUNTS"
 
 expect_equal "$(wc -l <counts.txt)" "$((2 * $(echo "$collectors" | wc -w)))" "the number of runs"
+[ -s baseline.txt ] || fail "the baseline has no counts"
 while read -r collector workload now; do
     before=$(awk -v run="$collector $workload" '$1 " " $2 == run { print $3 }' baseline.txt)
+    if ! grep -q "^$collector " baseline.txt; then
+        echo "$collector, ${workload%%:*}: the baseline does not have this collector"
+        continue
+    fi
     judge "$collector, ${workload%%:*}: instructions per 1000 of baseline" \
         "$(jq -n "try (1000 * $now / ${before:-null}) catch null")" at-most 1020
 done <counts.txt
