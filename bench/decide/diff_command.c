@@ -58,6 +58,7 @@ static int padded_bytes(int columns, const char *text) {
 }
 
 static bool has_threads(const change *row) {
+    if (!row->before || !row->after) return false;
     return summary_cell_is_timed(row->before) && summary_cell_is_timed(row->after) &&
            (row->before->work_varies || row->after->work_varies);
 }
