@@ -24,7 +24,7 @@ plant 'root: a returned value is not held' suite-refcount include/gclab/inline/r
     'if (old.bits == value.bits) return;' 'return;'
 
 plant 'mark: new objects are white during a cycle' suite-incremental collectors/incremental.c \
-    'sets_marks_of_new_cells = next == MARKING' 'allocates_black = false'
+    'sets_marks_of_new_cells = next == MARKING' 'sets_marks_of_new_cells = false'
 plant 'mark: large objects keep their old marks' suite-semispace collectors/semispace.c \
     'gc_large_space_unmark(&heap->large);' ''
 plant 'move: slots of large objects are not updated' suite-markcompact parts/tracing/compactor.c \
