@@ -38,10 +38,12 @@ build() {
 # passes NAME
 passes() {
     case $1 in
-    threads:*) cases='threads_*' ;;
-    *) cases='random_*' ;;
+    threads:*) cases='threads_*' seeds=2 ;;
+    # Only about one random run in five meets a fault in a shading barrier.
+    barrier:*) cases='random_*' seeds=12 ;;
+    *) cases='random_*' seeds=2 ;;
     esac
-    TSAN_OPTIONS=halt_on_error=1 timeout 200 "$program" --settings= --seeds 2 "$cases" >"$scratch/output" 2>&1
+    TSAN_OPTIONS=halt_on_error=1 timeout 200 "$program" --settings= --seeds "$seeds" "$cases" >"$scratch/output" 2>&1
 }
 
 # The checks that spoke, each with the number of cases that it failed.
