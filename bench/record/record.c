@@ -84,6 +84,7 @@ const record_field record_fields[] = {
     FIELD(COUNT, collections),
     FIELD(COUNT, full_collections),
     FIELD(COUNT, forced_collections),
+    FIELD(COUNT, multi_step_pauses),
     FIELD(COUNT, pauses.count),
     FIELD(COUNT, pauses.p50_ns),
     FIELD(COUNT, pauses.p99_ns),

@@ -141,6 +141,7 @@ typedef struct run_record {
     uint64_t full_pause_ns;    /* of one that was forced at peak live size, where the run itself made none */
 
     uint64_t collections, forced_collections;
+    uint64_t multi_step_pauses; /* forced collections included */
     uint64_t traced_bytes, copied_bytes, swept_bytes, promoted_bytes;
     uint64_t barrier_slow_paths, remembered_peak, count_updates;
     uint64_t leaked_bytes; /* in cycles, by a counting collector that cannot reclaim them */

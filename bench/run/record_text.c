@@ -167,6 +167,7 @@ static void print_times(const run_record *record) {
     add_figure(&parts, record->pauses.p50_ns, units_duration, "median");
     add_figure(&parts, record->pauses.p99_ns, units_duration, "p99");
     add_figure(&parts, record->pauses.max_ns, units_duration, "longest");
+    add_unless_zero(&parts, record->multi_step_pauses, units_count, "of more than one step");
     print_row("pauses", &parts);
     print_each_thread(record);
     print_safepoints(record);

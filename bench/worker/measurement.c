@@ -151,6 +151,7 @@ static void subtract_count(uint64_t *count, uint64_t earlier) {
 static gc_work work_since(gc_work work, const gc_work *earlier) {
     subtract_count(&work.collections, earlier->collections);
     subtract_count(&work.forced_collections, earlier->forced_collections);
+    subtract_count(&work.multi_step_pauses, earlier->multi_step_pauses);
     subtract_count(&work.traced_bytes, earlier->traced_bytes);
     subtract_count(&work.copied_bytes, earlier->copied_bytes);
     subtract_count(&work.swept_bytes, earlier->swept_bytes);

@@ -31,7 +31,8 @@ enum {
 typedef struct concurrent {
     gc_cycle cycle;
     ptrdiff_t credit_bytes; /* a step is due when this is spent */
-    bool uses_thread;       /* a cycle that only gc_collect_step has moved leaves it asleep */
+    size_t steps_in_pause;
+    bool uses_thread; /* a cycle that only gc_collect_step has moved leaves it asleep */
 } concurrent;
 
 static gc_heap *heap_of(concurrent *self) {
@@ -41,6 +42,7 @@ static gc_heap *heap_of(concurrent *self) {
 static void begin_pause(concurrent *self, gc_cause cause) {
     gc_pause_begin(heap_of(self), cause);
     gc_background_claim(&self->cycle.background);
+    self->steps_in_pause = 0;
 }
 
 static void begin_step(concurrent *self) {
@@ -60,6 +62,7 @@ static void end_pause(concurrent *self) {
     if (is_idle) self->uses_thread = false;
     if (falls_to_mutators && self->credit_bytes > GC_CELL_BLOCK_BYTES)
         self->credit_bytes = GC_CELL_BLOCK_BYTES;
+    heap_of(self)->work.multi_step_pauses += self->steps_in_pause > 1;
     gc_heap_set_work_due(heap_of(self), falls_to_mutators);
     gc_background_assign(&self->cycle.background, thread_goes_on);
     gc_background_release(&self->cycle.background);
@@ -71,6 +74,7 @@ static void advance(concurrent *self) {
     const ptrdiff_t earned =
         (ptrdiff_t)gc_cycle_step(&self->cycle, (ptrdiff_t)gc_heap_setting(heap_of(self), STEP));
     self->credit_bytes = earned + (self->credit_bytes < 0 ? self->credit_bytes : 0);
+    self->steps_in_pause++;
 }
 
 static void step(gc_heap *heap) {
@@ -93,10 +97,10 @@ static void step_if_due(concurrent *self) {
     }
     begin_step(self);
     self->uses_thread = true;
-    unsigned steps = 0;
     do advance(self);
     while (cycle->phase != GC_CYCLE_IDLE && self->credit_bytes < 0 &&
-           (++steps < STEPS_IN_A_PAUSE || gc_pacer_debt_outgrows_room(&cycle->pacer, self->credit_bytes)));
+           (self->steps_in_pause < STEPS_IN_A_PAUSE ||
+            gc_pacer_debt_outgrows_room(&cycle->pacer, self->credit_bytes)));
     end_pause(self);
     gc_world_resume(heap_of(self));
 }
@@ -112,6 +116,7 @@ static void finish_cycle(concurrent *self, gc_cause cause) {
     begin_pause(self, cause);
     do self->credit_bytes = (ptrdiff_t)gc_cycle_step(&self->cycle, PTRDIFF_MAX / 4);
     while (self->cycle.phase != GC_CYCLE_IDLE);
+    self->steps_in_pause = SIZE_MAX;
     heap_of(self)->work.forced_collections += cause == GC_CAUSE_FORCED;
     end_pause(self);
 }

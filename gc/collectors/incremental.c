@@ -192,9 +192,12 @@ GC_OUT_OF_LINE static void pay_debt(incremental *self) {
         if (self->credit_bytes > 0) return;
     }
     begin_step(self);
+    size_t steps = 0;
     do {
         self->credit_bytes += (ptrdiff_t)advance(self, step_units(self));
+        steps++;
     } while (self->phase != IDLE && gc_pacer_debt_outgrows_room(&self->pacer, self->credit_bytes));
+    self->base.heap.work.multi_step_pauses += steps > 1;
     gc_pause_end(&self->base.heap);
 }
 
@@ -212,6 +215,7 @@ static void finish_cycle(incremental *self, gc_cause cause) {
     gc_residency_return_surplus(&self->base.heap.budget);
     self->credit_bytes = 0;
     self->base.heap.work.forced_collections += cause == GC_CAUSE_FORCED;
+    self->base.heap.work.multi_step_pauses++;
     gc_pause_end(&self->base.heap);
 }
 

@@ -65,6 +65,7 @@ static void fill_work(const worker_result *result, run_record *record) {
     record->peak_footprint_bytes = work->peak_footprint_bytes;
     record->collections = work->collections;
     record->forced_collections = work->forced_collections;
+    record->multi_step_pauses = work->multi_step_pauses;
     record->traced_bytes = work->traced_bytes;
     record->copied_bytes = work->copied_bytes;
     record->swept_bytes = work->swept_bytes;

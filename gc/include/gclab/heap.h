@@ -170,6 +170,9 @@ typedef struct gc_work {
     uint64_t peak_heap_bytes;      /* and the largest that it has been */
     uint64_t
         root_visits; /* by minor collections, deferred counts and incremental steps; a frame counts too */
+    /* Pauses in which a collector that works in steps did more than one; a forced or requested cycle is one.
+     */
+    uint64_t multi_step_pauses;
 } gc_work;
 
 /* Any thread may call it. It is no safepoint. */

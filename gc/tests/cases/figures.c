@@ -60,6 +60,7 @@ SUITE_CASE(work_counters_agree_with_the_abilities, EVERY_CHOICE) {
 
     /* A full collection may pass over the graph a few times, but never over less than all of it. */
     mirror_collect(&heap);
+    EXPECT(did(gc_heap_work(heap.heap).multi_step_pauses) == abilities.incremental);
     if (traces && work.traced_bytes != GC_NOT_MEASURED) {
         const uint64_t traced = gc_heap_work(heap.heap).traced_bytes - work.traced_bytes;
         EXPECT_NUMBERS(traced, >=, heap.reachable.bytes);
