@@ -3,16 +3,13 @@
 
 #include "bench/analysis/cells/baseline.h"
 #include "bench/analysis/cells/figures.h"
-#include "bench/analysis/cells/timelines.h"
-#include "bench/record/machine.h"
+#include "bench/analysis/sorting.h"
 #include "bench/run/subject/choice.h"
 #include "bench/support/memory.h"
-#include "workloads/io/progress.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 typedef struct placed_run {
     summary_run run;
@@ -204,115 +201,9 @@ static void gather_cells(summary *results, placed_run *runs) {
         text_list_add(&results->warnings, "%zu records were there twice, and count once.", copies);
 }
 
-static void read_side_files(summary *results) {
-    progress line = {0};
-    progress_begin(&line, (double)results->run_count, "reading pauses and requests");
-    size_t done = 0, unread = 0;
-    gc_error first_error;
-    FOR_EACH_WORKLOAD (workload, results)
-        FOR_EACH_SERIES (series, workload)
-            FOR_EACH_CELL (cell, series) {
-                if (summary_cell_is_timed(cell))
-                    unread += !timelines_analyse(cell, workload->arrival_period_ns, cell == series->reference,
-                                                 unread ? NULL : &first_error);
-                if (!workload->has_threads) {
-                    free(cell->raw_picture);
-                    cell->raw_picture = NULL;
-                }
-                done += cell->repeat_count;
-                progress_update(&line, (double)done);
-            }
-    progress_end(&line);
-    if (unread > 0)
-        text_list_add(&results->warnings, "Timelines and latencies are left out of %zu results: %s", unread,
-                      first_error.message);
-}
-
-static void add_machine(summary *results, const char *directory) {
-    json_t *machine = machine_file_read(directory, NULL);
-    for (size_t i = 0; machine && i < json_array_size(results->machines); i++)
-        if (json_equal(machine, json_array_get(results->machines, i))) {
-            json_decref(machine);
-            return;
-        }
-    if (machine) json_array_append_new(results->machines, machine);
-}
-
-/* The folder's records are those from `results->run_count` on. */
-static void add_intent(summary *results, const char *directory, folder_intent *intent) {
-    const run_record *records = results->records.records + results->run_count;
-    const size_t count = results->records.count - results->run_count;
-    gc_error error;
-    if (!intent_read(directory, records, count, intent, &error)) {
-        char *reason = text_as_utf8(error.message);
-        text_list_add(&results->warnings, "A plan is unreadable, so missing runs would go unseen: %s",
-                      reason);
-        free(reason);
-    }
-    char *missing = intent_missing_runs(intent, directory, records, count);
-    if (missing) text_list_add(&results->missing, "%s", missing);
-    free(missing);
-}
-
-/* A run that was not pinned has no kind of core, and belongs with the pinned runs of its folder. */
-static void lend_kind_of_core(run_record *records, size_t count) {
-    const char *kind = NULL;
-    for (size_t i = 0; !kind && i < count; i++) kind = records[i].processor.kind;
-    FOR_EACH_IN (run, records, count)
-        if (!run->processor.kind) run->processor.kind = text_copy(kind);
-}
-
-static void suggest_resuming(const char *directory, gc_error *error) {
-    folder_intent intent;
-    gc_error unread;
-    if (intent_read(directory, NULL, 0, &intent, &unread) && intent.json) {
-        char *command = intent_resume_command(directory);
-        gc_error_set(error, GC_ERROR_INPUT, "%s has a plan but no records yet; to make them, run: %s",
-                     directory, command);
-        free(command);
-    }
-    intent_free(&intent);
-}
-
-/* Null on failure. */
-static placed_run *read_runs(const char *const *directories, size_t count, summary *results,
-                             gc_error *error) {
-    placed_run *runs = memory_zeroed(1, sizeof *runs);
-    for (size_t i = 0; i < count; i++) {
-        char *path = text_format("%s/" RUNS_FILE_NAME, directories[i]);
-        struct stat file;
-        const bool is_empty = stat(path, &file) != 0 || file.st_size == 0;
-        free(path);
-        bool read = runs_file_read(directories[i], &results->records, error);
-        if (read && results->records.count == results->run_count)
-            read = GC_FAIL(error, GC_ERROR_INPUT, "%s/" RUNS_FILE_NAME " has no records", directories[i]);
-        if (!read) {
-            if (is_empty) suggest_resuming(directories[i], error);
-            free(runs);
-            return NULL;
-        }
-        text_list_add(&results->directories, "%s", directories[i]);
-        add_machine(results, directories[i]);
-        lend_kind_of_core(results->records.records + results->run_count,
-                          results->records.count - results->run_count);
-        add_intent(results, directories[i], &results->intents[i]);
-        runs = memory_resized(runs, results->records.count, sizeof *runs);
-        for (; results->run_count < results->records.count; results->run_count++)
-            runs[results->run_count].run =
-                (summary_run){.directory = results->directories.items[i], .intent = &results->intents[i]};
-    }
-    for (size_t i = 0; i < results->run_count; i++) runs[i].run.record = &results->records.records[i];
-    return runs;
-}
-
-bool summary_load_records(const char *const *directories, size_t count, summary *results, gc_error *error) {
-    *results = (summary){.machines = memory_require(json_array()),
-                         .intents = memory_zeroed(count, sizeof *results->intents)};
-    placed_run *runs = read_runs(directories, count, results, error);
-    if (!runs) {
-        summary_free(results);
-        return false;
-    }
+void summary_sort_runs(summary *results, const summary_run *sources) {
+    placed_run *runs = memory_zeroed(results->run_count + 1, sizeof *runs);
+    for (size_t i = 0; i < results->run_count; i++) runs[i].run = sources[i];
     gather_collectors(results);
     gather_workloads(results, runs);
     gather_cells(results, runs);
@@ -323,13 +214,6 @@ bool summary_load_records(const char *const *directories, size_t count, summary 
     }
     figures_add_warnings(results);
     baseline_add_warnings(results);
-    return true;
-}
-
-bool summary_load(const char *const *directories, size_t count, summary *results, gc_error *error) {
-    if (!summary_load_records(directories, count, results, error)) return false;
-    read_side_files(results);
-    return true;
 }
 
 void summary_free(summary *results) {

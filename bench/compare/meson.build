@@ -11,5 +11,5 @@ compare_dep = declare_dependency(
   dependencies: [bench_run_dep, report_dep, sweep_dep],
 )
 gclab_deps += compare_dep
-gclab_sources += files('command.c')
-gclab_commands += 'compare'
+gclab_sources += files('command.c', 'storage/archive_command.c')
+gclab_commands += ['compare', 'archive']

@@ -139,8 +139,8 @@ static exit_status advise(const request *asked, answer *reply) {
                              "program to run");
     /* Results may come after -- too, but a folder such as git/ does not hide the program git. */
     const bool is_built = asked->program.build_command != NULL;
-    const bool of_program = !is_built && rest->has_dashes && rest->before_dashes == 0 &&
-                            !folder_has(rest->words[0], RUNS_FILE_NAME);
+    const bool of_program =
+        !is_built && rest->has_dashes && rest->before_dashes == 0 && !runs_file_exists(rest->words[0]);
     const bool of_folders = !is_built && !of_program && is_folder(rest->words[0]);
     if (asked->ignored_words && !of_program)
         return message_usage("--ignore-words is for a program, which comes after --");

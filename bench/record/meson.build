@@ -14,8 +14,8 @@ configure_file(output: 'build_facts.h', configuration: build_facts)
 
 bench_record_dep = declare_dependency(
   link_with: static_library(
-    'bench-record', 'machine.c', 'record.c', 'record_json.c', 'runs_file.c', 'timeline.c', 'timeline_log.c',
-    'topology.c',
+    'bench-record', 'machine.c', 'packed_file.c', 'record.c', 'record_json.c', 'runs_file.c', 'timeline.c',
+    'timeline_log.c', 'topology.c',
     dependencies: [bench_support_dep, containers_dep, io_dep, zlib_dep],
   ),
   dependencies: [bench_support_dep, containers_dep, io_dep],

@@ -1,9 +1,11 @@
 #include "bench/record/runs_file.h"
 
+#include "bench/record/packed_file.h"
+#include "bench/support/folders.h"
 #include "bench/support/memory.h"
 #include "bench/support/message.h"
-#include "bench/support/text.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -28,6 +30,14 @@ static bool is_blank(char letter) {
     return letter == ' ' || letter == '\t' || letter == '\r' || letter == '\n';
 }
 
+static mapped_file find_text(char *bytes, size_t size) {
+    mapped_file file = {.bytes = bytes, .size = size, .end = size};
+    if (size >= 3 && memcmp(bytes, BYTE_ORDER_MARK, 3) == 0) file.start = 3;
+    for (; file.end > file.start && is_blank(bytes[file.end - 1]); file.end--)
+        file.ends_in_newline |= bytes[file.end - 1] == '\n';
+    return file;
+}
+
 /* Leaves the cause of a failure in errno. */
 static bool map_file(int descriptor, mapped_file *file) {
     *file = (mapped_file){0};
@@ -38,10 +48,7 @@ static bool map_file(int descriptor, mapped_file *file) {
     if (status.st_size == 0) return true;
     char *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
     if (bytes == MAP_FAILED) return false;
-    *file = (mapped_file){.bytes = bytes, .size = (size_t)status.st_size, .end = (size_t)status.st_size};
-    if (file->size >= 3 && memcmp(bytes, BYTE_ORDER_MARK, 3) == 0) file->start = 3;
-    for (; file->end > file->start && is_blank(bytes[file->end - 1]); file->end--)
-        file->ends_in_newline |= bytes[file->end - 1] == '\n';
+    *file = find_text(bytes, (size_t)status.st_size);
     return true;
 }
 
@@ -123,8 +130,7 @@ static bool read_lines(const char *path, const mapped_file *file, record_list *l
     return valid;
 }
 
-bool runs_file_read(const char *directory, record_list *list, gc_error *error) {
-    char *path = text_format("%s/" RUNS_FILE_NAME, directory);
+static bool read_plain(const char *path, record_list *list, gc_error *error) {
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     mapped_file file;
     const bool valid = map_file(descriptor, &file)
@@ -132,6 +138,54 @@ bool runs_file_read(const char *directory, record_list *list, gc_error *error) {
                            : GC_FAIL(error, GC_ERROR_INPUT, "cannot read %s: %s", path, strerror(errno));
     unmap_file(&file);
     if (descriptor >= 0) close(descriptor);
+    return valid;
+}
+
+static bool read_packed(const char *path, record_list *list, gc_error *error) {
+    size_t size;
+    char *bytes = packed_file_read(path, &size, error);
+    if (!bytes) return false;
+    const mapped_file file = find_text(bytes, size);
+    const bool valid = read_lines(path, &file, list, error);
+    free(bytes);
+    return valid;
+}
+
+static bool is_packed(const char *directory) {
+    return !folder_has(directory, RUNS_FILE_NAME) && folder_has(directory, PACKED_RUNS_FILE_NAME);
+}
+
+bool runs_file_exists(const char *directory) {
+    return folder_has(directory, RUNS_FILE_NAME) || is_packed(directory);
+}
+
+char *runs_file_path(const char *directory) {
+    return text_format("%s/%s", directory, is_packed(directory) ? PACKED_RUNS_FILE_NAME : RUNS_FILE_NAME);
+}
+
+bool runs_file_is_empty(const char *directory) {
+    char *path = runs_file_path(directory);
+    struct stat status;
+    const bool is_empty = stat(path, &status) != 0 || status.st_size == 0;
+    free(path);
+    return is_empty;
+}
+
+void runs_file_add_subfolders(const char *directory, text_list *folders) {
+    struct dirent **entries;
+    const int count = scandir(directory, &entries, NULL, versionsort);
+    for (int i = 0; i < count; i++) {
+        char *path = text_format("%s/%s", directory, entries[i]->d_name);
+        if (entries[i]->d_name[0] != '.' && runs_file_exists(path)) text_list_add(folders, "%s", path);
+        free(path);
+        free(entries[i]);
+    }
+    if (count >= 0) free((void *)entries);
+}
+
+bool runs_file_read(const char *directory, record_list *list, gc_error *error) {
+    char *path = runs_file_path(directory);
+    const bool valid = is_packed(directory) ? read_packed(path, list, error) : read_plain(path, list, error);
     free(path);
     return valid;
 }
@@ -164,7 +218,7 @@ bool runs_file_append(const char *directory, const run_record *record, gc_error 
 }
 
 void record_list_add(record_list *list, run_record *record) {
-    /* The room doubles whenever the count reaches a power of two. */
+    /* The capacity doubles whenever the count reaches a power of two. */
     if ((list->count & (list->count - 1)) == 0)
         list->records = memory_resized(list->records, 2 * list->count, sizeof *list->records);
     list->records[list->count++] = *record;

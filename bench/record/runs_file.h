@@ -1,15 +1,25 @@
-/* DIR/runs.jsonl: one run record a line. */
+/* DIR/runs.jsonl: one run record a line. Where there is none, DIR/runs.jsonl.zst is read. */
 #ifndef BENCH_RECORD_RUNS_FILE_H
 #define BENCH_RECORD_RUNS_FILE_H
 
 #include "bench/record/record.h"
+#include "bench/support/text.h"
 
 #define RUNS_FILE_NAME "runs.jsonl"
+#define PACKED_RUNS_FILE_NAME RUNS_FILE_NAME ".zst"
 
 typedef struct record_list {
     run_record *records;
     size_t count;
 } record_list;
+
+bool runs_file_exists(const char *directory);
+/* The one that would be read. The caller frees it. */
+char *runs_file_path(const char *directory);
+/* True also where there is none. */
+bool runs_file_is_empty(const char *directory);
+/* Adds the path of each folder directly in `directory` that has one, in the order of their names. */
+void runs_file_add_subfolders(const char *directory, text_list *folders);
 
 /* Adds the records of `directory` to `list`, which starts zeroed and is freed by the caller in every case.
  * A cut last line is dropped with a warning. Other damage, or a newer version, is refused with its line. */

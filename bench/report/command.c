@@ -22,7 +22,8 @@ const command report_command = {
         "usage: gclab report DIR... [--out DIR]\n"
         "\n"
         "Reads each DIR/runs.jsonl, prints the tables and findings, and writes summary.csv, summary.json,\n"
-        "plots/ and report.html. Several folders are merged into one report. No record is changed.\n"
+        "plots/ and report.html. Several folders are merged into one report, and a DIR that has no records\n"
+        "of its own stands for the folders in it that have. No record is changed.\n"
         "\n"
         "  -o, --out DIR   where to write; by default the first DIR\n",
     .run = run,

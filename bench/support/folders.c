@@ -15,6 +15,14 @@ bool file_fail(const char *action, const char *path, int cause, gc_error *error)
                    strerror(cause), cause == EFBIG ? " for the limit on a file's size (ulimit -f)" : "");
 }
 
+bool folder_has(const char *directory, const char *name) {
+    char *path = text_format("%s/%s", directory, name);
+    struct stat status;
+    const bool found = lstat(path, &status) == 0;
+    free(path);
+    return found;
+}
+
 /* Returns 0 or an errno. */
 static int make_one(const char *path) {
     struct stat status;

@@ -3,6 +3,8 @@
 
 #include <gclab/error.h>
 
+bool folder_has(const char *directory, const char *name);
+
 /* Makes it, with any parents that are missing, unless it is there. */
 bool folder_make(const char *path, gc_error *error);
 

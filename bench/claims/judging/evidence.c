@@ -51,7 +51,7 @@ static void take_notes(evidence *all, const exhibit *found) {
 
 static void read_folders(evidence *all, const text_list *folders, exhibit *found) {
     gc_error error;
-    if (!folder_has(folders->items[0], RUNS_FILE_NAME)) {
+    if (!runs_file_exists(folders->items[0])) {
         found->problem = text_copy(found->trial->counter_rounds ? NEEDS_COUNTERS : "its runs were not made");
     } else if (summary_load((const char *const *)folders->items, folders->count, &found->results, &error)) {
         take_notes(all, found);

@@ -19,17 +19,10 @@
 #define DEFAULT_PARENT "results"
 #define TIMELINES "timelines"
 
-bool folder_has(const char *directory, const char *name) {
-    char *path = text_format("%s/%s", directory, name);
-    struct stat status;
-    const bool found = lstat(path, &status) == 0;
-    free(path);
-    return found;
-}
-
 bool folder_is_free(const char *directory, gc_error *error) {
-    static const char *const written[] = {PLAN_FILE_NAME, RUNS_FILE_NAME, MACHINE_FILE_NAME, TIMELINES,
-                                          "summary.csv",  "summary.json", "report.html",     "plots"};
+    static const char *const written[] = {PLAN_FILE_NAME,    RUNS_FILE_NAME, PACKED_RUNS_FILE_NAME,
+                                          MACHINE_FILE_NAME, TIMELINES,      "summary.csv",
+                                          "summary.json",    "report.html",  "plots"};
     for (size_t i = 0; i < sizeof written / sizeof *written; i++)
         if (folder_has(directory, written[i]))
             return GC_FAIL(

@@ -3,13 +3,12 @@
 #define BENCH_COMPARE_STORAGE_FOLDER_H
 
 #include "bench/compare/planning/run_plan.h"
+#include "bench/support/folders.h"
 
 typedef struct results_folder {
     char *path;
     int descriptor;
 } results_folder;
-
-bool folder_has(const char *directory, const char *name);
 
 /* Refuses a folder in which a comparison would overwrite something. It need not exist. */
 bool folder_is_free(const char *directory, gc_error *error);

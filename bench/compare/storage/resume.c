@@ -92,7 +92,13 @@ static void settle_recorded(plan *made, const record_list *earlier) {
 }
 
 bool resume_plan(plan *made, const char *directory, gc_error *error) {
-    if (!folder_has(directory, RUNS_FILE_NAME)) return true;
+    if (!runs_file_exists(directory)) return true;
+    if (!folder_has(directory, RUNS_FILE_NAME))
+        return GC_FAIL(
+            error, GC_ERROR_INPUT,
+            "the records in %.400s are compressed, so no run can be added; unpack " PACKED_RUNS_FILE_NAME
+            " with zstd -d first",
+            directory);
     record_list earlier = {0};
     bool valid = runs_file_read(directory, &earlier, error);
     for (size_t i = 0; valid && i < earlier.count; i++)

@@ -1,6 +1,6 @@
 foreach name : [
-  'auto-heap', 'environment', 'failures', 'missing', 'names', 'passes', 'plan', 'precision', 'results', 'resume',
-  'shards', 'time-limit',
+  'archive', 'auto-heap', 'environment', 'failures', 'missing', 'names', 'passes', 'plan', 'precision', 'results',
+  'resume', 'shards', 'time-limit',
 ]
   test(
     'compare ' + name, find_program(name + '.sh'),
