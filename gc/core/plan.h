@@ -3,12 +3,20 @@
 #define GC_CORE_PLAN_H
 
 #include "gc/core/heap_roots.h"
+#include "gc/core/watch.h"
 #include "gc/core/world.h"
 #include "gc/parts/spaces/large_space.h"
 #include "gc/parts/tracing/weak.h"
 
 #include <gclab/gc.h>
 #include <gclab/inline/calls.h>
+
+/* A space's name, for `gclab watch`. A member of the collector's struct points to the space's first byte or
+ * to its gc_region, and it ends where the next begins. Of two that begin together, the later one counts. */
+typedef struct gc_space_name {
+    const char *name;
+    size_t member_offset;
+} gc_space_name;
 
 /* Members that may be null say so. Those from `attach` to `poll` are called with the heap's lock held, and
  * `count` in a stop. `holds` and `add_work`, and `count` where frees are manual, are called in a look, while
@@ -48,6 +56,8 @@ typedef struct gc_plan {
     uint64_t (*used_bytes)(const gc_heap *heap);
     /* Where frees are manual: the allocator's footprint now. It may be slow. */
     uint64_t (*measure_footprint)(gc_mutator *mutator);
+    /* Ends with a null name. Null will do where all small objects share one space. */
+    const gc_space_name *spaces;
 } gc_plan;
 
 /* Defined by the collector that the program links. */

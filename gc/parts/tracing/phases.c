@@ -200,6 +200,7 @@ bool gc_phases_advance(gc_phases *phases, ptrdiff_t *units) {
     GC_ASSERT(!weak->waiting && !weak->woken);
     GC_ASSERT(!phases->heap->options.check || gc_weak_is_sound(weak));
     weak->is_resolving = false;
+    GC_WATCH(GC_DEED_TRACED);
     phases->tracer->reclaim(phases->context);
     return true;
 }
