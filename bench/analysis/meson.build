@@ -1,7 +1,7 @@
 analysis_dep = declare_dependency(
   link_with: static_library(
     'analysis',
-    'doubts.c', 'loading.c', 'long_run.c', 'overview.c', 'summary.c',
+    'award.c', 'doubts.c', 'loading.c', 'long_run.c', 'overview.c', 'summary.c',
     'cells/baseline.c', 'cells/figures.c', 'cells/intent.c', 'cells/picture.c', 'cells/rounds.c',
     'cells/kept_figures.c', 'cells/timelines.c', 'cells/warnings.c',
     'math/cost_model.c', 'math/distribution.c', 'math/stages.c', 'math/statistics.c', 'math/utilisation.c',

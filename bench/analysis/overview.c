@@ -15,186 +15,227 @@ const char *cell_outcome(const summary_cell *cell) {
     return cell->status == RUN_OK && !summary_cell_is_timed(cell) ? "not timed" : status_words(cell->status);
 }
 
-static const summary_cell *reference_cell(const summary_workload *workload,
-                                          const summary_collector *collector) {
-    const summary_series *series = summary_find_series(workload, collector->name);
-    return series ? series->reference : NULL;
+const summary_cell *standing_cell(const standing *each, size_t workload) {
+    return each->series[workload] ? each->series[workload]->reference : NULL;
 }
 
-static size_t count_finished(const summary_workload *const *workloads, size_t count,
-                             const summary_collector *collector) {
-    size_t finished = 0;
-    for (size_t i = 0; i < count; i++)
-        finished += summary_cell_is_timed(reference_cell(workloads[i], collector));
-    return finished;
-}
-
-/* The first ranked collector in the overview that did not finish the workload; or null. */
-static const summary_collector *first_to_fail(const overview *view, const summary_workload *workload) {
-    FOR_EACH_IN (each, view->standings, view->standing_count)
-        if (each->collector->ranked && !summary_cell_is_timed(reference_cell(workload, each->collector)))
-            return each->collector;
+const summary_cell *series_tightest(const summary_series *series, const summary_series *rival) {
+    if (!series) return NULL;
+    FOR_EACH_CELL (cell, series)
+        if (summary_cell_is_timed(cell) && (!rival || summary_find_like(rival, cell))) return cell;
     return NULL;
 }
 
-static void leave_out(overview *view, standing *dropped, size_t finished) {
-    const summary_collector *collector = dropped->collector;
-    if (view->workload_count == 1)
-        text_list_add(&view->collectors_left_out, "%s (%s)", collector->name,
-                      cell_outcome(reference_cell(view->workloads[0], collector)));
-    else
-        text_list_add(&view->collectors_left_out, "%s (finished %zu of %zu)", collector->name, finished,
-                      view->workload_count);
-    for (view->standing_count--; dropped < view->standings + view->standing_count; dropped++)
-        dropped[0] = dropped[1];
+double series_leaked_bytes(const summary_series *series) {
+    if (!series || !series->collector->ranked) return 0;
+    double most = 0;
+    FOR_EACH_CELL (cell, series) most = fmax(most, cell->leaked_bytes);
+    return most;
 }
 
-static void choose_collectors(overview *view) {
-    for (;;) {
-        size_t common = 0, fewest = SIZE_MAX;
-        for (size_t i = 0; i < view->workload_count; i++) common += !first_to_fail(view, view->workloads[i]);
-        standing *worst = NULL;
-        FOR_EACH_IN (each, view->standings, view->standing_count) {
-            const size_t finished = count_finished(view->workloads, view->workload_count, each->collector);
-            if (each->collector->ranked && finished < fewest) worst = each, fewest = finished;
-        }
-        if (!worst || 2 * common >= view->workload_count) return;
-        leave_out(view, worst, fewest);
-    }
+static estimate raw_pause(const summary_cell *cell) {
+    return estimate_is_known(cell->typical_max_pause) ? cell->typical_max_pause
+                                                      : (estimate){cell->max_pause_ns, NAN, NAN, NAN, NAN};
 }
 
-static void choose_workloads(overview *view) {
-    size_t kept = 0;
-    for (size_t i = 0; i < view->workload_count; i++) {
-        const summary_workload *workload = view->workloads[i];
-        const summary_collector *failed = first_to_fail(view, workload);
-        if (failed)
-            text_list_add(&view->workloads_left_out, "%s (%s: %s)", workload->label, failed->name,
-                          cell_outcome(reference_cell(workload, failed)));
-        else
-            view->workloads[kept++] = workload;
+estimate cell_pause(const summary_cell *cell) {
+    return summary_cell_pause_is_raw(cell) ? raw_pause(cell) : cell->filtered_max_pause;
+}
+
+/* Returns whether `longest` changed. */
+static bool keep_longer(estimate *longest, estimate pause) {
+    if (!estimate_is_known(pause) || pause.value <= longest->value) return false;
+    *longest = pause;
+    return true;
+}
+
+/* A tight heap may be too small or too slow, but no heap excuses a crash or a wrong result. */
+static bool has_failed(const summary_series *series) {
+    FOR_EACH_CELL (cell, series) {
+        if (cell->status == RUN_CRASHED || cell->status == RUN_WRONG_RESULT) return true;
+        if (cell == series->reference && cell->status != RUN_OK && cell->status != RUN_UNSUPPORTED)
+            return true;
     }
-    view->workload_count = kept;
-    for (size_t i = view->standing_count; i-- > 0;) {
-        const size_t finished = count_finished(view->workloads, kept, view->standings[i].collector);
-        if (finished < kept) leave_out(view, &view->standings[i], finished);
-    }
+    return false;
 }
 
 static void take_standing(const overview *view, standing *each) {
-    const size_t count = view->workload_count;
-    estimate *times = memory_zeroed(3 * count + 1, sizeof *times), *walls = times + count,
-             *overheads = walls + count;
-    double heap_logs = 0, multiple_logs = 0;
-    for (size_t i = 0; i < count; i++) {
-        const summary_series *series = summary_find_series(view->workloads[i], each->collector->name);
-        const summary_cell *cell = series->reference, *tightest = series->cells;
-        times[i] = cell->cpu_ns;
-        walls[i] = cell->wall_ns;
-        overheads[i] = cell->overhead;
+    estimate *times = memory_zeroed(2 * view->workload_count, sizeof *times),
+             *overheads = times + view->workload_count;
+    double multiple_logs = 0, footprint_logs = 0;
+    each->figures[ASPECT_PAUSE] = each->raw_pause = estimate_unknown();
+    for (size_t i = 0; i < view->workload_count; i++) {
+        const summary_series *series = each->series[i];
+        if (!series) continue;
+        const summary_cell *cell = series->reference, *tightest = series_tightest(series, NULL);
+        each->failed += has_failed(series);
+        each->leaked += series_leaked_bytes(series) > 0;
+        each->unsupported += cell && cell->status == RUN_UNSUPPORTED;
+        if (!summary_cell_is_timed(cell)) continue;
+        times[each->finished] = summary_cpu_ratio(cell, view->fastest[i] ? view->fastest[i] : cell);
+        overheads[each->finished++] = cell->overhead;
         if (cell->threads > each->threads) each->threads = cell->threads;
         if (cell->processors > each->processors) each->processors = cell->processors;
         each->work_varies |= cell->work_varies;
-        if (i == 0 || cell->typical_max_pause.value > each->raw_pause.value)
-            each->raw_pause = cell->typical_max_pause;
-        if (i == 0 || summary_cell_longest_pause(cell) > each->pause.value) {
-            each->pause = summary_cell_pause_estimate(cell);
+        keep_longer(&each->raw_pause, raw_pause(cell));
+        if (keep_longer(&each->figures[ASPECT_PAUSE], cell_pause(cell))) {
+            each->paused_longest = &view->workloads[i];
             each->pause_is_raw = summary_cell_pause_is_raw(cell);
         }
-        while (!summary_cell_is_timed(tightest)) tightest++;
-        heap_logs += log((double)tightest->heap_bytes);
         multiple_logs += log(tightest->heap_multiple);
+        footprint_logs += log(tightest->peak_footprint_bytes / summary_figure(cell->first->peak_live_bytes));
     }
-    each->cpu_ns = estimate_geometric_mean(times, count);
-    each->wall_ns = estimate_geometric_mean(walls, count);
-    if (each->work_varies) {
-        each->pause = each->raw_pause;
-        each->pause_is_raw = true;
-    }
-    each->overhead = estimate_geometric_mean(overheads, count);
-    each->least_heap_bytes = round(exp(heap_logs / (double)count));
-    each->least_multiple = exp(multiple_logs / (double)count);
+    const double count = each->finished ? (double)each->finished : NAN;
+    each->figures[ASPECT_TIME] = estimate_geometric_mean(times, each->finished);
+    each->figures[ASPECT_MEMORY] = (estimate){exp(multiple_logs / count), NAN, NAN, NAN, NAN};
+    each->overhead = estimate_geometric_mean(overheads, each->finished);
+    each->footprint = exp(footprint_logs / count);
     free(times);
 }
 
-static int by_speed(const void *left, const void *right) {
+/* Any leak weighs more than all failures, as it flatters figures that were measured. */
+static size_t flaws_of(const overview *view, const standing *each) {
+    return each->failed + (each->leaked ? view->workload_count + 1 : 0);
+}
+
+/* Whether a collector runs a workload is settled beforehand, so what it was not given or does not support
+ * says nothing of its figures. What it failed or leaked does. */
+static void give_roles(overview *view) {
+    size_t automatic = 0, widest = 0, fewest_flaws = SIZE_MAX;
+    FOR_EACH_IN (each, view->standings, view->standing_count)
+        automatic += each->collector->ranked && !each->collector->abilities.needs_frees && each->finished;
+    FOR_EACH_IN (each, view->standings, view->standing_count) {
+        if (!each->collector->ranked)
+            each->role = ROLE_REFERENCE;
+        else if (each->collector->abilities.needs_frees && automatic > 1)
+            each->role = ROLE_MANUAL;
+        else if (each->finished > widest)
+            widest = each->finished;
+    }
+    FOR_EACH_IN (each, view->standings, view->standing_count) {
+        if (each->role != ROLE_CONTENDER) continue;
+        if (each->finished == 0 || 2 * each->finished < widest)
+            each->role = flaws_of(view, each) ? ROLE_FLAWED : ROLE_SPARSE;
+        else if (flaws_of(view, each) < fewest_flaws)
+            fewest_flaws = flaws_of(view, each);
+    }
+    FOR_EACH_IN (each, view->standings, view->standing_count) {
+        if (each->role == ROLE_CONTENDER && flaws_of(view, each) > fewest_flaws) each->role = ROLE_FLAWED;
+        view->contender_count += each->role == ROLE_CONTENDER;
+    }
+}
+
+static int by_standing(const void *left, const void *right) {
     const standing *a = left, *b = right;
-    if (a->collector->ranked != b->collector->ranked) return a->collector->ranked ? -1 : 1;
-    if (a->cpu_ns.value != b->cpu_ns.value) return a->cpu_ns.value < b->cpu_ns.value ? -1 : 1;
+    if (a->role != b->role) return a->role < b->role ? -1 : 1;
+    if (a->failed != b->failed) return a->failed < b->failed ? -1 : 1;
+    const double x = a->finished ? a->figures[ASPECT_TIME].value : INFINITY,
+                 y = b->finished ? b->figures[ASPECT_TIME].value : INFINITY;
+    if (x != y) return x < y ? -1 : 1;
     return (a->collector > b->collector) - (a->collector < b->collector);
+}
+
+/* Another stands in only where the preferred one has no time, so that one is never passed over. */
+static void find_baseline(overview *view) {
+    size_t most = 0;
+    FOR_EACH_IN (each, view->standings, view->standing_count) {
+        size_t count = 0, passed_over = 0;
+        for (size_t i = 0; i < view->workload_count; i++)
+            if (series_tightest(each->series[i], NULL))
+                ++*(each->series[i] == view->workloads[i].baseline ? &count : &passed_over);
+        const size_t score = count > 0 && passed_over == 0 ? view->workload_count + count : count;
+        if (score > most) most = score, view->baseline = each;
+    }
 }
 
 overview overview_of(const summary *results, const summary_workload *workloads, size_t count) {
     overview view = {
-        .workloads = memory_zeroed(count, sizeof(const summary_workload *)),
+        .workloads = workloads,
+        .fastest = memory_zeroed(count, sizeof(const summary_cell *)),
         .workload_count = count,
         .standings = memory_zeroed(results->collector_count, sizeof *view.standings),
     };
-    for (size_t i = 0; i < count; i++) view.workloads[i] = &workloads[i];
-    FOR_EACH_IN (collector, results->collectors, results->collector_count)
-        if (count > 1 || summary_find_series(workloads, collector->name))
-            view.standings[view.standing_count++].collector = collector;
-    choose_collectors(&view);
-    choose_workloads(&view);
-    FOR_EACH_IN (each, view.standings, view.standing_count) {
-        take_standing(&view, each);
-        view.ranked_count += each->collector->ranked;
-    }
-    qsort(view.standings, view.standing_count, sizeof *view.standings, by_speed);
+    for (size_t i = 0; i < count; i++)
+        FOR_EACH_SERIES (series, &workloads[i]) {
+            standing *each = &view.standings[series->collector - results->collectors];
+            if (!each->series) each->series = memory_zeroed(count, sizeof(const summary_series *));
+            each->collector = series->collector;
+            each->series[i] = series;
+        }
+    for (size_t i = 0; i < count; i++) view.fastest[i] = summary_fastest(&workloads[i]);
+    FOR_EACH_IN (each, view.standings, results->collector_count)
+        if (each->series) view.standings[view.standing_count++] = *each;
+    FOR_EACH_IN (each, view.standings, view.standing_count) take_standing(&view, each);
+    give_roles(&view);
+    qsort(view.standings, view.standing_count, sizeof *view.standings, by_standing);
+    find_baseline(&view);
     return view;
 }
 
 void overview_free(overview *view) {
-    free(view->workloads);
+    FOR_EACH_IN (each, view->standings, view->standing_count) free(each->series);
     free(view->standings);
-    text_list_free(&view->workloads_left_out);
-    text_list_free(&view->collectors_left_out);
+    free(view->fastest);
 }
 
-static estimate mean_ratio(const overview *view, const standing *each, const standing *against,
-                           estimate (*ratio)(const summary_cell *, const summary_cell *)) {
-    estimate *ratios = memory_zeroed(view->workload_count + 1, sizeof *ratios);
+static bool both_finished(const standing *a, const standing *b, size_t workload) {
+    return summary_cell_is_timed(standing_cell(a, workload)) &&
+           summary_cell_is_timed(standing_cell(b, workload));
+}
+
+typedef estimate series_ratio(const summary_series *each, const summary_series *against);
+
+static pairing mean_ratio(const overview *view, const standing *each, const standing *against,
+                          series_ratio *ratio) {
+    estimate *ratios = memory_zeroed(view->workload_count, sizeof *ratios);
+    size_t count = 0;
     for (size_t i = 0; i < view->workload_count; i++)
-        ratios[i] = ratio(reference_cell(view->workloads[i], each->collector),
-                          reference_cell(view->workloads[i], against->collector));
-    const estimate mean = estimate_geometric_mean(ratios, view->workload_count);
+        if (both_finished(each, against, i)) ratios[count++] = ratio(each->series[i], against->series[i]);
+    const pairing pair = {estimate_geometric_mean(ratios, count), count};
     free(ratios);
-    return mean;
+    return pair;
 }
 
-estimate overview_ratio(const overview *view, const standing *each, const standing *against) {
-    return mean_ratio(view, each, against, summary_cpu_ratio);
+static estimate cpu_ratio(const summary_series *each, const summary_series *against) {
+    return summary_cpu_ratio(each->reference, against->reference);
 }
 
-estimate overview_wall_ratio(const overview *view, const standing *each, const standing *against) {
-    return mean_ratio(view, each, against, summary_wall_ratio);
+static estimate wall_ratio(const summary_series *each, const summary_series *against) {
+    return summary_wall_ratio(each->reference, against->reference);
 }
 
-bool overview_pauses_alike(const standing *a, const standing *b) {
-    return a->pause.value == b->pause.value ||
-           estimate_verdict(estimate_ratio(a->pause, b->pause), 1) == VERDICT_WITHIN_NOISE;
+/* Whether a run fits in a heap is no matter of noise, so this is exact among the heaps tried. */
+static estimate heap_ratio(const summary_series *each, const summary_series *against) {
+    const summary_cell *own = series_tightest(each, against), *other = series_tightest(against, each);
+    return own && other ? estimate_exact((double)own->heap_bytes / (double)other->heap_bytes)
+                        : estimate_unknown();
 }
 
-estimate overview_time_ratio(const overview *view, const standing *each) {
-    if (each == view->standings) return estimate_of((const double[]){1}, 1);
-    return overview_ratio(view, each, view->standings);
-}
-
-static bool answers_to(const summary_cell *cell, double multiple) {
-    if (cell->heap_auto) return false;
-    return cell->heap_raised ? multiple <= cell->heap_multiple
-                             : fabs(cell->heap_multiple / multiple - 1) < 1e-6;
-}
-
-estimate overview_overhead_at(const overview *view, const summary_collector *collector, double multiple) {
-    estimate *overheads = memory_zeroed(view->workload_count + 1, sizeof *overheads);
+/* A raw pause has the machine's noise in it, so it is set only against a raw one. */
+static pairing pause_ratio(const overview *view, const standing *each, const standing *against) {
+    estimate own = estimate_unknown(), other = own;
+    size_t count = 0;
     for (size_t i = 0; i < view->workload_count; i++) {
-        const summary_series *series = summary_find_series(view->workloads[i], collector->name);
-        overheads[i] = estimate_unknown();
-        FOR_EACH_CELL (cell, series)
-            if (answers_to(cell, multiple)) overheads[i] = cell->overhead;
+        if (!both_finished(each, against, i)) continue;
+        const summary_cell *a = standing_cell(each, i), *b = standing_cell(against, i);
+        const bool raw = summary_cell_pause_is_raw(a) || summary_cell_pause_is_raw(b);
+        keep_longer(&own, raw ? raw_pause(a) : a->filtered_max_pause);
+        keep_longer(&other, raw ? raw_pause(b) : b->filtered_max_pause);
+        count++;
     }
-    const estimate mean = estimate_geometric_mean(overheads, view->workload_count);
-    free(overheads);
-    return mean;
+    if (own.value == 0 && other.value >= 0) return (pairing){estimate_exact(other.value == 0), count};
+    if (other.value == 0 && own.value > 0) return (pairing){estimate_exact(INFINITY), count};
+    return (pairing){estimate_ratio(own, other), count};
+}
+
+pairing overview_pair(const overview *view, aspect which, const standing *each, const standing *against) {
+    if (which == ASPECT_PAUSE) return pause_ratio(view, each, against);
+    pairing pair = mean_ratio(view, each, against, which == ASPECT_TIME ? cpu_ratio : heap_ratio);
+    /* Gains and losses that cancel leave only rounding, which is no lead. */
+    if (which == ASPECT_MEMORY && fabs(pair.ratio.value - 1) < 1e-6) pair.ratio = estimate_exact(1);
+    return pair;
+}
+
+pairing overview_wall_pair(const overview *view, const standing *each, const standing *against) {
+    return mean_ratio(view, each, against, wall_ratio);
 }

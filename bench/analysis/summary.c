@@ -281,6 +281,15 @@ const summary_cell *summary_counterpart(const summary_series *series, const summ
     return summary_cell_is_timed(like) ? like : summary_nearest_timed(series, other->heap_bytes);
 }
 
+const summary_cell *summary_fastest(const summary_workload *workload) {
+    const summary_cell *fastest = NULL;
+    FOR_EACH_SERIES (series, workload)
+        if (series->collector->ranked && summary_cell_is_timed(series->reference) &&
+            (!fastest || series->reference->cpu_ns.value < fastest->cpu_ns.value))
+            fastest = series->reference;
+    return fastest;
+}
+
 bool summary_cell_is_timed(const summary_cell *cell) {
     return cell && cell->status == RUN_OK && estimate_is_known(cell->cpu_ns);
 }

@@ -181,6 +181,9 @@ const summary_cell *summary_nearest_timed(const summary_series *series, uint64_t
 /* The cell like `other` if that is timed, and else the nearest that is. `series` may be null. */
 const summary_cell *summary_counterpart(const summary_series *series, const summary_cell *other);
 
+/* The ranked cell with the least CPU time at the reference heap; or null. */
+const summary_cell *summary_fastest(const summary_workload *workload);
+
 /* A record's integer as a double: NAN where it was not measured. */
 double summary_figure(uint64_t measured);
 

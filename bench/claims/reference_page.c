@@ -9,17 +9,16 @@
 #include <stdlib.h>
 
 static void print_findings(const summary *results, const overview *view) {
-    findings found = findings_of(results, results->workloads, results->workload_count, view);
+    findings found = findings_of(results, view);
     markdown_block(stdout, "## ", "Findings");
     for (size_t i = 0; i < TOPICS; i++) {
-        if (found.sentences[i].count > 0) markdown_block(stdout, "### ", topic_names[i]);
+        if (found.sentences[i].count > 0) markdown_block(stdout, "### ", found.headings[i]);
         markdown_list(stdout, &found.sentences[i]);
     }
     markdown_block(stdout, "### ", CAVEATS_HEADING);
     caveats doubts = caveats_of(results);
     markdown_list(stdout, &doubts.general);
     caveats_free(&doubts);
-    markdown_list(stdout, &found.scope);
     markdown_list(stdout, &results->warnings);
     findings_free(&found);
 }
@@ -57,6 +56,7 @@ int main(int argc, char **argv) {
     free(extent);
     print_findings(&results, &view);
     markdown_block(stdout, "## ", "Overview");
+    markdown_block(stdout, "", OVERVIEW_GUIDE);
     print_table(overview_table(&view));
     print_machine(json_array_get(results.machines, 0));
     overview_free(&view);

@@ -1,5 +1,6 @@
 #include "bench/report/export.h"
 
+#include "bench/analysis/award.h"
 #include "bench/analysis/doubts.h"
 #include "bench/report/escape.h"
 #include "bench/report/prose/notes.h"
@@ -106,6 +107,36 @@ static void put_threads(json_t *row, const summary_cell *cell) {
     put_estimate(row, "typical_max_pause", "_ns", cell->typical_max_pause, whole);
 }
 
+/* A simulation has a size of its own, and stands in the row with its multiple or else at the reference heap.
+ */
+static const run_record *misses_of(const summary_workload *workload, const summary_cell *cell) {
+    if (summary_has_misses(cell->counted)) return cell->counted;
+    const summary_series *series = summary_find_series(workload, cell->collector->name);
+    if (!series || !summary_has_misses(series->cache) || series->cache->cache.source != CACHE_SIMULATED)
+        return NULL;
+    const summary_cell *home = series->reference ? series->reference : series->cells;
+    FOR_EACH_CELL (other, series)
+        if (other->heap_auto == series->cache->heap_auto &&
+            other->heap_multiple == series->cache->heap_multiple)
+            home = other;
+    return cell == home ? series->cache : NULL;
+}
+
+static void put_shares(json_t *row, const char *name, uint64_t program, uint64_t collector) {
+    put(row, name, whole(summary_figure(program) + summary_figure(collector)));
+    put_as(row, "program_", name, "", whole(summary_figure(program)));
+    put_as(row, "collector_", name, "", whole(summary_figure(collector)));
+}
+
+static void put_misses(json_t *row, const run_record *run) {
+    const cache_result cache = run ? run->cache : record_empty().cache;
+    put(row, "cache_source", text(!run ? NULL : cache.source == CACHE_SIMULATED ? "simulated" : "hardware"));
+    put_shares(row, "l1d_misses", cache.mutator.l1d_misses, cache.collector.l1d_misses);
+    put_shares(row, "last_level_misses", cache.mutator.last_level_misses, cache.collector.last_level_misses);
+    put(row, "cache_heap_bytes", whole(run ? summary_figure(run->heap_bytes) : NAN));
+    put(row, "cache_reduction", whole(summary_figure(cache.reduction)));
+}
+
 /* New columns go at the end, as scripts may count them. */
 static json_t *fixed_columns(const summary_workload *workload, const summary_cell *cell) {
     json_t *row = memory_require(json_object());
@@ -151,6 +182,10 @@ static json_t *fixed_columns(const summary_workload *workload, const summary_cel
     put(row, "heap_max_bytes", whole(summary_figure(cell->first->heap_max_bytes)));
     put(row, "heap_typical_bytes", whole(cell->heap_typical_bytes));
     put_threads(row, cell);
+    put_misses(row, misses_of(workload, cell));
+    put(row, "multi_step_pauses",
+        whole(cell->status == RUN_OK ? summary_figure(cell->first->multi_step_pauses) : NAN));
+    put(row, "reason", text(cell->reason));
     return row;
 }
 
@@ -252,6 +287,67 @@ static json_t *swept_columns(const columns *all) {
     return list;
 }
 
+static json_t *name_of(const standing *each) {
+    return text(each ? each->collector->name : NULL);
+}
+
+static void put_pair(json_t *row, const char *name, const overview *view, aspect which, const standing *each,
+                     const standing *against) {
+    const pairing pair =
+        each && against ? overview_pair(view, which, each, against) : (pairing){estimate_unknown(), 0};
+    put_estimate(row, name, "", pair.ratio, real);
+    put_as(row, name, "_workloads", "", whole((double)pair.workloads));
+}
+
+static json_t *standing_json(const overview *view, const standing *each) {
+    static const char *const roles[ROLES] = {"contender", "manual", "sparse", "flawed", "reference"};
+    json_t *row = memory_require(json_object()), *covered = json_array();
+    for (size_t i = 0; i < view->workload_count; i++)
+        if (summary_cell_is_timed(standing_cell(each, i)))
+            json_array_append_new(covered, text(view->workloads[i].label));
+    put(row, "collector", name_of(each));
+    put(row, "role", text(roles[each->role]));
+    put(row, "workloads", covered);
+    put(row, "failed", whole((double)each->failed));
+    put(row, "leaked", whole((double)each->leaked));
+    put(row, "unsupported", whole((double)each->unsupported));
+    put_estimate(row, "cpu_over_best", "", each->figures[ASPECT_TIME], real);
+    put_pair(row, "cpu_over_baseline", view, ASPECT_TIME, each, view->baseline);
+    put_estimate(row, "overhead", "", each->overhead, real);
+    put_estimate(row, "longest_pause", "_ns", each->figures[ASPECT_PAUSE], whole);
+    put(row, "longest_pause_is_raw", json_boolean(each->pause_is_raw));
+    put(row, "longest_pause_workload", text(each->paused_longest ? each->paused_longest->label : NULL));
+    put(row, "tightest_heap_multiple",
+        real(each->collector->ranked ? each->figures[ASPECT_MEMORY].value : NAN));
+    return row;
+}
+
+static json_t *award_json(const overview *view, aspect which) {
+    static const char *const leads[LEADS] = {"none", "unopposed", "untested", "tie", "real"};
+    award given = award_of(view, which);
+    json_t *row = memory_require(json_object());
+    put(row, "collector", name_of(given.winner));
+    put(row, "lead", text(leads[given.lead]));
+    put(row, "tied", add_texts(json_array(), &given.tied));
+    put(row, "runner_up", name_of(given.runner_up));
+    put_pair(row, "margin", view, which, given.runner_up, given.winner);
+    award_free(&given);
+    return row;
+}
+
+static json_t *overview_json(const summary *results) {
+    static const char *const aspects[ASPECTS] = {"fastest", "shortest_pause", "least_memory"};
+    overview view = overview_of(results, results->workloads, results->workload_count);
+    json_t *verdicts = memory_require(json_object()), *collectors = memory_require(json_array());
+    for (aspect which = 0; which < ASPECTS; which++) put(verdicts, aspects[which], award_json(&view, which));
+    FOR_EACH_IN (each, view.standings, view.standing_count)
+        json_array_append_new(collectors, standing_json(&view, each));
+    json_t *all = json_pack("{so so so so}", "workload_count", whole((double)view.workload_count), "baseline",
+                            name_of(view.baseline), "verdicts", verdicts, "collectors", collectors);
+    overview_free(&view);
+    return all;
+}
+
 void export_json(const summary *results, FILE *stream) {
     columns all = columns_of(results);
     fprintf(stream, "{\"format_version\":%d,\n\"warnings\":", SUMMARY_FORMAT_VERSION);
@@ -260,6 +356,8 @@ void export_json(const summary *results, FILE *stream) {
     dump(doubts_by_workload(results), stream);
     fputs(",\n\"swept\":", stream);
     dump(swept_columns(&all), stream);
+    fputs(",\n\"overview\":", stream);
+    dump(overview_json(results), stream);
     fputs(",\n\"cells\":[", stream);
     const char *separator = "\n";
     FOR_EACH_WORKLOAD (workload, results)

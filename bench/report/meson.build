@@ -14,7 +14,7 @@ report_dep = declare_dependency(
     'html/html.c', 'html/inline_svg.c', 'html/page.c',
     'plots/across.c', 'plots/bars.c', 'plots/common.c', 'plots/heap_size.c', 'plots/over_time.c', 'plots/pauses.c',
     'plots/sweeps.c', 'plots/trace.c',
-    'prose/caveats.c', 'prose/facts.c', 'prose/findings.c', 'prose/notes.c', 'prose/rankings.c',
+    'prose/caveats.c', 'prose/facts.c', 'prose/findings.c', 'prose/notes.c', 'prose/verdicts.c',
     'tables/table.c', 'tables/tables.c', 'tables/terminal.c',
     dependencies: sweep_dep,
   ),

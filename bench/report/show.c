@@ -101,10 +101,10 @@ shown show_cell_heap(const summary_cell *cell) {
 shown show_reference_heaps(const overview *view) {
     double least = NAN, most = NAN;
     for (size_t i = 0; i < view->workload_count; i++) {
-        least = fmin(least, view->workloads[i]->reference_multiple);
-        most = fmax(most, view->workloads[i]->reference_multiple);
+        least = fmin(least, view->workloads[i].reference_multiple);
+        most = fmax(most, view->workloads[i].reference_multiple);
     }
-    if (isnan(least) && view->workload_count > 0) return show_reference_heap(view->workloads[0]);
+    if (isnan(least) && view->workload_count > 0) return show_reference_heap(view->workloads);
     return least < most ? formatted("%s to %s", show_multiple(least).text, show_multiple(most).text)
                         : show_multiple(least);
 }
@@ -112,6 +112,18 @@ shown show_reference_heaps(const overview *view) {
 shown show_threads(uint64_t threads, uint64_t processors) {
     return formatted("%s thread%s on %s processor%s", units_count(threads).text, threads == 1 ? "" : "s",
                      units_count(processors).text, processors == 1 ? "" : "s");
+}
+
+char *show_failure(run_status status, const char *reason) {
+    static const char *const usual[] = {
+        [RUN_OK] = "it has no timed run",
+        [RUN_OUT_OF_MEMORY] = "what it had to keep did not fit in the heap",
+        [RUN_UNSUPPORTED] = "the workload needs an ability that the collector lacks",
+        [RUN_WRONG_RESULT] = "its checksum is not the expected one",
+        [RUN_CRASHED] = "the worker ended without a result",
+        [RUN_TIMEOUT] = "it ran past the time limit",
+    };
+    return text_format("%s: %s", status_words(status), reason && *reason ? reason : usual[status]);
 }
 
 char *show_list(const text_list *items, size_t most) {

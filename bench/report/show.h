@@ -30,6 +30,9 @@ shown show_reference_heaps(const overview *view); /* 3x, or 3x to 5x */
 
 shown show_threads(uint64_t threads, uint64_t processors); /* 3 threads on 2 processors */
 
+/* The status in words, and why. `reason` may be null. The caller frees it. */
+char *show_failure(run_status status, const char *reason);
+
 /* "a, b and c", or "a, b and 3 more" past `most` items. The caller frees it. */
 char *show_list(const text_list *items, size_t most);
 

@@ -7,7 +7,7 @@
 
 /* Collectors worth choosing between often differ by this much. */
 static const double NEEDED_RESOLUTION = 0.10;
-enum { MOST_NAMED = 8 };
+enum { MOST_NAMED = 8, MOST_PAIRED = 32 };
 
 static bool is_noisy(const summary_workload *workload) {
     return workload->resolution > NEEDED_RESOLUTION;
@@ -109,13 +109,48 @@ static void warn_of(summary *results, concern subject) {
     text_list_free(&names);
 }
 
+static double reach(estimate figure) {
+    return figure.high / figure.value - 1;
+}
+
+/* Of the cell's ratios to the others at the reference heap. In a crowd, the report has only those to the
+ * fastest. */
+static double widest_pair(const summary_workload *workload, const summary_cell *cell,
+                          const summary_cell *fastest) {
+    double widest = fmax(reach(summary_cpu_ratio(cell, fastest)), reach(summary_wall_ratio(cell, fastest)));
+    FOR_EACH_IN (other, workload->series, workload->series_count <= MOST_PAIRED ? workload->series_count : 0)
+        if (other->collector < cell->collector)
+            widest = fmax(widest, fmax(reach(summary_cpu_ratio(cell, other->reference)),
+                                       reach(summary_wall_ratio(cell, other->reference))));
+    return widest;
+}
+
+/* How far above its value the widest interval of a time, or of a ratio of times, reaches. */
+static double widest_interval(const summary_workload *workload) {
+    const summary_cell *fastest = summary_fastest(workload);
+    double widest = 0;
+    FOR_EACH_SERIES (series, workload) {
+        widest = fmax(widest, series->reference ? widest_pair(workload, series->reference, fastest) : 0);
+        FOR_EACH_CELL (cell, series) {
+            const estimate times[] = {cell->cpu_ns, cell->wall_ns, cell->cpu_ratio, cell->wall_ratio,
+                                      cell->overhead};
+            FOR_EACH_IN (figure, &times[0], sizeof times / sizeof *times)
+                widest = fmax(widest, reach(*figure));
+        }
+    }
+    return widest;
+}
+
 void figures_add_warnings(summary *results) {
-    double worst = 0;
-    FOR_EACH_WORKLOAD (workload, results) worst = fmax(worst, workload->resolution);
-    char *noise = text_format(
-        ": differences of up to %.0f%% are within noise. gclab compare --precision, or a quieter machine, "
-        "would narrow that.",
-        100 * worst);
+    double typical = 0, widest = 0;
+    FOR_EACH_WORKLOAD (workload, results) typical = fmax(typical, workload->resolution);
+    FOR_EACH_IN (workload, results->workloads, typical > NEEDED_RESOLUTION ? results->workload_count : 0)
+        widest = fmax(widest, widest_interval(workload));
+    char *noise =
+        text_format(". Intervals of run times and their ratios reach up to %.0f%% above the value, and those "
+                    "of pauses may "
+                    "reach further. gclab compare --precision, or a quieter machine, would narrow them.",
+                    ceil(100 * widest));
     const concern concerns[] = {
         {NULL, went_wrong, "Runs crashed, timed out or gave a wrong result on", "."},
         {checksums_differ, NULL, "Checksums differ between runs of", ", so they did not do the same work."},
@@ -135,7 +170,7 @@ void figures_add_warnings(summary *results) {
         {NULL, ran_once, "With a single repeat there are no intervals and no filtered pauses for", "."},
         {was_split, NULL, "Records that may not be compared were kept apart, as", "."},
         {NULL, was_raised, "Heaps of less than 1 MiB were raised to 1 MiB on",
-         ", so they are roomier than was asked."},
+         ", so they have more headroom than was asked."},
     };
     for (size_t i = 0; i < sizeof concerns / sizeof *concerns; i++) warn_of(results, concerns[i]);
     free(noise);

@@ -18,8 +18,6 @@ enum {
     MOST_PLOTTED_WORKLOADS = 200,
     MOST_PLOTTED_COLLECTORS = 100, /* with more, a plot that names each cannot be read */
     MOST_SWEEP_PLOTS = 200,
-    MATRIX_COLUMNS = 6,
-    MOST_MATRIX_WORKLOADS = 60,
     MOST_TABLES = 3,
 };
 
@@ -122,15 +120,10 @@ bool html_add_plots(const summary *results, gallery *plots, gc_error *error) {
 static void write_findings(page *sheet, const findings *found) {
     fputs("<div class=findings>\n", sheet->stream);
     for (size_t i = 0; i < TOPICS; i++) {
-        text_list rest = found->sentences[i];
-        if (rest.count == 0) continue;
-        fputs(i == TOPIC_FAILURES ? "<div class=wide>" : "<div>", sheet->stream);
-        page_text(sheet, "h3", topic_names[i]);
-        if (i != TOPIC_FAILURES) {
-            page_text(sheet, "p class=headline", *rest.items++);
-            rest.count--;
-        }
-        page_list(sheet, &rest);
+        if (found->sentences[i].count == 0) continue;
+        fputs(i >= ASPECTS ? "<div class=wide>" : "<div>", sheet->stream);
+        page_text(sheet, "h3", found->headings[i]);
+        page_list(sheet, &found->sentences[i]);
         fputs("</div>\n", sheet->stream);
     }
     fputs("</div>\n", sheet->stream);
@@ -171,20 +164,10 @@ static void write_table(page *sheet, table grid, const palette *looks) {
     table_free(&grid);
 }
 
-static void write_overview(page *sheet, const summary *results, const overview *view, const palette *looks) {
+static void write_overview(page *sheet, const overview *view, const palette *looks) {
     page_text(sheet, "h2 id=overview", "Overview");
     page_figures(sheet, OVERVIEW_GROUP);
     write_table(sheet, overview_table(view), looks);
-    const size_t count = results->workload_count;
-    if (count == 1 || count > MOST_MATRIX_WORKLOADS) return;
-    page_text(sheet, "h3", "CPU time over the fastest's, on each workload");
-    page_text(sheet, "p class=note",
-              "At each workload's reference heap. ≈ marks a time within noise of the fastest.");
-    for (size_t first = 0; first < count; first += MATRIX_COLUMNS)
-        write_table(sheet,
-                    matrix_table(results, results->workloads + first,
-                                 count - first < MATRIX_COLUMNS ? count - first : MATRIX_COLUMNS),
-                    looks);
 }
 
 static void write_sweeps(page *sheet, const summary *results) {
@@ -252,7 +235,7 @@ static void write_workload(page *sheet, const summary *results, size_t index, co
     page_warnings(sheet, &doubts->own[index]);
     if (results->workload_count > 1) {
         overview view = overview_of(results, workload, 1);
-        findings found = findings_of(results, workload, 1, &view);
+        findings found = findings_of(results, &view);
         write_findings(sheet, &found);
         findings_free(&found);
         overview_free(&view);
@@ -310,7 +293,7 @@ static void write_about(page *sheet, const summary *results) {
 void html_write(const summary *results, const gallery *plots, FILE *stream) {
     palette looks = palette_of(results);
     overview view = overview_of(results, results->workloads, results->workload_count);
-    findings found = findings_of(results, results->workloads, results->workload_count, &view);
+    findings found = findings_of(results, &view);
     page sheet = page_begin(stream, "Garbage collectors compared", plots);
     char *extent = results_description(results);
     page_text(&sheet, "p class=note", extent);
@@ -318,10 +301,9 @@ void html_write(const summary *results, const gallery *plots, FILE *stream) {
     write_findings(&sheet, &found);
     caveats doubts = caveats_of(results);
     write_warnings(&sheet, results, &doubts.general);
-    page_paragraph(&sheet, "p class=note", &found.scope);
     write_contents(&sheet, results);
     page_legend(&sheet, results, &looks);
-    write_overview(&sheet, results, &view, &looks);
+    write_overview(&sheet, &view, &looks);
     write_sweeps(&sheet, results);
     write_workloads(&sheet, results, &doubts, &looks);
     write_about(&sheet, results);

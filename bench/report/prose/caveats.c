@@ -36,7 +36,7 @@ caveats caveats_of(const summary *results) {
     }
     char *names = show_list(&doubted, MOST_NAMED);
     if (doubted.count > 0)
-        text_list_add(&all.general, "The evidence is thin on %s, as the notes with %s figures say.", names,
+        text_list_add(&all.general, "The evidence is weak on %s, as the notes with %s figures say.", names,
                       doubted.count == 1 ? "its" : "their");
     free(names);
     free(doubts);

@@ -1,7 +1,7 @@
 #include "bench/report/prose/findings.h"
 
 #include "bench/report/prose/caveats.h"
-#include "bench/report/prose/rankings.h"
+#include "bench/report/prose/verdicts.h"
 #include "bench/report/show.h"
 #include "bench/support/memory.h"
 #include "bench/support/units.h"
@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const topic_names[TOPICS] = {"Speed", "Pauses", "Memory", "Did not finish"};
+enum { MOST_OUTSIDERS_NAMED = 20 };
 
 static void find_leaks(const summary *results, const summary_workload *workloads, size_t count,
                        text_list *sentences) {
@@ -92,26 +92,33 @@ static void tell_failures(const summary_collector *collector, run_status status,
     free(heaps);
 }
 
-static void tell_left_out(text_list *scope, const char *lead, const text_list *names) {
-    char *list = show_list(names, SIZE_MAX);
-    if (names->count > 0) text_list_add(scope, "%s %s.", lead, list);
-    free(list);
-}
-
-static void find_scope(const overview *view, size_t count, text_list *scope) {
+static void find_scope(const overview *view, text_list *scope) {
     if (view->workload_count == 1)
-        text_list_add(scope, "Speed and pauses are those of %s with a heap of %s.", view->workloads[0]->label,
-                      show_reference_heap(view->workloads[0]).text);
+        text_list_add(scope, "Speed and pauses are those of %s with a heap of %s.", view->workloads->label,
+                      show_reference_heap(view->workloads).text);
     else
         text_list_add(scope,
-                      "Speed is the geometric mean, and the pause the longest, over %zu workloads at %s.",
-                      view->workload_count, show_reference_heaps(view).text);
+                      "Speed and pauses are taken at each workload's reference heap (%s). A collector's mean "
+                      "covers every workload that it finished, and two collectors are compared on those that "
+                      "both finished.",
+                      show_reference_heaps(view).text);
     text_list_add(scope,
                   "Ranges are 95%% intervals, and ratios of times are paired by round. A filtered pause is "
-                  "taken at its shortest over the repeats.");
-    if (count == 1) return;
-    tell_left_out(scope, "Left out, as not every collector finished:", &view->workloads_left_out);
-    tell_left_out(scope, "Not ranked across workloads:", &view->collectors_left_out);
+                  "taken at its shortest over the repeats; a raw one includes the machine's noise.");
+    text_list_add(scope, "Memory is %s; gclab minheap finds the minimum heap.",
+                  view->workloads->reference_auto ? "the peak that each collector chose"
+                                                  : "the tightest of the heaps tried");
+    text_list outsiders = {0};
+    FOR_EACH_IN (each, view->standings + view->contender_count,
+                 view->standing_count - view->contender_count) {
+        char *handicap = standing_handicap(view, each);
+        text_list_add(&outsiders, "%s (%s)", each->collector->name, handicap);
+        free(handicap);
+    }
+    char *list = show_list(&outsiders, MOST_OUTSIDERS_NAMED);
+    if (outsiders.count > 0) text_list_add(scope, "Not in the running for a verdict: %s.", list);
+    free(list);
+    text_list_free(&outsiders);
 }
 
 static void find_precision(const summary_workload *workloads, size_t count, text_list *sentences) {
@@ -136,33 +143,37 @@ static void find_precision(const summary_workload *workloads, size_t count, text
     text_list_free(&cells);
 }
 
-findings findings_of(const summary *results, const summary_workload *workloads, size_t count,
-                     const overview *view) {
-    findings found = {0};
-    text_list *speed = &found.sentences[TOPIC_SPEED];
-    if (view->ranked_count > 1) {
-        rankings_tell_speed(view, speed);
-        rankings_tell_wall_times(view, speed);
-        rankings_tell_pauses(view, &found.sentences[TOPIC_PAUSES]);
-        rankings_tell_memory(view, &found.sentences[TOPIC_MEMORY]);
-    } else if (view->ranked_count == 1) {
-        text_list_add(speed, "Only %s has times to rank, so there is nothing to compare.",
-                      view->standings->collector->name);
-    } else {
-        text_list_add(speed, "No collector has times to rank.");
+findings findings_of(const summary *results, const overview *view) {
+    const summary_workload *workloads = view->workloads;
+    const size_t count = view->workload_count;
+    findings found = {.headings = {[TOPIC_REMARKS] = text_copy("Other findings"),
+                                   [TOPIC_FAILURES] = text_copy("Failures and leaks"),
+                                   [TOPIC_SCOPE] = text_copy("Scope")}};
+    for (aspect which = 0; which < ASPECTS; which++) {
+        const award given = found.awards[which] = award_of(view, which);
+        found.headings[which] =
+            text_format("%s: %s (%s)", aspect_questions[which],
+                        given.winner ? given.winner->collector->name : "nobody", lead_words[given.lead]);
+        verdict_tell(view, which, &given, &found.sentences[which]);
     }
-    if (count > 1) rankings_tell_winners(results, workloads, count, speed);
-    if (view->ranked_count > 0) find_scope(view, count, &found.scope);
-    find_precision(workloads, count, speed);
-    if (count == results->workload_count) caveats_add_cache_fit(&results, 1, &found.scope);
-    find_leaks(results, workloads, count, &found.sentences[TOPIC_MEMORY]);
+    text_list *remarks = &found.sentences[TOPIC_REMARKS], *failures = &found.sentences[TOPIC_FAILURES];
+    const standing *fastest = found.awards[ASPECT_TIME].winner;
+    if (fastest) verdict_tell_wall_times(view, fastest, remarks);
+    if (count > 1) verdict_tell_wins(results, view, remarks);
+    find_precision(workloads, count, remarks);
+    if (fastest) find_scope(view, &found.sentences[TOPIC_SCOPE]);
+    if (count == results->workload_count) caveats_add_cache_fit(&results, 1, &found.sentences[TOPIC_SCOPE]);
+    find_leaks(results, workloads, count, failures);
     for (run_status status = RUN_TIMEOUT; status != RUN_OK; status--)
         FOR_EACH_IN (collector, results->collectors, results->collector_count)
-            tell_failures(collector, status, workloads, count, &found.sentences[TOPIC_FAILURES]);
+            tell_failures(collector, status, workloads, count, failures);
     return found;
 }
 
 void findings_free(findings *found) {
-    for (size_t i = 0; i < TOPICS; i++) text_list_free(&found->sentences[i]);
-    text_list_free(&found->scope);
+    for (aspect which = 0; which < ASPECTS; which++) award_free(&found->awards[which]);
+    for (size_t i = 0; i < TOPICS; i++) {
+        free(found->headings[i]);
+        text_list_free(&found->sentences[i]);
+    }
 }

@@ -2,20 +2,18 @@
 #ifndef BENCH_REPORT_PROSE_FINDINGS_H
 #define BENCH_REPORT_PROSE_FINDINGS_H
 
-#include "bench/analysis/overview.h"
+#include "bench/analysis/award.h"
 
-typedef enum topic { TOPIC_SPEED, TOPIC_PAUSES, TOPIC_MEMORY, TOPIC_FAILURES, TOPICS } topic;
+/* The topics before these are the aspects, each with its verdict. */
+enum { TOPIC_REMARKS = ASPECTS, TOPIC_FAILURES, TOPIC_SCOPE, TOPICS };
 
 typedef struct findings {
-    text_list sentences[TOPICS]; /* the first of each is its headline; any may be empty */
-    text_list scope;             /* which workloads and heaps they rest on */
+    award awards[ASPECTS];
+    char *headings[TOPICS];      /* "Fastest: immix (a real lead)" */
+    text_list sentences[TOPICS]; /* any may be empty */
 } findings;
 
-extern const char *const topic_names[TOPICS];
-
-/* `view` is the overview of the same workloads. */
-findings findings_of(const summary *results, const summary_workload *workloads, size_t count,
-                     const overview *view);
+findings findings_of(const summary *results, const overview *view);
 void findings_free(findings *found);
 
 #endif

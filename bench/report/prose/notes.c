@@ -125,6 +125,11 @@ const run_record *workload_cache_sample(const summary_workload *workload) {
     return NULL;
 }
 
+const char *cache_heading(const summary_workload *workload) {
+    const run_record *run = workload_cache_sample(workload);
+    return run && run->cache.source == CACHE_SIMULATED ? "Simulated cache misses" : "Cache misses";
+}
+
 static const char *why_no_misses(const summary_workload *workload) {
     FOR_EACH_SERIES (series, workload) {
         if (series->cache && series->cache->cache.reason) return series->cache->cache.reason;

@@ -13,6 +13,9 @@ text_list workload_notes(const summary_workload *workload);
 /* The source of its cache misses, with the limits of a simulation; or why there are none. */
 text_list cache_notes(const summary_workload *workload);
 
+/* "Simulated cache misses", where they are. */
+const char *cache_heading(const summary_workload *workload);
+
 /* A run of it that has cache misses; or null. */
 const run_record *workload_cache_sample(const summary_workload *workload);
 

@@ -1,15 +1,11 @@
 #include "bench/report/tables/tables.h"
 
 #include "bench/report/prose/notes.h"
+#include "bench/report/prose/verdicts.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-static char *failure_of(run_status status, const char *reason) {
-    const char *name = run_status_name(status);
-    return reason && run_status_is_failure(status) ? text_format("%s: %s", name, reason) : text_copy(name);
-}
 
 /* A row for each cell, of its heap and then what `fill` adds. */
 static table table_of_cells(const summary_workload *workload, const char *headings,
@@ -23,7 +19,7 @@ static table table_of_cells(const summary_workload *workload, const char *headin
             if (cell->status == RUN_OK)
                 fill(row, cell);
             else
-                row->failure = failure_of(cell->status, cell->reason);
+                row->failure = show_failure(cell->status, cell->reason);
         }
     return grid;
 }
@@ -212,6 +208,7 @@ static void fill_work(table_row *row, const summary_cell *cell) {
     const run_record *run = cell->first;
     table_add(row, show_count(summary_figure(run->collections)));
     table_add(row, show_count(summary_figure(run->forced_collections)));
+    table_add(row, show_count(summary_figure(run->multi_step_pauses)));
     table_add(row, show_number(cell->mark_cons));
     const uint64_t bytes[] = {run->traced_bytes, run->copied_bytes, run->swept_bytes, run->promoted_bytes};
     FOR_EACH_IN (each, &bytes[0], 4) table_add(row, show_bytes(summary_figure(*each)));
@@ -221,10 +218,11 @@ static void fill_work(table_row *row, const summary_cell *cell) {
 }
 
 table work_table(const summary_workload *workload) {
-    return table_of_cells(workload,
-                          "heap,collections,forced,mark/cons,traced,copied,swept,promoted,barrier slow paths,"
-                          "remembered set peak,count updates,leaked in cycles",
-                          fill_work);
+    return table_of_cells(
+        workload,
+        "heap,collections,forced,multi-step pauses,mark/cons,traced,copied,swept,promoted,barrier slow paths,"
+        "remembered set peak,count updates,leaked in cycles",
+        fill_work);
 }
 
 table fit_table(const summary_workload *workload) {
@@ -261,7 +259,7 @@ table cache_table(const summary_workload *workload) {
         if (!run || (run->status == RUN_OK && !summary_has_misses(run))) continue;
         table_row *row = table_add_row(&grid, series->collector);
         if (run->status != RUN_OK) {
-            row->failure = failure_of(run->status, run->reason);
+            row->failure = show_failure(run->status, run->reason);
             continue;
         }
         const cache_misses sides[] = {run->cache.mutator, run->cache.collector};
@@ -292,48 +290,28 @@ table event_table(const summary_workload *workload) {
 table overview_table(const overview *view) {
     bool threaded = false;
     FOR_EACH_IN (each, view->standings, view->standing_count) threaded |= each->work_varies;
-    table grid =
-        table_with(threaded ? "CPU time over the fastest,lower-bound overhead,longest pause,tightest heap,"
-                              "wall time over its,processors"
-                            : "time over the fastest,lower-bound overhead,longest pause,tightest heap");
+    table grid = table_with("finished,CPU time over the best,over the baseline,wall over the baseline,"
+                            "lower-bound overhead,longest pause,tightest heap,remarks");
     FOR_EACH_IN (each, view->standings, view->standing_count) {
         table_row *row = table_add_row(&grid, each->collector);
-        if (!each->collector->ranked)
-            text_list_add(&row->cells, "not ranked");
+        const standing *baseline = view->baseline ? view->baseline : each;
+        const pairing pair = overview_pair(view, ASPECT_TIME, each, baseline);
+        const estimate pause = each->figures[ASPECT_PAUSE];
+        text_list_add(&row->cells, "%zu of %zu", each->finished, view->workload_count);
+        table_add(row, show_estimate(each->figures[ASPECT_TIME], show_ratio));
+        if (each == baseline && each->finished > 0)
+            text_list_add(&row->cells, "the baseline");
         else
-            table_add(row, show_estimate(overview_time_ratio(view, each), show_ratio));
-        table_add(row, show_estimate(each->overhead, show_ratio));
-        text_list_add(&row->cells, "%s%s", show_pause_estimate(each->pause).text,
-                      each->pause_is_raw && each->pause.value > 0 ? " raw" : "");
-        table_add(row, show_multiple(each->collector->ranked ? each->least_multiple : NAN));
-        if (!threaded) continue;
-        table_add(row, show_ratio(overview_wall_ratio(view, each, view->standings).value));
-        table_add(row, show_count((double)each->processors));
-    }
-    return grid;
-}
-
-static void add_matrix_cell(table_row *row, const summary_workload *workload, const overview *view) {
-    FOR_EACH_IN (each, view->standings, view->ranked_count > 0 ? view->standing_count : 0) {
-        if (each->collector != row->collector) continue;
-        const estimate ratio = overview_time_ratio(view, each);
-        const bool ties = each->collector->ranked && estimate_verdict(ratio, 1) == VERDICT_WITHIN_NOISE;
-        text_list_add(&row->cells, each->collector->ranked ? "%s%s" : "(%s%s)", ties ? "≈ " : "",
-                      show_ratio(ratio.value).text);
-        return;
-    }
-    const summary_series *series = summary_find_series(workload, row->collector->name);
-    text_list_add(&row->cells, "%s", cell_outcome(series ? series->reference : NULL));
-}
-
-table matrix_table(const summary *results, const summary_workload *workloads, size_t count) {
-    table grid = {0};
-    FOR_EACH_IN (collector, results->collectors, results->collector_count) table_add_row(&grid, collector);
-    FOR_EACH_IN (workload, workloads, count) {
-        text_list_add(&grid.headings, "%s", workload->label);
-        overview view = overview_of(results, workload, 1);
-        FOR_EACH_IN (row, grid.rows, grid.row_count) add_matrix_cell(row, workload, &view);
-        overview_free(&view);
+            text_list_add(&row->cells, pair.workloads && pair.workloads < each->finished ? "%s on %zu" : "%s",
+                          show_estimate(pair.ratio, show_ratio).text, pair.workloads);
+        table_add(row, show_ratio(threaded ? overview_wall_pair(view, each, baseline).ratio.value : NAN));
+        table_add(row, show_ratio(each->overhead.value));
+        text_list_add(&row->cells, "%s%s", show_pause_estimate(pause).text,
+                      each->pause_is_raw && pause.value > 0 ? " raw" : "");
+        table_add(row, show_multiple(each->collector->ranked ? each->figures[ASPECT_MEMORY].value : NAN));
+        char *handicap = standing_handicap(view, each);
+        text_list_add(&row->cells, "%s", *handicap ? handicap : "-");
+        free(handicap);
     }
     return grid;
 }

@@ -19,8 +19,12 @@ table_maker fit_table;
 table_maker cache_table;
 table_maker event_table;
 
+#define OVERVIEW_GUIDE                                                                                       \
+    "Each mean is over the workloads that the collector finished, so compare only means that cover the "     \
+    "same "                                                                                                  \
+    "ones. The best is the fastest on each workload. A ratio to the baseline is over the workloads that "    \
+    "both finished."
+
 table overview_table(const overview *view);
-/* Each collector's time over the fastest's, with a column for each of the workloads. */
-table matrix_table(const summary *results, const summary_workload *workloads, size_t count);
 
 #endif

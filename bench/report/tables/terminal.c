@@ -6,6 +6,8 @@
 #include "bench/report/report.h"
 #include "bench/report/tables/tables.h"
 
+#include <stdlib.h>
+
 static void print_lines(const text_list *lines, FILE *stream) {
     for (size_t i = 0; i < lines->count; i++) {
         fputs("  ", stream);
@@ -32,8 +34,10 @@ static void print_workload(const summary_workload *workload, const text_list *do
     print_table_if_any("\n", thread_table(workload), stream);
     if (doubts->count > 0) fputs("\n  " CAVEATS_HEADING ":\n", stream);
     print_lines(doubts, stream);
-    print_table_if_any("\n  Cache misses (reads + writes, where they are known apart)\n",
-                       cache_table(workload), stream);
+    char *heading =
+        text_format("\n  %s (reads + writes, where they are known apart)\n", cache_heading(workload));
+    print_table_if_any(heading, cache_table(workload), stream);
+    free(heading);
     print_lines(&cache, stream);
     print_table_if_any("\n", event_table(workload), stream);
     putc('\n', stream);
@@ -49,17 +53,18 @@ void report_print_table(const summary *results, FILE *stream) {
           "pause at its shortest over the repeats; raw max includes the machine's noise.\n\n",
           stream);
     overview view = overview_of(results, results->workloads, results->workload_count);
-    findings found = findings_of(results, results->workloads, results->workload_count, &view);
+    findings found = findings_of(results, &view);
     if (view.workload_count > 1) {
-        print_table_if_any("Across workloads (95% intervals)\n", overview_table(&view), stream);
+        print_table_if_any("Across the workloads that each finished (95% intervals)\n", overview_table(&view),
+                           stream);
         putc('\n', stream);
     }
     for (size_t i = 0; i < TOPICS; i++) {
-        if (found.sentences[i].count > 0) fprintf(stream, "%s\n", topic_names[i]);
+        if (found.sentences[i].count == 0) continue;
+        escape_terminal(stream, found.headings[i]);
+        putc('\n', stream);
         print_lines(&found.sentences[i], stream);
     }
-    if (found.scope.count > 0) fputs("Scope\n", stream);
-    print_lines(&found.scope, stream);
     if (doubts.general.count > 0) fputs(CAVEATS_HEADING "\n", stream);
     print_lines(&doubts.general, stream);
     caveats_free(&doubts);

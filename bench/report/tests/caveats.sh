@@ -25,7 +25,7 @@ report r
 expect_shown 'The teardown was left out.'
 expect_shown 'MALLOC_CONF=tcache:false'
 expect_shown '62% of the live objects'
-expect_shown 'thin on'
+expect_shown 'weak on'
 expect_shown '43,700'
 expect_shown 'do not give its size'
 expect_text 'young=0.00001' page

@@ -15,14 +15,13 @@ add_runs r three marksweep 3 50
 add_runs r three semispace 3 0 "$(failing crashed)"
 expect_status 0 gclab report r
 for place in "$out" r/report.html; do
-    expect_text 'semispace is the fastest.' "$place"
-    expect_text 'marksweep, takes 2.00 times as long as semispace (1.96 to 2.04)' "$place"
-    expect_text 'semispace had the shortest pauses, 1.00 ms at most (raw), but raw maxima include' "$place"
-    expect_text 'marksweep needs least memory: 1.5x' "$place"
+    expect_text 'semispace takes 0.50 (0.49 to 0.51) times as long on the 2 that both finished, but fails on 1 of 3.' "$place"
+    expect_text 'Its longest raw pause is 2.00 ms' "$place"
+    expect_text 'It finishes in 1.89x the live data on average, over all 3 workloads.' "$place"
     expect_text 'semispace ran out of memory on one and two at 1.5x.' "$place"
-    expect_text 'three (semispace: crashed)' "$place"
+    expect_text 'crashed: the worker ended without a result' "$place"
     expect_text 'nogc is a reference line' "$place"
-    expect_text 'not ranked' "$place"
+    expect_text 'nogc (is outside the budget)' "$place"
 done
 expect_text 'Did not finish, out of memory: semispace' "$(words_of r/plots/one-time.svg)"
 expect_text 'nogc (reference)' "$(words_of r/plots/one-time.svg)"
@@ -39,20 +38,19 @@ add_runs ties one semispace 3 0 "$(failing out_of_memory)"
 add_runs ties one semispace 6 100
 add_runs ties one refcount 3 0 "$(failing timeout) | .work.leaked_bytes = 4096"
 expect_status 0 gclab report ties
-expect_text 'immix is within noise of marksweep.' "$out"
-expect_text 'marksweep is within noise of immix.' "$out"
-expect_text 'immix and marksweep need the most of those ranked: 12.0 MiB (3x).' "$out"
-expect_text 'semispace is not ranked, but finishes one in 24.0 MiB (6x).' "$out"
+expect_text 'Fastest: generational (a real lead)' "$out"
+expect_text 'Least memory: generational (a tie)' "$out"
+expect_text 'The heaps tried do not tell it from marksweep and immix.' "$out"
 expect_text 'refcount leaks 4.00 KiB in cycles on one.' "$out"
 add_runs ties one incremental 3 300 'select(.repeat == 0)'
 expect_status 0 gclab report ties
-expect_text 'generational took the least time, but one repeat cannot tell' "$out"
+expect_text 'Fastest: generational (untested)' "$out"
 
 # A collector keeps its colour, whatever it is shown with.
 add_runs close one generational 3 100
 add_runs close one semispace 3 100.5
 expect_status 0 gclab report close
-expect_text 'No collector is clearly faster' "$out"
+expect_text 'Fastest: generational (a tie)' "$out"
 colour=$(grep -m1 -o "color='#......'><path d='[^']*'/></svg>semispace" r/report.html)
 expect_text "$colour" close/report.html
 
@@ -66,7 +64,7 @@ misses='{l1d_misses: 30, l1d_read_misses: 10, l1d_write_misses: 20, last_level_m
 add_runs close one semispace 3 9999 ".pass = \"simulated\" | .cache = {source: \"simulated\", mutator: $misses,
     collector: $misses, l1d_bytes: 32768, last_level_bytes: 1048576, line_bytes: 64, reduction: 8}"
 expect_status 0 gclab report close
-expect_text 'No collector is clearly faster' "$out"
+expect_text 'Fastest: generational (a tie)' "$out"
 for words in 'misses, simulated' '32.0 KiB L1D, 1.00 MiB last level' '1/8 size' 'writes pale' 'draw no verdict'; do
     expect_text "$words" "$(words_of close/plots/one-l1d-misses.svg)"
 done

@@ -18,12 +18,11 @@ add_runs r work helped 3 120 "$(timeline)"' | .wall_ns /= 2 | .pauses.max_ns /= 
     .safepoints = {count: 10, total_ns: 70000, max_ns: 9000}'
 expect_status 0 gclab report r
 for place in "$out" r/report.html; do
-    expect_text 'marksweep is the fastest.' "$place"
+    expect_text 'It takes 100 ms' "$place"
     expect_text 'helped, with 2 threads on 2 processors, takes 1.20 (' "$place"
     expect_text 'times its CPU time and 0.60 (' "$place"
-    expect_text 'Of those that could be filtered, marksweep had the shortest pauses' "$place"
-    expect_text 'helped, on 2 processors, is not ranked with those, as its pauses are raw' "$place"
-    expect_text 'the longest is typically 100 µs, 0.10 ' "$place"
+    expect_text 'Its longest raw pause is 100 µs' "$place"
+    expect_text 'The next, marksweep, pauses 10.0 (10.0 to 10.0) times as long, raw against raw.' "$place"
     expect_text '9.00 µs' "$place"
 done
 for plot in throughput wall-time longest-pause mmu; do
@@ -55,7 +54,7 @@ add_runs few work semispace 3 200 '.threads.mutators = 4 | .processor = {count: 
 expect_status 0 gclab report few
 for place in "$out" few/report.html; do
     expect_text 'Every collector ran 4 threads on 2 processors, which is too few cores.' "$place"
-    expect_text 'marksweep, on 2 processors, had the shortest pauses, 1.00 ms at most (raw' "$place"
+    expect_text 'Its longest raw pause is 1.00 ms' "$place"
 done
 expect_json '.warnings | any(contains("fewer cores than threads"))' few/summary.json
 

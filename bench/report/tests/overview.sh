@@ -1,0 +1,80 @@
+#!/bin/sh
+# Means, pairs and verdicts where not every collector finishes every workload, and the summary's keys for them.
+# shellcheck source=bench/report/tests/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+# report DIR: with no gnuplot, which would only take time.
+report() {
+    expect_status 0 env PATH=/nonexistent "$GCLAB" report "$1"
+    jq '.overview | .of = (.collectors | INDEX(.collector))' "$1/summary.json" >overview.json
+}
+manual='.abilities.needs_frees = true'
+
+# On `easy` alone, which is all that everyone finishes, semispace would win.
+for run in jemalloc:50 semispace:100 marksweep:200 refcount:60; do
+    filter=.
+    [ "${run%:*}" != jemalloc ] || filter=$manual
+    add_runs r easy "${run%:*}" 3 "${run#*:}" "$filter"
+done
+add_runs r hard jemalloc 3 0 "$manual | $(failing unsupported)"
+add_runs r hard semispace 3 800
+add_runs r hard marksweep 3 100
+add_runs r hard refcount 3 0 "$(failing out_of_memory) | .reason = \"cycles filled it\""
+add_runs r easy refcount 1.5 60
+add_runs r easy marksweep 1.5 0 "$(failing out_of_memory)"
+report r
+expect_json '.verdicts.fastest | .collector == "marksweep" and .lead == "real" and .runner_up == "semispace"
+    and (.margin - 2 | fabs) < 0.01 and .margin_low < .margin and .margin_workloads == 2' overview.json
+expect_json '.of.marksweep | .workloads == ["easy", "hard"] and (.cpu_over_best - 2 | fabs) < 0.01
+    and .cpu_over_best_high > .cpu_over_best and (.cpu_over_baseline - 4 | fabs) < 0.01
+    and .cpu_over_baseline_workloads == 1' overview.json
+expect_json '[.collectors[] | [.collector, .role]] == [["marksweep", "contender"], ["semispace", "contender"],
+    ["jemalloc", "manual"], ["refcount", "flawed"]]' overview.json
+expect_json '.of.jemalloc.failed == 0 and .of.jemalloc.unsupported == 1 and .of.refcount.failed == 1' overview.json
+# semispace was never given the heap in which marksweep failed.
+expect_json '.verdicts.least_memory.lead == "tie" and all(.verdicts[]; .collector != "refcount")' overview.json
+expect_text 'out of memory: cycles filled it' "$out"
+expect_text 'jemalloc takes 0.25 (' "$out"
+
+add_runs r easy semispace 1.5 100
+report r
+expect_json '.verdicts.least_memory | .collector == "semispace" and .lead == "real"' overview.json
+
+# A leak wins nothing, even in a run that finishes. Nor does a wrong result at another heap.
+for filter in '.work.leaked_bytes = 4096' "if .heap_multiple == 2 then $(failing wrong_result) else . end"; do
+    rm -rf flawed
+    for heap in 1.5 2 3; do add_runs flawed one refcount $heap 10 "$filter"; done
+    add_runs flawed one marksweep 3 100
+    report flawed
+    expect_json 'all(.verdicts[]; .collector == "marksweep" and .lead == "unopposed")' overview.json
+done
+
+# Not being run is no failure, but a collector cannot win on a few workloads.
+for workload in a b c d e; do add_runs some $workload marksweep 3 100; done
+for workload in a b c; do add_runs some $workload immix 3 50; done
+add_runs some a semispace 3 10
+report some
+expect_json '.verdicts.fastest.collector == "immix" and .verdicts.fastest.margin_workloads == 3
+    and .of.semispace.role == "sparse" and all(.collectors[]; .failed == 0)' overview.json
+
+# Simulated misses stand in one row of their collector, and counted ones in their own.
+misses() {
+    echo "{mutator: {l1d_misses: 30, last_level_misses: 3}, collector: {l1d_misses: 10, last_level_misses: 1}} + $1"
+}
+for heap in 2 3; do add_runs cache one incremental $heap 100 '.multi_step_pauses = 7'; done
+add_runs cache one incremental 3 1 ".pass = \"simulated\" | .cache = $(misses '{source: "simulated", reduction: 8}')"
+add_runs cache two incremental 2 1 ".cache = $(misses '{source: "hardware"}') | ., .pass = \"counters\""
+report cache
+expect_json '[.cells[].cache_source] == [null, "simulated", "hardware"] and .cells[0].l1d_misses == null
+    and .cells[0].multi_step_pauses == 7' cache/summary.json
+expect_text ',cache_source,l1d_misses,program_l1d_misses,collector_l1d_misses,last_level_misses,' cache/summary.csv
+expect_text ',simulated,40,30,10,4,3,1,12582912,8,7,' cache/summary.csv
+
+# The stated noise bounds every interval, and not only the typical one.
+for run in a:1 b:1.2 c:1.3 d:2; do
+    add_runs noisy one "${run%:*}" 3 100 ".cpu_ns = (.cpu_ns * pow(${run#*:}; .repeat) | round)"
+done
+report noisy
+# shellcheck disable=SC2016
+expect_json '(.warnings[] | capture("up to (?<percent>[0-9]+)%").percent | tonumber / 100 + 1) as $bound
+    | all(.cells[]; .cpu_high_ns / .cpu_ns <= $bound and .cpu_ratio_high / .cpu_ratio <= $bound)' noisy/summary.json
