@@ -95,6 +95,7 @@ gc_object *gc_evacuate(gc_evacuation *evacuation, gc_evacuator *own, gc_object *
     if (__atomic_compare_exchange_n(&object->header, &header, decided, false, __ATOMIC_ACQ_REL,
                                     __ATOMIC_ACQUIRE)) {
         if (copy) own->copied_bytes += bytes;
+        if (copy) GC_WATCH(GC_DEED_MOVED, .at = object, .to = copy, .bytes = bytes);
         return place_of(object, decided);
     }
     if (copy && (char *)copy + bytes == own->room.cursor) own->room.cursor = (char *)copy;

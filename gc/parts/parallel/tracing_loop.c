@@ -51,6 +51,7 @@ static inline void push(hand *state, gc_object *object) {
     if (GC_UNLIKELY(state->top == state->worker->limit))
         state->top = gc_worker_spill(state->worker, state->top);
     *state->top++ = object;
+    GC_WATCH(GC_DEED_SHADED, .at = object);
 }
 
 /* The small object that a slot refers to, after evacuation; or null. A slot that another worker has updated
@@ -104,6 +105,7 @@ static inline void scan_wide(hand *state, gc_value *slots, size_t count) {
 static inline gc_object *mark_and_scan(hand *state, gc_object *object, ptrdiff_t *units) {
     *units -= GC_MARK_OBJECT_UNITS;
     if (GC_UNLIKELY(gc_pen_is_marked(&state->pen, object))) return NULL;
+    GC_WATCH(GC_DEED_SCANS, .at = object);
     const uint64_t header = header_of(object);
     GC_YIELD_POINT();
     gc_pen_cover(&state->pen, object, gc_header_bytes(header));
