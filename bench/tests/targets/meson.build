@@ -24,14 +24,16 @@ test(
   args: meson.current_build_dir(), suite: 'space', timeout: 300, kwargs: fault_options,
 )
 
-foreach name : ['throughput', 'pauses', 'marking', 'space', 'instructions', 'concurrent', 'parallel']
+foreach name : ['throughput', 'trees', 'pauses', 'marking', 'space', 'instructions', 'concurrent', 'parallel']
   benchmark(
     name, find_program(name + '.sh'),
-    args: name == 'throughput' ? [meson.current_build_dir()] : [],
+    args: name == 'trees' ? [meson.current_build_dir()] : [],
     env: command_test_env, depends: command_test_depends + plain_programs,
     suite: 'targets', timeout: 3600, verbose: true,
   )
 endforeach
+
+test('throughput-table', find_program('throughput-table.sh'), env: command_test_env, suite: 'scaling')
 
 tracing_builds = []
 ephemeron_programs = []
