@@ -36,3 +36,5 @@ first=$(jq .checksum "$out")
 expect_json '.workload_settings == {"size": 20} and .requests > 0'
 expect_run ok generational scheme-server:size=20 --seed 2
 expect_json ".checksum != $first"
+expect_run out_of_memory semispace scheme-ledger --heap 1x
+expect_json '.reason | test("status 3: ledger.scm:")'

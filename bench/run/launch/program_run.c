@@ -92,7 +92,14 @@ bool program_run_start(worker *started, const program_order *order, const worker
     return running;
 }
 
-static gc_error describe_end(const worker *ended, const process_result *end) {
+/* The Scheme begins a message with the file's path. A record does not say where gclab is installed. */
+static const char *without_shipped_folder(const char *said, const program_source *source) {
+    const char *slash = source->kind == PROGRAM_SHIPPED ? strrchr(source->path, '/') : NULL;
+    const size_t length = slash ? (size_t)(slash + 1 - source->path) : 0;
+    return length && strncmp(said, source->path, length) == 0 ? said + length : said;
+}
+
+static gc_error describe_end(const worker *ended, const process_result *end, const ready_program *program) {
     gc_error how;
     if (end->timed_out)
         gc_error_set(&how, GC_ERROR_SYSTEM, "was stopped after %s", units_duration(ended->timeout_ns).text);
@@ -101,7 +108,9 @@ static gc_error describe_end(const worker *ended, const process_result *end) {
     else
         gc_error_set(&how, GC_ERROR_SYSTEM, "ended with exit status %d", end->exit_code);
     char *said = output_last_line(&ended->errors);
-    if (*said) gc_error_set(&how, GC_ERROR_SYSTEM, "%s: %.400s", how.message, said);
+    if (*said)
+        gc_error_set(&how, GC_ERROR_SYSTEM, "%s: %.400s", how.message,
+                     without_shipped_folder(said, &program->choice->program));
     free(said);
     return how;
 }
@@ -125,7 +134,7 @@ static bool ran_short(const ready_program *program, const worker_result *result)
 
 static void judge_failure(const worker *ended, const process_result *end, ready_program *program,
                           worker_result *result) {
-    const gc_error how = describe_end(ended, end);
+    const gc_error how = describe_end(ended, end, program);
     result->status = RUN_OK;
     if (end->timed_out) {
         RESULT_FAIL(result, RUN_TIMEOUT, "the program %s", how.message);
@@ -227,7 +236,7 @@ static void judge(worker *ended, const process_result *end, const program_order 
     const bool succeeded = end->exit_code == 0;
     if (end->signal == SIGXFSZ || (end->exit_code == JOB_EXIT_CANNOT_MEASURE && !result->complete)) {
         answer->cannot_measure = true;
-        RESULT_FAIL(result, RUN_CRASHED, "the program %s", describe_end(ended, end).message);
+        RESULT_FAIL(result, RUN_CRASHED, "the program %s", describe_end(ended, end, order->program).message);
     } else if (answer->job.heaps_made > 1) {
         RESULT_FAIL(result, RUN_UNSUPPORTED, "it makes a second heap, and gclab measures a program with one");
     } else if (answer->job.heaps_made == 0 && succeeded) {
