@@ -2,28 +2,36 @@
 # scripts/reference makes its pages from finished runs, and publishes nothing that fails its checks.
 # shellcheck source=bench/claims/tests/lib.sh
 . "$(dirname "$0")/lib.sh"
-need gnuplot
+need gnuplot zstd
 
 reference() {
-    "$GCLAB_SOURCE/scripts/reference" --profile profile --claims claims --out "${1:-shown}"
+    "$GCLAB_SOURCE/scripts/reference" --profile profile --large large --claims claims --out "${1:-shown}"
 }
 profile() {
     make_runs profile "[\"$1\"]" '["marksweep", "semispace"]' '[2, 3]' "slower(\"marksweep\"; 2) | ${2:-.}"
 }
 
 make_runs claims/runs/deferred "$USUAL" '["refcount-deferred", "marksweep"]' '[3]'
+make_runs large '["splay"]' '["marksweep", "semispace"]' '[3]'
 profile lru
 echo '{"format_version": 1, "machine": {"id": "m", "processor": "Abacus"}, "build": {}}' >profile/machine.json
 expect_status 0 reference
-for text in '## Findings' '| semispace |' 'Abacus' '**holds**' '(plots/lru-time.svg)'; do
+for text in '## Findings' '| semispace |' 'Abacus' '**holds**' '(figures/overview-'; do
     expect_text "$text" shown/README.md
 done
-grep -ohE '\(plots/[^)]+' shown/*.md | while read -r link; do
+grep -ohE '\((figures|plots)/[^)]+' shown/*.md | while read -r link; do
     [ -s "shown/${link#(}" ] || fail "${link#(} is shown and missing"
 done
 cp -R shown first
+expect_status 0 gclab report shown --out again
+cmp again/summary.csv shown/summary.csv
+expect_equal "$(jq -c '[.cells[].workload] | unique' again/summary.json)" '["lru","splay"]' 'the workloads'
 
 profile /home/someone/app.trace
+expect_status 1 reference
+expect_text 'local path' "$err"
+
+profile lru '.allocator_library = "/opt/someone/libgc.so"'
 expect_status 1 reference
 expect_text 'local path' "$err"
 
@@ -48,7 +56,7 @@ expect_status 1 reference
 expect_text 'more than one machine' "$err"
 
 profile lru
-head -c 5000000 /dev/zero | tr '\0' ' ' >>profile/machine.json
+head -c 20000000 /dev/zero | tr '\0' ' ' >>profile/machine.json
 expect_status 1 reference
 expect_text 'must stay under' "$err"
 diff -r first shown || fail 'a failure changed the old result'
