@@ -1,4 +1,4 @@
-/* Compiles a trace, unless the user's cache has its program already. docs/trace-cache.md has the rules. */
+/* Compiles a trace, unless the user's cache has its program already. docs/replay.md has the rules. */
 #ifndef BENCH_CACHE_COMPILE_H
 #define BENCH_CACHE_COMPILE_H
 
