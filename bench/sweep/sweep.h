@@ -1,5 +1,5 @@
 /* Names whose settings have ranges or lists, written out as one plain name for each combination.
- * docs/sweeps.md has the syntax. */
+ * docs/comparing.md has the syntax. */
 #ifndef BENCH_SWEEP_SWEEP_H
 #define BENCH_SWEEP_SWEEP_H
 

@@ -1,4 +1,4 @@
-/* Which events count cache misses on which processor. docs/cache-misses.md gives the reasons. Private to this
+/* Which events count cache misses on which processor. docs/method.md gives the reasons. Private to this
  * folder. */
 #ifndef BENCH_RUN_MISSES_FAMILIES_H
 #define BENCH_RUN_MISSES_FAMILIES_H
