@@ -43,7 +43,7 @@ endforeach
 # `harness_sources` are linked into gclab's own programs, and no others.
 gc_collectors = [
   {'name': 'jemalloc', 'fast_paths': 'manual', 'sources': ['parts/spaces/manual.c'], 'library': jemalloc_dep},
-  {'name': 'refcount', 'fast_paths': 'counted', 'sources': ['parts/counting/counted_weak.c', 'parts/counting/counting.c']},
+  {'name': 'refcount', 'fast_paths': 'counted', 'sources': ['parts/counting/counted_weak.c', 'parts/counting/counting.c', 'parts/counting/recent_dead.c']},
   {'name': 'marksweep', 'fast_paths': 'plain_cells'},
   {'name': 'semispace', 'fast_paths': 'plain_bump'},
   {'name': 'generational', 'fast_paths': 'remembering', 'sources': ['parts/spaces/nursery.c', 'parts/generations/remset_slots.c']},
@@ -53,7 +53,7 @@ gc_collectors = [
   },
   {'name': 'incremental', 'fast_paths': 'shading'},
   {'name': 'incremental-update', 'collector': 'incremental', 'fast_paths': 'shading', 'flags': ['-DGCLAB_UPDATE_BARRIER']},
-  {'name': 'refcount-backup', 'fast_paths': 'counted', 'sources': ['parts/counting/counted_weak.c', 'parts/counting/counting.c'], 'flags': ['-DGCLAB_BACKUP_TRACING']},
+  {'name': 'refcount-backup', 'fast_paths': 'counted', 'sources': ['parts/counting/counted_weak.c', 'parts/counting/counting.c', 'parts/counting/recent_dead.c'], 'flags': ['-DGCLAB_BACKUP_TRACING']},
   {'name': 'conservative', 'fast_paths': 'unframed_cells'},
   {'name': 'boehm', 'fast_paths': 'libgc', 'sources': ['parts/tracing/libgc_tracer.c'], 'harness_sources': ['parts/memory/libgc_pages.c'], 'library': libgc_dep},
   {
@@ -64,7 +64,7 @@ gc_collectors = [
   {'name': 'markcompact', 'fast_paths': 'plain_bump'},
   {'name': 'immix', 'fast_paths': 'plain_bump', 'sources': ['parts/spaces/line_heap.c', 'parts/spaces/line_marker.c']},
   {'name': 'sticky-immix', 'fast_paths': 'sticky', 'sources': ['parts/spaces/line_heap.c', 'parts/spaces/line_marker.c']},
-  {'name': 'refcount-deferred', 'fast_paths': 'logging'},
+  {'name': 'refcount-deferred', 'fast_paths': 'logging', 'sources': ['parts/counting/change_log.c', 'parts/counting/deferred_counts.c']},
   {
     'name': 'concurrent', 'fast_paths': 'snapshot',
     'sources': [

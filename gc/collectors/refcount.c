@@ -3,11 +3,15 @@
  *
  * Invariant: an object's count is the number of slots and roots that refer to it. */
 #include "gc/parts/counting/counting.h"
+#include "gc/parts/counting/recent_dead.h"
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
     gc_counting_heap *self = (gc_counting_heap *)mutator->base.heap;
-    gc_object *object = gc_cell_space_allocate(&self->base.cells, &mutator->cells, bytes);
+    gc_object *object = gc_cell_space_allocate_held(&self->base.cells, &mutator->cells, bytes);
     if (GC_LIKELY(object)) return object;
+    gc_recent_dead_make_room(mutator, gc_blob(bytes - GC_WORD_BYTES));
+    object = gc_cell_space_allocate(&self->base.cells, &mutator->cells, bytes);
+    if (object) return object;
     gc_hold_returned(mutator, gc_null());
     gc_counting_gather_free_cells(self);
     return gc_cell_space_allocate(&self->base.cells, &mutator->cells, bytes);
@@ -15,6 +19,7 @@ gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
 
 static gc_object *allocate_large(gc_mutator *mutator, gc_layout layout) {
     gc_counting_heap *self = (gc_counting_heap *)mutator->base.heap;
+    gc_recent_dead_make_room(mutator, layout);
     gc_object *object = gc_cell_space_allocate_large(&self->base.cells, layout);
     if (object) return object;
     gc_hold_returned(mutator, gc_null());
@@ -44,7 +49,7 @@ const gc_plan gc_linked_plan = {
     .attach = gc_cell_heap_attach,
     .retire = gc_counting_retire,
     .allocate_large = allocate_large,
-    .holds = gc_cell_heap_holds,
-    .count = gc_cell_heap_count,
+    .holds = gc_recent_dead_holds,
+    .count = gc_recent_dead_count,
     .add_work = gc_counting_add_work,
 };

@@ -6,6 +6,7 @@
  * Whatever is allocated and not reached by the trace hangs from a dead cycle. Before it is freed, its
  * references to survivors come off their counts, so the counts stay exact. */
 #include "gc/parts/counting/counted_weak.h"
+#include "gc/parts/counting/recent_dead.h"
 #include "gc/parts/tracing/marker_tracer.h"
 
 enum { MARK_STACK };
@@ -51,6 +52,7 @@ static void collect(gc_heap *heap) {
     gc_cell_heap *self = (gc_cell_heap *)heap;
     GC_EACH_MUTATOR (mutator, heap) gc_hold_returned((gc_mutator *)mutator, gc_null());
     gc_pause_begin(heap, GC_CAUSE_FULL);
+    gc_recent_dead_free(self);
     gc_counted_weak_before_trace((gc_counting_heap *)heap);
     gc_cell_space_begin_marking(&self->cells, &self->marker);
     gc_phases_run(gc_marker_phases(&self->marker, &tracer, GC_OLD));
@@ -59,8 +61,15 @@ static void collect(gc_heap *heap) {
     gc_pause_end(heap);
 }
 
+static gc_object *allocate(gc_mutator *mutator, gc_layout layout) {
+    gc_recent_dead_make_room(mutator, layout);
+    return gc_cell_heap_allocate(mutator, layout);
+}
+
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
-    return gc_cell_heap_allocate_small(mutator, bytes);
+    gc_cell_heap *self = (gc_cell_heap *)mutator->base.heap;
+    gc_object *object = gc_cell_space_allocate_held(&self->cells, &mutator->cells, bytes);
+    return GC_LIKELY(object) ? object : allocate(mutator, gc_blob(bytes - GC_WORD_BYTES));
 }
 
 static bool start(gc_heap *heap) {
@@ -89,9 +98,9 @@ const gc_plan gc_linked_plan = {
     .start = start,
     .attach = gc_cell_heap_attach,
     .retire = gc_counting_retire,
-    .allocate_large = gc_cell_heap_allocate,
+    .allocate_large = allocate,
     .collect = collect,
-    .holds = gc_cell_heap_holds,
-    .count = gc_cell_heap_count,
+    .holds = gc_recent_dead_holds,
+    .count = gc_recent_dead_count,
     .add_work = gc_counting_add_work,
 };

@@ -1,20 +1,27 @@
-/* Freeing all that dies with an object whose count has reached zero. Dead objects wait to be scanned in a
- * list through their own first slots, so a cascade needs no memory and no recursion.
+/* Freeing all that dies with an object whose count has reached zero. Dead objects wait to be scanned on a
+ * short stack. Those that do not fit wait in a list through their own first slots, so a cascade needs no
+ * memory and no recursion.
  *
- * The including file defines the three functions declared here, which then inline into the loop. */
+ * The including file defines the four functions declared here, which then inline into the loop. */
 #ifndef GC_PARTS_COUNTING_CASCADE_H
 #define GC_PARTS_COUNTING_CASCADE_H
 
 #include "gc/core/plan.h"
 #include "gc/parts/tracing/scan.h"
 
+/* It holds the depth of any balanced tree. The list is only a little slower. */
+enum { GC_CASCADE_STACK = 128 };
+
 typedef struct gc_cascade {
-    gc_heap *heap;
-    gc_object *waiting;
+    gc_object **stack; /* of GC_CASCADE_STACK */
+    size_t stacked;
+    gc_object *listed;
     size_t updates;
-    ptrdiff_t untimed; /* for gc_cascade_weigh */
 } gc_cascade;
 
+/* Is given each reference that is lost. Returns the object whose count is to fall now, which may be that of
+ * an earlier call, or null. */
+static inline gc_object *gc_cascade_pass(gc_cascade *state, gc_object *object);
 /* Takes one off a count, and says whether that killed the object. */
 static inline bool gc_cascade_drop(gc_cascade *state, gc_object *object);
 static inline void gc_cascade_free(gc_cascade *state, gc_object *object, uint64_t header);
@@ -30,15 +37,17 @@ static inline gc_value *gc_first_slot(gc_object *object, uint64_t header) {
     return gc_header_shape(header) ? object->words : NULL;
 }
 
-static inline bool gc_cascade_kills(gc_cascade *state, gc_value value) {
-    if (!gc_is_reference(value)) return false;
+/* Returns the object that dies of it, or null. */
+static inline gc_object *gc_cascade_lose(gc_cascade *state, gc_value value) {
+    if (!gc_is_reference(value)) return NULL;
     state->updates++;
-    return gc_cascade_drop(state, gc_object_of(value));
+    gc_object *object = gc_cascade_pass(state, gc_object_of(value));
+    return object && gc_cascade_drop(state, object) ? object : NULL;
 }
 
-/* Lists a dead object. What its first slot held is dropped at once, and may be next. */
-static inline void gc_cascade_bury(gc_cascade *state, gc_object *object) {
-    for (;;) {
+/* What a listed object's first slot held is lost at once, and may be next. */
+static inline void gc_cascade_list(gc_cascade *state, gc_object *object) {
+    while (object) {
         gc_cascade_weigh(state, 1);
         gc_value *link = gc_first_slot(object, object->header);
         if (!link) {
@@ -46,38 +55,57 @@ static inline void gc_cascade_bury(gc_cascade *state, gc_object *object) {
             return;
         }
         const gc_value first = *link;
-        *link = gc_reference_to(state->waiting);
-        state->waiting = object;
-        if (!gc_cascade_kills(state, first)) return;
-        object = gc_object_of(first);
+        *link = gc_reference_to(state->listed);
+        state->listed = object;
+        object = gc_cascade_lose(state, first);
     }
 }
 
-static inline void gc_cascade_drop_slot(void *context, gc_value *slot) {
-    if (gc_cascade_kills(context, *slot)) gc_cascade_bury(context, gc_object_of(*slot));
+static inline gc_object *gc_cascade_unlist(gc_cascade *state) {
+    gc_object *object = state->listed;
+    gc_value *link = gc_first_slot(object, object->header);
+    state->listed = gc_object_of(*link);
+    *link = gc_null();
+    return object;
 }
 
-static inline void gc_cascade_from(gc_cascade *state, gc_object *object) {
+static inline void gc_cascade_lose_slot(void *context, gc_value *slot) {
+    gc_cascade *state = context;
+    gc_object *dead = gc_cascade_lose(state, *slot);
+    if (!dead) return;
+    if (GC_LIKELY(state->stacked < GC_CASCADE_STACK))
+        state->stack[state->stacked++] = dead;
+    else
+        gc_cascade_list(state, dead);
+}
+
+static inline void gc_cascade_scan(gc_cascade *state, gc_object *dead, uint64_t header) {
     /* Scanning this many slots weighs as much as freeing one object. */
     enum { SLOTS_PER_FREE = 8 };
-    gc_cascade_bury(state, object);
-    while (state->waiting) {
-        gc_object *dead = state->waiting;
+    if (GC_UNLIKELY(header & GC_HEADER_MAPPED)) {
+        const uint64_t map = gc_header_shape(header);
+        gc_cascade_weigh(state, 1);
+        gc_scan_mapped(dead->words, map ? map : gc_bit(GC_WEAK_VALUE_WORD), gc_cascade_lose_slot, state);
+        return;
+    }
+    const size_t slots =
+        GC_UNLIKELY(header & GC_HEADER_LARGE) ? gc_large_of(dead)->values : gc_header_shape(header);
+    gc_cascade_weigh(state, (ptrdiff_t)(1 + slots / SLOTS_PER_FREE));
+    gc_scan_slots(dead->words, slots, gc_cascade_lose_slot, state);
+}
+
+/* The last child goes first, so a tree that was built from its leaves is freed in order of address. */
+static inline void gc_cascade_from(gc_cascade *state, gc_object *dead) {
+    for (;;) {
         const uint64_t header = dead->header;
-        GC_ASSERT_HOT(header >> GC_HEADER_OWN_SHIFT == 0);
-        gc_value *link = gc_first_slot(dead, header);
-        state->waiting = gc_object_of(*link);
-        if (GC_UNLIKELY(header & GC_HEADER_MAPPED)) {
-            const uint32_t map = gc_header_shape(header);
-            gc_scan_mapped(dead->words, map & (map - 1), gc_cascade_drop_slot, state);
-        } else {
-            const size_t slots =
-                GC_UNLIKELY(header & GC_HEADER_LARGE) ? gc_large_of(dead)->values : gc_header_shape(header);
-            if (GC_UNLIKELY(slots >= SLOTS_PER_FREE))
-                gc_cascade_weigh(state, (ptrdiff_t)(slots / SLOTS_PER_FREE));
-            gc_scan_slots(link + 1, slots - 1, gc_cascade_drop_slot, state);
-        }
+        gc_cascade_scan(state, dead, header);
         gc_cascade_free(state, dead, header);
+        if (state->stacked)
+            dead = state->stack[--state->stacked];
+        else if (GC_UNLIKELY(state->listed))
+            dead = gc_cascade_unlist(state);
+        else
+            return;
     }
 }
 

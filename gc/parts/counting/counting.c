@@ -2,6 +2,7 @@
 
 #include "gc/parts/counting/cascade.h"
 #include "gc/parts/counting/counted_weak.h"
+#include "gc/parts/counting/recent_dead.h"
 
 enum {
     HALF_COUNT = 1 << 15,
@@ -70,62 +71,102 @@ void gc_counting_forget_reference(gc_counting_heap *self, gc_object *object) {
     if (object->header < GC_COUNT_ONE && (object->header & GC_HEADER_SPARE)) take_back_half(self, object);
 }
 
-static inline bool gc_cascade_drop(gc_cascade *state, gc_object *object) {
-    GC_ASSERT_HOT(object->header >= GC_COUNT_ONE);
-    object->header -= GC_COUNT_ONE;
-    return object->header < GC_COUNT_ONE && is_dead((gc_counting_heap *)state->heap, object);
+typedef struct immediate_cascade {
+    gc_cascade base;
+    gc_mutator *mutator;
+    ptrdiff_t untimed; /* frees, until it becomes a pause */
+} immediate_cascade;
+
+static inline gc_counting_heap *heap_of(gc_mutator *mutator) {
+    return (gc_counting_heap *)mutator->base.heap;
 }
 
-static inline void gc_cascade_free(gc_cascade *state, gc_object *object, uint64_t header) {
+static inline gc_object *gc_cascade_pass(gc_cascade *cascade, gc_object *object) {
+    (void)cascade;
+    return object;
+}
+
+/* Most of the dead are not written to, so their cache lines stay clean. */
+static inline bool gc_cascade_drop(gc_cascade *cascade, gc_object *object) {
+    const uint64_t header = object->header;
+    GC_ASSERT_HOT(header >= GC_COUNT_ONE);
+    if (header >= 2 * GC_COUNT_ONE) {
+        object->header = header - GC_COUNT_ONE;
+        return false;
+    }
+    if (GC_LIKELY(!(header & (GC_HEADER_SPARE | GC_HEADER_WATCHED)))) return true;
+    object->header = header - GC_COUNT_ONE;
+    return is_dead(heap_of(((immediate_cascade *)cascade)->mutator), object);
+}
+
+static inline void gc_cascade_free(gc_cascade *cascade, gc_object *object, uint64_t header) {
+    const immediate_cascade *state = (immediate_cascade *)cascade;
+    gc_cell_heap *heap = &heap_of(state->mutator)->base;
     if (GC_UNLIKELY(header & GC_HEADER_LARGE))
-        gc_large_space_free(&state->heap->large, object);
-    else
-        gc_cell_space_free(&((gc_cell_heap *)state->heap)->cells, object);
+        gc_large_space_free(&heap->heap.large, object);
+    else if (state->untimed <= 0 || !gc_recent_dead_push(state->mutator, object, header))
+        gc_cell_space_free(&heap->cells, object);
 }
 
 /* A cascade becomes a pause once it is long. */
-static inline void gc_cascade_weigh(gc_cascade *state, ptrdiff_t frees) {
-    const bool was_untimed = state->untimed > 0;
+static inline void gc_cascade_weigh(gc_cascade *cascade, ptrdiff_t frees) {
+    immediate_cascade *state = (immediate_cascade *)cascade;
+    if (state->untimed <= 0) return;
     state->untimed -= frees;
-    if (GC_UNLIKELY(was_untimed && state->untimed <= 0)) gc_pause_begin(state->heap, GC_CAUSE_CASCADE);
+    if (GC_UNLIKELY(state->untimed <= 0)) gc_pause_begin(state->mutator->base.heap, GC_CAUSE_CASCADE);
 }
 
-GC_INLINE void end_cascade(gc_mutator *mutator, const gc_cascade *state) {
-    mutator->count_updates += state->updates;
-    if (state->untimed <= 0) gc_pause_end(state->heap);
+GC_INLINE void end_cascade(const immediate_cascade *state) {
+    state->mutator->count_updates += state->base.updates;
+    if (state->untimed <= 0) gc_pause_end(state->mutator->base.heap);
 }
 
-static void drop(gc_cascade *state, gc_value value) {
-    if (gc_cascade_kills(state, value)) gc_cascade_from(state, gc_object_of(value));
+static void lose(gc_cascade *cascade, gc_value value) {
+    gc_object *dead = gc_cascade_lose(cascade, value);
+    if (dead) gc_cascade_from(cascade, dead);
 }
 
 /* A value may be the last reference to another key, so this loops where it might have recursed. */
 GC_OUT_OF_LINE static void drop_cleared_values(gc_mutator *mutator, size_t updates, ptrdiff_t untimed) {
-    gc_counting_heap *self = (gc_counting_heap *)mutator->base.heap;
-    gc_cascade state = {.heap = &self->base.heap, .updates = updates, .untimed = untimed};
+    gc_counting_heap *self = heap_of(mutator);
+    gc_object *stack[GC_CASCADE_STACK];
+    immediate_cascade state = {{.stack = stack, .updates = updates}, mutator, untimed};
     for (gc_weak *fields; (fields = self->cleared);) {
         self->cleared = fields->next;
         const gc_value value = fields->value;
         fields->value = gc_null();
-        gc_cascade_weigh(&state, 1);
-        drop(&state, value);
-        drop(&state, gc_weak_reference(&state.heap->weak, fields));
+        gc_cascade_weigh(&state.base, 1);
+        lose(&state.base, value);
+        lose(&state.base, gc_weak_reference(&self->base.heap.weak, fields));
     }
-    end_cascade(mutator, &state);
+    end_cascade(&state);
 }
 
-GC_FLATTEN void gc_count_reached_zero(gc_mutator *mutator, gc_object *object) {
-    gc_cascade state = {.heap = mutator->base.heap, .untimed = GC_UNTIMED_FREES};
-    gc_counting_heap *self = (gc_counting_heap *)state.heap;
-    if (is_dead(self, object)) gc_cascade_from(&state, object);
-    if (GC_UNLIKELY(self->cleared))
-        drop_cleared_values(mutator, state.updates, state.untimed);
+GC_FLATTEN static void cascade_from(gc_mutator *mutator, gc_object *object) {
+    gc_object *stack[GC_CASCADE_STACK];
+    immediate_cascade state = {{.stack = stack}, mutator, GC_UNTIMED_FREES};
+    if (is_dead(heap_of(mutator), object)) gc_cascade_from(&state.base, object);
+    if (GC_UNLIKELY(heap_of(mutator)->cleared))
+        drop_cleared_values(mutator, state.base.updates, state.untimed);
     else
-        end_cascade(mutator, &state);
+        end_cascade(&state);
+}
+
+/* An object that refers to nothing needs no cascade. */
+void gc_count_reached_zero(gc_mutator *mutator, gc_object *object) {
+    enum { UNUSUAL = GC_HEADER_MAPPED | GC_HEADER_LARGE | GC_HEADER_SPARE | GC_HEADER_WATCHED };
+    const uint64_t header = object->header;
+    if (GC_LIKELY(!(header & UNUSUAL))) {
+        size_t slots = gc_header_shape(header);
+        while (slots && !gc_is_reference(object->words[slots - 1])) slots--;
+        if (!slots && gc_recent_dead_push(mutator, object, header)) return;
+    }
+    cascade_from(mutator, object);
 }
 
 void gc_counting_gather_free_cells(gc_counting_heap *self) {
     gc_pause_begin(&self->base.heap, GC_CAUSE_SWEEP);
+    gc_recent_dead_free(&self->base);
     gc_cell_space_begin_sweep(&self->base.cells);
     gc_cell_space_sweep(&self->base.cells, SIZE_MAX);
     gc_pause_end(&self->base.heap);
@@ -137,6 +178,7 @@ void gc_counting_add_work(const gc_heap *heap, gc_work *work) {
 }
 
 void gc_counting_retire(gc_mutator *mutator) {
+    gc_recent_dead_free(&heap_of(mutator)->base);
     gc_cell_heap_retire(mutator);
     mutator->base.heap->work.count_updates += mutator->count_updates;
     mutator->count_updates = 0;

@@ -65,7 +65,11 @@ GC_INLINE bool gc_allocate_small_for(gc_mutator *mutator, const gc_root *root, s
     if (!gc_allocate_small(mutator, bytes, object)) *object = gc_allocate_slow(mutator, bytes);
     bump->open_limit = own->watching ? NULL : bump->limit;
 #elif defined(GC_STAMPS_ROOTS) || defined(GC_SHADES_ROOTS) || defined(GC_COUNTS_ROOTS)
+#ifdef GC_FREES_AT_ONCE
+    if (gc_allocate_small_above(mutator, own->watching, bytes, object)) return true;
+#else
     if (gc_cell_take_above(&mutator->cells, own->watching, bytes, object)) return true;
+#endif
     own->filling = root;
     __asm__ volatile("" : : : "memory");
     if (GC_LIKELY(!own->watching) || !gc_allocate_small(mutator, bytes, object))
