@@ -119,6 +119,7 @@ GC_INLINE void gc_marking_cover(gc_marking *state, gc_object *object, size_t byt
 GC_INLINE void gc_marking_push(gc_marking *state, gc_object *object) {
     if (GC_UNLIKELY(state->top == state->limit)) state->top = gc_marker_spill(state->marker, state->top);
     *state->top++ = object;
+    GC_WATCH(GC_DEED_SHADED, .at = object);
 }
 
 static inline void gc_marking_visit(void *context, gc_value *slot) {
@@ -161,6 +162,7 @@ GC_INLINE ptrdiff_t gc_marking_scan_piece(gc_marking *state, gc_mark_policy poli
 /* Returns the object's size, and takes its cost from `units`. */
 GC_INLINE size_t gc_marking_scan(gc_marking *state, gc_object *object, gc_mark_policy policy, bool queued,
                                  ptrdiff_t *units) {
+    GC_WATCH(GC_DEED_SCANS, .at = object);
     const uint64_t header = object->header;
     const size_t bytes = gc_header_bytes(header);
     if (policy.note_live) policy.note_live(state, object, bytes);

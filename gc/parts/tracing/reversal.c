@@ -40,6 +40,7 @@ GC_INLINE void mark_from(const gc_marker *marker, gc_value root, bool watching) 
     gc_marking state = marker->hot;
     if (!try_mark(&state, root, watching)) return;
     gc_object *current = gc_object_of(root), *parent = NULL;
+    GC_WATCH(GC_DEED_SHADED, .at = current);
     size_t traced_bytes = 0;
     for (size_t slot = slot_from(current, 0);; slot = slot_from(current, slot)) {
         if (slot == NO_SLOT) {
@@ -57,6 +58,7 @@ GC_INLINE void mark_from(const gc_marker *marker, gc_value root, bool watching) 
             parent = current;
             current = child;
             slot = 0;
+            GC_WATCH(GC_DEED_SHADED, .at = current);
         } else {
             slot++;
         }

@@ -2,6 +2,7 @@
 #ifndef GC_PARTS_TRACING_SCAN_H
 #define GC_PARTS_TRACING_SCAN_H
 
+#include "gc/core/watch.h"
 #include "gc/parts/memory/poison.h"
 #include "gc/parts/spaces/large_space.h"
 
@@ -23,6 +24,7 @@ GC_INLINE void gc_scan_mapped(gc_value *words, uint64_t map, gc_slot_visitor *vi
 }
 
 GC_INLINE void gc_scan_small(gc_object *object, uint64_t header, gc_slot_visitor *visit, void *context) {
+    GC_WATCH(GC_DEED_SCANS, .at = object);
     if (GC_UNLIKELY(header & GC_HEADER_MAPPED))
         gc_scan_mapped(object->words, gc_header_shape(header), visit, context);
     else
