@@ -64,15 +64,16 @@ GC_INLINE size_t gc_cell_space_large_bytes(const gc_cell_space *space) {
 
 /* What the blocks may still take of the budget. */
 GC_INLINE size_t gc_cell_space_available(const gc_cell_space *space) {
-    return gc_excess(gc_budget_available(&space->heap->budget),
-                     gc_excess(space->large_share_bytes, gc_cell_space_large_bytes(space)));
+    return gc_excess(
+        gc_budget_available(&space->heap->budget),
+        gc_max(space->spared_bytes, gc_excess(space->large_share_bytes, gc_cell_space_large_bytes(space))));
 }
 
 /* Each returns a block that is on no list, or null. */
 gc_cell_block *gc_cell_space_take_listed(gc_cell_space *space, size_t class_number);
 gc_cell_block *gc_cell_space_claim(gc_cell_space *space);
 /* For when the other two have failed: it mends, borrows or grows. */
-gc_cell_block *gc_cell_space_find_in_need(gc_cell_space *space, size_t class_number);
+gc_cell_block *gc_cell_space_find_in_need(gc_cell_space *space, size_t class_number, gc_cell_search search);
 
 /* Gives the pages of neighbouring blocks, whose entries are zero, back to the budget. */
 void gc_cell_space_release(gc_cell_space *space, const gc_cell_block *first, size_t count);

@@ -12,6 +12,8 @@ enum {
      * been allocated that another collection would be in vain. */
     SPARSE_SHARE = 4,
     IN_VAIN_SHARE = 16,
+    /* A short search reads about so many blocks' entries and objects' headers. */
+    NEARBY_READS = 256,
 };
 
 static bool collecting_is_in_vain(const gc_cell_space *space) {
@@ -28,9 +30,11 @@ static size_t borrowing_passes(const gc_cell_space *space) {
     return idle_bytes >= space->served_bytes / IDLE_SHARE || gc_this_collector()->abilities.incremental;
 }
 
-static gc_cell_block *borrow(gc_cell_space *space, gc_size_class *borrower) {
+static gc_cell_block *borrow(gc_cell_space *space, gc_size_class *borrower, ptrdiff_t reads) {
     const size_t blocks = space->sweep_end;
-    for (const size_t end = borrowing_passes(space) * blocks; borrower->next_lender < end;) {
+    /* A block that the search passed before it was swept would be lost to it for the whole cycle. */
+    const size_t end = gc_cell_space_is_swept(space) ? borrowing_passes(space) * blocks : space->sweep_block;
+    for (; borrower->next_lender < end && reads > 0; reads--) {
         const bool must_be_sparse = borrower->next_lender < blocks;
         gc_cell_block *block = &space->blocks[borrower->next_lender++ % blocks];
         const gc_size_class *owner = &space->classes[block->size_class];
@@ -39,6 +43,7 @@ static gc_cell_block *borrow(gc_cell_space *space, gc_size_class *borrower) {
             (must_be_sparse && gc_cell_block_free_bytes(owner, block) < GC_CELL_BLOCK_BYTES / SPARSE_SHARE))
             continue;
         gc_cell_block_measure(space, block);
+        reads -= block->taken;
         if (block->longest_words < gc_cell_words(borrower)) continue;
         if (block->listed) gc_cell_block_unlist(space, block);
         block->mixed = true;
@@ -71,7 +76,8 @@ static bool hollow_blocks_for(gc_cell_space *space, size_t bytes) {
     const gc_budget *budget = &space->heap->budget;
     const bool can_grow = budget->most_bytes - budget->limit_bytes >= bytes;
     if (can_grow || !borrowing_passes(space)) return false;
-    while (gc_budget_available(budget) < bytes && space->next_to_hollow < space->end_block) {
+    const size_t end = gc_cell_space_is_swept(space) ? space->end_block : space->sweep_block;
+    while (gc_budget_available(budget) < bytes && space->next_to_hollow < end) {
         gc_cell_block *block = &space->blocks[space->next_to_hollow++];
         const gc_size_class *owner = &space->classes[block->size_class];
         if (block->size_class && block->sweep == space->sweep && !gc_cell_block_is_held(block) &&
@@ -124,24 +130,29 @@ static gc_cell_block *mend_blocks_for(gc_cell_space *space, size_t class_number)
     return NULL;
 }
 
-/* Takes from the large objects' share until the class has a block. */
+/* Takes from the spared pages and the large objects' share until the class has a block. */
 static gc_cell_block *encroach(gc_cell_space *space, size_t class_number) {
     gc_cell_block *block = NULL;
-    while (!block && space->large_share_bytes > gc_cell_space_large_bytes(space)) {
-        space->large_share_bytes = gc_excess(space->large_share_bytes, GC_CELL_BLOCK_BYTES);
+    while (!block && (space->spared_bytes || space->large_share_bytes > gc_cell_space_large_bytes(space))) {
+        const size_t unused_share_bytes =
+            gc_excess(space->large_share_bytes, gc_cell_space_large_bytes(space));
+        size_t *kept_bytes =
+            space->spared_bytes > unused_share_bytes ? &space->spared_bytes : &space->large_share_bytes;
+        *kept_bytes = gc_excess(*kept_bytes, GC_CELL_BLOCK_BYTES);
         block = gc_cell_space_claim(space);
         if (!block) block = mend_blocks_for(space, class_number);
     }
     return block;
 }
 
-gc_cell_block *gc_cell_space_find_in_need(gc_cell_space *space, size_t class_number) {
+gc_cell_block *gc_cell_space_find_in_need(gc_cell_space *space, size_t class_number, gc_cell_search search) {
     gc_cell_block *block = mend_blocks_for(space, class_number);
     if (block) return block;
     /* A lazy sweep may yet find pages, where an incremental one must not be hurried. */
     const bool is_incremental = gc_this_collector()->abilities.incremental;
     if (!gc_cell_space_is_swept(space) && !is_incremental) return NULL;
-    block = borrow(space, &space->classes[class_number]);
+    block =
+        borrow(space, &space->classes[class_number], search == GC_CELLS_NEARBY ? NEARBY_READS : PTRDIFF_MAX);
     if (!block && (is_incremental || collecting_is_in_vain(space))) block = encroach(space, class_number);
     if (block || !gc_sizing_grow_if_early(&space->heap->budget, GC_CELL_BLOCK_BYTES)) return block;
     return gc_cell_space_claim(space);

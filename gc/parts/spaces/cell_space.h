@@ -77,6 +77,7 @@ typedef struct gc_cell_space {
      * page that holds a survivor may never be free again. */
     size_t large_share_bytes;
     size_t served_since_share_used;
+    size_t spared_bytes; /* free pages that blocks take only if they cannot borrow; the collector sets it */
     size_t next_to_hollow, next_to_mend; /* how far each search has come, since the sweep began */
     uint64_t classes_with_mixed;         /* a bit for each whose list has a block */
     size_t mixed_bytes;                  /* free in those lists */
@@ -138,7 +139,8 @@ GC_INLINE gc_object *gc_cell_space_allocate_held(gc_cell_space *space, gc_cell_c
 
 typedef enum gc_cell_search {
     GC_CELLS_AT_HAND,  /* in a listed or a new block, which disturbs no marker or sweeper */
-    GC_CELLS_ANYWHERE, /* or else in a borrowed one, or by growing the heap */
+    GC_CELLS_NEARBY,   /* or else in a borrowed one that a short search finds, or by growing the heap */
+    GC_CELLS_ANYWHERE, /* the same, however long the search */
 } gc_cell_search;
 
 gc_object *gc_cell_space_allocate_further(gc_cell_space *space, gc_cell_cursors *cursors, size_t bytes,

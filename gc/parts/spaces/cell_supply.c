@@ -72,7 +72,8 @@ gc_object *gc_cell_space_allocate_further(gc_cell_space *space, gc_cell_cursors 
         if (supply->block) gc_cell_space_review(space, let_go(space, supply));
         gc_cell_block *block = gc_cell_space_take_listed(space, class_number);
         if (!block) block = gc_cell_space_claim(space);
-        if (!block && search == GC_CELLS_ANYWHERE) block = gc_cell_space_find_in_need(space, class_number);
+        if (!block && search != GC_CELLS_AT_HAND)
+            block = gc_cell_space_find_in_need(space, class_number, search);
         if (!block) return NULL;
         hold(space, supply, class_number, block);
     }
