@@ -21,7 +21,8 @@ static const gc_setting settings[] = {
                .kind = GC_SETTING_CHOICE,
                .default_text = "lazy",
                .choices = "lazy|eager",
-               .meaning = "Sweep in batches as allocation needs room, or all at once in the collection"},
+               .meaning =
+                   "Sweep in batches as allocation needs free memory, or all at once in the collection"},
     [MARK_STACK] = GC_MARK_STACK_SETTING,
     {0},
 };
