@@ -86,9 +86,12 @@ void gc_cell_space_begin_sweep(gc_cell_space *space) {
         if (next_up[number]) gc_cell_block_sweep(space, next_up[number]);
 }
 
+/* From the top of the batch down, so that the lists give out its blocks in the order of their addresses. */
 void gc_cell_space_sweep(gc_cell_space *space, size_t blocks) {
-    for (; blocks > 0 && !gc_cell_space_is_swept(space); blocks--) {
-        gc_cell_block *block = &space->blocks[space->sweep_block++];
+    const size_t first = space->sweep_block;
+    space->sweep_block += gc_min(blocks, gc_excess(space->sweep_end, first));
+    for (size_t number = space->sweep_block; number-- > first;) {
+        gc_cell_block *block = &space->blocks[number];
         if (block->size_class && block->sweep != space->sweep) gc_cell_block_sweep(space, block);
     }
 }
