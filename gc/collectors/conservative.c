@@ -28,7 +28,7 @@ static inline void consider(void *context, gc_value *slot) {
     const uintptr_t word = slot->bits;
     if (word - (uintptr_t)state->start < state->bytes) {
         gc_object *object = gc_cell_space_find(&self->cells, word);
-        if (object && gc_marking_try_mark(state, object)) gc_marking_push(state, object);
+        if (object) gc_marking_shade(state, object);
     } else if (GC_UNLIKELY(word - (uintptr_t)self->heap.large.start < self->heap.large.bytes)) {
         consider_large(&self->heap.large, word);
     }

@@ -6,8 +6,8 @@ enum {
     REFILL_OBJECTS = 64,
     PROBED_OBJECTS = 8,
     PROBED_SLOTS = 4,
-    /* Within this, a child is in the cache already or on the hardware prefetcher's way. */
-    NEAR_BYTES = 16 * 1024,
+    /* The marks of this much of the heap, on either side of an object, fill a second-level cache. */
+    DISTANT_BYTES = 32 * 1024 * 1024,
 };
 
 static size_t fit_stack(void *owner, size_t bytes) {
@@ -63,33 +63,42 @@ GC_OUT_OF_LINE ptrdiff_t gc_marker_refill(gc_marker *marker) {
 }
 
 typedef struct locality {
-    unsigned near, far;
+    unsigned in_order, out_of_order; /* parents, by whether the stack would go on to their neighbour */
+    unsigned children, distant;
 } locality;
 
-static void count_children(const gc_marking *state, const gc_object *object, locality *children) {
-    const uint32_t shape = gc_header_shape(object->header);
-    const size_t slots = object->header & GC_HEADER_MAPPED ? 0 : gc_min(shape, PROBED_SLOTS);
-    for (size_t i = 0; i < slots; i++) {
+static void probe(const gc_marking *state, const gc_object *object, locality *seen) {
+    const uint64_t header = object->header;
+    if (header & GC_HEADER_MAPPED) {
+        seen->out_of_order++;
+        return;
+    }
+    const size_t slots = gc_header_shape(header);
+    size_t last_distance = 0;
+    for (size_t i = gc_excess(slots, PROBED_SLOTS); i < slots; i++) {
         const gc_value child = {GC_RACY_READ(object->words[i].bits)};
         if (!gc_value_is_within(child, state->start, state->bytes)) continue;
-        if (child.bits - (uintptr_t)object + NEAR_BYTES < 2 * NEAR_BYTES)
-            children->near++;
-        else
-            children->far++;
+        last_distance = gc_max(child.bits, (uintptr_t)object) - gc_min(child.bits, (uintptr_t)object);
+        seen->children++;
+        seen->distant += last_distance > DISTANT_BYTES;
     }
+    if (last_distance)
+        ++*(last_distance < 2 * gc_header_bytes(header) ? &seen->in_order : &seen->out_of_order);
 }
 
-GC_OUT_OF_LINE bool gc_marker_wants_queue(const gc_marker *marker) {
-    if (marker->order != GC_MARK_AUTO) return marker->order == GC_MARK_PREFETCH;
+/* The plain stack wins only while it reads memory in order, as in a list or a tree that was built from the
+ * bottom up. The elements of a large array each begin with a miss, however they go on. */
+GC_OUT_OF_LINE gc_mark_fetch gc_marker_choose_fetch(const gc_marker *marker) {
+    if (marker->order == GC_MARK_STACK) return GC_FETCH_NOTHING;
     const size_t stacked = gc_min((size_t)(marker->hot.top - marker->stack), PROBED_OBJECTS);
     const size_t queued = gc_min(marker->queue_tail - marker->queue_head, PROBED_OBJECTS - stacked);
-    locality children = {0};
-    for (size_t i = 1; i <= stacked; i++) count_children(&marker->hot, *(marker->hot.top - i), &children);
+    locality seen = {0};
+    for (size_t i = 1; i <= stacked; i++) probe(&marker->hot, *(marker->hot.top - i), &seen);
     for (size_t i = 0; i < queued; i++)
-        count_children(&marker->hot, marker->queue[(marker->queue_head + i) % GC_MARK_QUEUE_LENGTH],
-                       &children);
-    /* A tie is the top of an ordered tree, where one child of each node is a whole subtree away. */
-    return children.near == 0 || children.far > children.near;
+        probe(&marker->hot, marker->queue[(marker->queue_head + i) % GC_MARK_QUEUE_LENGTH], &seen);
+    if (marker->order == GC_MARK_AUTO && seen.in_order && !seen.out_of_order && !marker->in_pieces)
+        return GC_FETCH_NOTHING;
+    return 2 * seen.distant > seen.children ? GC_FETCH_MARKS : GC_FETCH_OBJECTS;
 }
 
 void gc_marker_shade(gc_marker *marker, gc_value value) {

@@ -11,8 +11,8 @@
 #include <gclab/inline/races.h>
 
 enum {
-    /* More than the misses that a core can have in flight, so that the oldest has arrived. */
-    GC_MARK_QUEUE_LENGTH = 64,
+    /* Several times the misses that a core can have in flight, as neighbours in it often share a line. */
+    GC_MARK_QUEUE_LENGTH = 128,
     /* This far from the queue's head an object has arrived, and there is time to fetch its children's marks.
      */
     GC_MARK_BITS_AHEAD = 24,
@@ -25,9 +25,16 @@ enum {
 
 typedef enum gc_mark_order {
     GC_MARK_AUTO,     /* whichever of the next two suits the objects at hand */
-    GC_MARK_STACK,    /* depth first: best where children lie beside their parents */
+    GC_MARK_STACK,    /* depth first: best where that is the order of the addresses */
     GC_MARK_PREFETCH, /* through a queue, fetched while they wait: best where they are scattered */
 } gc_mark_order;
+
+/* What one batch of marking fetches before it needs it. Each costs more instructions than the last. */
+typedef enum gc_mark_fetch {
+    GC_FETCH_NOTHING, /* the plain stack, which leaves it to the hardware */
+    GC_FETCH_OBJECTS,
+    GC_FETCH_MARKS, /* the objects, and then the mark bits of their children */
+} gc_mark_fetch;
 
 #define GC_MARK_STACK_SETTING                                                                                \
     {                                                                                                        \
@@ -44,6 +51,7 @@ typedef struct gc_marking {
     uint64_t *bits; /* one for each word from `start` */
     gc_object **top, **limit;
     gc_marker *marker;
+    bool queued; /* a constant in the copy, and false in the marker itself */
 } gc_marking;
 
 struct gc_marker {
@@ -63,6 +71,8 @@ struct gc_marker {
 typedef struct gc_mark_policy {
     gc_slot_visitor *visit;                                                /* its context is the gc_marking */
     void (*note_live)(gc_marking *state, gc_object *object, size_t bytes); /* may be null */
+    /* May be null. It prefetches what `visit` will read, given a word that is likely to be a slot's. */
+    void (*look_ahead)(const gc_marking *state, gc_value value);
     bool ignores_layouts; /* visits every word of any object that has a slot */
 } gc_mark_policy;
 
@@ -90,7 +100,7 @@ gc_object **gc_marker_spill(gc_marker *marker, gc_object **top);
 /* Moves some overflowed objects to the empty stack, and returns the units that it took. */
 ptrdiff_t gc_marker_refill(gc_marker *marker);
 void gc_marker_shade_large(gc_marker *marker, gc_value value);
-bool gc_marker_wants_queue(const gc_marker *marker);
+gc_mark_fetch gc_marker_choose_fetch(const gc_marker *marker);
 
 GC_INLINE size_t gc_marking_index(const gc_marking *state, const void *object) {
     return (size_t)((const char *)object - state->start) / GC_WORD_BYTES;
@@ -122,11 +132,27 @@ GC_INLINE void gc_marking_push(gc_marking *state, gc_object *object) {
     GC_WATCH(GC_DEED_SHADED, .at = object);
 }
 
+/* Among scattered objects no branch predicts which are marked, so the queue's loop does without one. */
+GC_INLINE void gc_marking_shade(gc_marking *state, gc_object *object) {
+    if (!state->queued) {
+        if (gc_marking_try_mark(state, object)) gc_marking_push(state, object);
+        return;
+    }
+    if (GC_UNLIKELY(state->top == state->limit)) state->top = gc_marker_spill(state->marker, state->top);
+    const size_t index = gc_marking_index(state, object);
+    uint64_t *word = &state->bits[index / GC_BITS_PER_WORD];
+    const uint64_t before = *word, after = before | gc_bit(index);
+    *word = after;
+    *state->top = object;
+    state->top += after != before;
+    if (after != before) GC_WATCH(GC_DEED_SHADED, .at = object);
+}
+
 static inline void gc_marking_visit(void *context, gc_value *slot) {
     gc_marking *state = context;
     const gc_value value = *slot;
     if (gc_value_is_within(value, state->start, state->bytes)) {
-        if (gc_marking_try_mark(state, gc_object_of(value))) gc_marking_push(state, gc_object_of(value));
+        gc_marking_shade(state, gc_object_of(value));
     } else if (GC_UNLIKELY(gc_is_reference(value))) {
         gc_marker_shade_large(state->marker, value);
     }
@@ -138,9 +164,15 @@ GC_INLINE void gc_marking_prefetch_mark(const gc_marking *state, gc_value value)
     __builtin_prefetch(&state->bits[(offset < state->bytes ? offset : 0) / GC_STRETCH_BYTES], 1);
 }
 
+GC_INLINE void gc_marking_look_ahead(const gc_marking *state, const gc_value *slot, gc_mark_policy policy) {
+    const gc_value value = {GC_RACY_READ(slot->bits)};
+    gc_marking_prefetch_mark(state, value);
+    if (policy.look_ahead) policy.look_ahead(state, value);
+}
+
 GC_INLINE void gc_marking_scan_wide(gc_marking *state, gc_value *slots, size_t count, gc_mark_policy policy) {
     for (size_t ahead = 0; ahead < count + GC_MARK_BITS_AHEAD; ahead++) {
-        if (ahead < count) gc_marking_prefetch_mark(state, (gc_value){GC_RACY_READ(slots[ahead].bits)});
+        if (ahead < count) gc_marking_look_ahead(state, &slots[ahead], policy);
         if (ahead >= GC_MARK_BITS_AHEAD) policy.visit(state, &slots[ahead - GC_MARK_BITS_AHEAD]);
     }
 }
@@ -160,7 +192,7 @@ GC_INLINE ptrdiff_t gc_marking_scan_piece(gc_marking *state, gc_mark_policy poli
 }
 
 /* Returns the object's size, and takes its cost from `units`. */
-GC_INLINE size_t gc_marking_scan(gc_marking *state, gc_object *object, gc_mark_policy policy, bool queued,
+GC_INLINE size_t gc_marking_scan(gc_marking *state, gc_object *object, gc_mark_policy policy,
                                  ptrdiff_t *units) {
     GC_WATCH(GC_DEED_SCANS, .at = object);
     const uint64_t header = object->header;
@@ -171,7 +203,7 @@ GC_INLINE size_t gc_marking_scan(gc_marking *state, gc_object *object, gc_mark_p
     if (!policy.ignores_layouts && GC_UNLIKELY(header & GC_HEADER_MAPPED)) {
         gc_scan_mapped(object->words, slots, policy.visit, state);
         slots = gc_count_bits(slots);
-    } else if (queued && GC_UNLIKELY(slots > GC_MARK_BITS_AHEAD)) {
+    } else if (state->queued && GC_UNLIKELY(slots > GC_MARK_BITS_AHEAD)) {
         gc_marking_scan_wide(state, object->words, slots, policy);
     } else {
         gc_scan_slots(object->words, slots, policy.visit, state);
@@ -181,38 +213,51 @@ GC_INLINE size_t gc_marking_scan(gc_marking *state, gc_object *object, gc_mark_p
 }
 
 /* It may read plain data that a mutator is writing, which does no harm to a hint. */
-GC_INLINE void gc_marking_prefetch_child_marks(const gc_marking *state, const gc_object *object) {
+GC_INLINE void gc_marking_look_at_children(const gc_marking *state, const gc_object *object,
+                                           gc_mark_policy policy) {
 #ifdef GC_SANITIZES_THREADS
     if (object->header & GC_HEADER_MAPPED) return;
 #endif
     const size_t words = gc_header_bytes(object->header) / GC_WORD_BYTES - 1;
     const size_t likely_slots =
         gc_min(gc_min(gc_header_shape(object->header), words), GC_MARK_PREFETCHED_SLOTS);
-    for (size_t i = 0; i < likely_slots; i++)
-        gc_marking_prefetch_mark(state, (gc_value){GC_RACY_READ(object->words[i].bits)});
+    for (size_t i = 0; i < likely_slots; i++) gc_marking_look_ahead(state, &object->words[i], policy);
 }
 
-GC_INLINE void gc_marker_drain(gc_marker *marker, ptrdiff_t units, gc_mark_policy policy, bool queued) {
+GC_INLINE void gc_marking_prefetch_object(const gc_object *object, gc_mark_fetch fetch) {
+    if (fetch == GC_FETCH_MARKS) {
+        /* The second-level cache can have more misses in flight, and the look at its children brings it on.
+         */
+        __builtin_prefetch(object, 0, 1);
+        __builtin_prefetch(&object->words[3], 0, 1);
+    } else {
+        __builtin_prefetch(object);
+        __builtin_prefetch(&object->words[3]);
+    }
+}
+
+GC_INLINE void gc_marker_drain(gc_marker *marker, ptrdiff_t units, gc_mark_policy policy,
+                               gc_mark_fetch fetch) {
     gc_marking state = marker->hot;
+    state.queued = fetch != GC_FETCH_NOTHING;
     gc_object **const bottom = marker->stack;
-    size_t traced_bytes = 0;
+    size_t traced_bytes = 0, head = marker->queue_head, tail = marker->queue_tail;
     marker->worked_units += (uint64_t)units;
     while (units > 0) {
         gc_object *object;
         if (GC_LIKELY(state.top > bottom)) {
             object = *--state.top;
-            if (queued) {
-                /* Into the second-level cache, which can have more misses in flight. */
-                __builtin_prefetch(object, 0, 1);
-                __builtin_prefetch(&object->words[3], 0, 1);
-                gc_object **place = &marker->queue[marker->queue_tail++ % GC_MARK_QUEUE_LENGTH];
+            if (state.queued) {
+                gc_marking_prefetch_object(object, fetch);
+                gc_object **place = &marker->queue[tail++ % GC_MARK_QUEUE_LENGTH];
                 gc_object *oldest = *place;
                 *place = object;
-                if (marker->queue_tail - marker->queue_head <= GC_MARK_QUEUE_LENGTH) continue;
-                marker->queue_head++;
+                if (tail - head <= GC_MARK_QUEUE_LENGTH) continue;
+                head++;
                 object = oldest;
-                gc_marking_prefetch_child_marks(
-                    &state, marker->queue[(marker->queue_head + GC_MARK_BITS_AHEAD) % GC_MARK_QUEUE_LENGTH]);
+                if (fetch == GC_FETCH_MARKS || policy.look_ahead)
+                    gc_marking_look_at_children(
+                        &state, marker->queue[(head + GC_MARK_BITS_AHEAD) % GC_MARK_QUEUE_LENGTH], policy);
             }
         } else if (marker->in_pieces || marker->large->grey) {
             units -= gc_marking_scan_piece(&state, policy);
@@ -222,13 +267,15 @@ GC_INLINE void gc_marker_drain(gc_marker *marker, ptrdiff_t units, gc_mark_polic
             units -= gc_marker_refill(marker);
             state.top = marker->hot.top;
             continue;
-        } else if (marker->queue_head != marker->queue_tail) {
-            object = marker->queue[marker->queue_head++ % GC_MARK_QUEUE_LENGTH];
+        } else if (head != tail) {
+            object = marker->queue[head++ % GC_MARK_QUEUE_LENGTH];
         } else {
             break;
         }
-        traced_bytes += gc_marking_scan(&state, object, policy, queued, &units);
+        traced_bytes += gc_marking_scan(&state, object, policy, &units);
     }
+    marker->queue_head = head;
+    marker->queue_tail = tail;
     marker->hot.top = state.top;
     marker->traced_bytes += traced_bytes;
     marker->worked_units -= (uint64_t)units;
@@ -237,10 +284,13 @@ GC_INLINE void gc_marker_drain(gc_marker *marker, ptrdiff_t units, gc_mark_polic
 GC_INLINE void gc_marker_mark_by(gc_marker *marker, ptrdiff_t units, gc_mark_policy policy) {
     for (; units > 0 && gc_marker_has_grey(marker); units -= GC_MARK_BATCH_UNITS) {
         const ptrdiff_t batch = units < GC_MARK_BATCH_UNITS ? units : GC_MARK_BATCH_UNITS;
-        if (gc_marker_wants_queue(marker))
-            gc_marker_drain(marker, batch, policy, true);
+        const gc_mark_fetch fetch = gc_marker_choose_fetch(marker);
+        if (fetch == GC_FETCH_NOTHING)
+            gc_marker_drain(marker, batch, policy, GC_FETCH_NOTHING);
+        else if (fetch == GC_FETCH_OBJECTS)
+            gc_marker_drain(marker, batch, policy, GC_FETCH_OBJECTS);
         else
-            gc_marker_drain(marker, batch, policy, false);
+            gc_marker_drain(marker, batch, policy, GC_FETCH_MARKS);
     }
 }
 
