@@ -12,19 +12,27 @@ static bool is_absent(const gc_cell_block *block, size_t page) {
     return block->absent >> page & 1;
 }
 
-/* Moves on to the next run between a block's objects, whether or not its pages are there. */
+/* Moves on to the next run between a block's objects, whether or not its pages are there. The bits say where
+ * the headers are, so no read of one waits for the last. */
 static bool next_gap(const gc_cell_space *space, const gc_cell_block *block, gc_free_run *run) {
     const uint64_t *live = &space->live[gc_cell_block_number(space, block) * GC_CELL_BLOCK_STRETCHES];
     const char *start = gc_cell_block_start(space, block);
     size_t word = run->end;
-    while (word < GC_CELL_BLOCK_WORDS && gc_bitmap_test(live, word)) {
-        const size_t words =
-            gc_header_bytes(((const gc_object *)(start + word * GC_WORD_BYTES))->header) / GC_WORD_BYTES;
-        GC_ASSERT_HOT(words > 0 && word + words <= GC_CELL_BLOCK_WORDS);
-        GC_ASSERT_HOT(gc_bitmap_find(live, word + 1, word + words, true) == word + words);
-        word += words;
-    }
-    *run = (gc_free_run){word, gc_bitmap_find(live, word, GC_CELL_BLOCK_WORDS, true)};
+    uint64_t unseen = ~(gc_bit(word) - 1);
+    for (size_t stretch = word / GC_BITS_PER_WORD; stretch < GC_CELL_BLOCK_STRETCHES;
+         stretch++, unseen = UINT64_MAX)
+        for (uint64_t bits = live[stretch] & unseen; bits; bits &= bits - 1) {
+            const size_t next = stretch * GC_BITS_PER_WORD + gc_lowest_bit(bits);
+            GC_ASSERT_HOT(next >= word);
+            if (next > word) {
+                *run = (gc_free_run){word, next};
+                return true;
+            }
+            word = next + gc_header_bytes(((const gc_object *)(start + next * GC_WORD_BYTES))->header) /
+                              GC_WORD_BYTES;
+            GC_ASSERT_HOT(word > next && word <= GC_CELL_BLOCK_WORDS);
+        }
+    *run = (gc_free_run){word, GC_CELL_BLOCK_WORDS};
     return word < GC_CELL_BLOCK_WORDS;
 }
 
