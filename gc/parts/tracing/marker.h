@@ -19,6 +19,7 @@ enum {
     GC_MARK_PREFETCHED_SLOTS = GC_MARK_BITS_AHEAD,
     /* A slot is one unit. Reaching the object is a likely cache miss, so it counts for more. */
     GC_MARK_OBJECT_UNITS = 4,
+    GC_MARK_OVERLAPPING = 16, /* with so many objects in the queue, their misses overlap */
     GC_MARK_PIECE_SLOTS = 128,
     GC_MARK_BATCH_UNITS = 16384,
 };
@@ -65,6 +66,7 @@ struct gc_marker {
     gc_large *in_pieces;
     void *owner; /* for a policy's own use */
     uint64_t traced_bytes, worked_units;
+    uint64_t miss_units; /* those of the units that a policy added for cache misses */
 };
 
 /* A constant at each use, so that it folds into the loop. */
@@ -74,6 +76,9 @@ typedef struct gc_mark_policy {
     /* May be null. It prefetches what `visit` will read, given a word that is likely to be a slot's. */
     void (*look_ahead)(const gc_marking *state, gc_value value);
     bool ignores_layouts; /* visits every word of any object that has a slot */
+    /* May be null. The units that an object costs on top, for the cache lines that it may miss after what was
+     * fetched for it. A large object's slots then count twice. */
+    ptrdiff_t (*miss_units)(const gc_object *object, const gc_object *previous, gc_mark_fetch fetched);
 } gc_mark_policy;
 
 /* For ranges of up to `most_bytes`. A `stack_bytes` of 0 is the default. */
@@ -242,8 +247,10 @@ GC_INLINE void gc_marker_drain(gc_marker *marker, ptrdiff_t units, gc_mark_polic
     state.queued = fetch != GC_FETCH_NOTHING;
     gc_object **const bottom = marker->stack;
     size_t traced_bytes = 0, head = marker->queue_head, tail = marker->queue_tail;
+    const gc_object *previous = NULL;
+    ptrdiff_t miss_units = 0;
     marker->worked_units += (uint64_t)units;
-    while (units > 0) {
+    while (units > miss_units) {
         gc_object *object;
         if (GC_LIKELY(state.top > bottom)) {
             object = *--state.top;
@@ -260,7 +267,9 @@ GC_INLINE void gc_marker_drain(gc_marker *marker, ptrdiff_t units, gc_mark_polic
                         &state, marker->queue[(head + GC_MARK_BITS_AHEAD) % GC_MARK_QUEUE_LENGTH], policy);
             }
         } else if (marker->in_pieces || marker->large->grey) {
-            units -= gc_marking_scan_piece(&state, policy);
+            const ptrdiff_t piece_units = gc_marking_scan_piece(&state, policy);
+            units -= piece_units;
+            if (policy.miss_units) miss_units += piece_units;
             continue;
         } else if (marker->overflow.count) {
             /* Before the queue runs dry, as only a full one fetches ahead. */
@@ -272,13 +281,19 @@ GC_INLINE void gc_marker_drain(gc_marker *marker, ptrdiff_t units, gc_mark_polic
         } else {
             break;
         }
+        if (policy.miss_units) {
+            const bool has_waited = tail - head >= GC_MARK_OVERLAPPING;
+            miss_units += policy.miss_units(object, previous, has_waited ? fetch : GC_FETCH_NOTHING);
+            previous = object;
+        }
         traced_bytes += gc_marking_scan(&state, object, policy, &units);
     }
     marker->queue_head = head;
     marker->queue_tail = tail;
     marker->hot.top = state.top;
     marker->traced_bytes += traced_bytes;
-    marker->worked_units -= (uint64_t)units;
+    marker->worked_units -= (uint64_t)(units - miss_units);
+    marker->miss_units += (uint64_t)miss_units;
 }
 
 GC_INLINE void gc_marker_mark_by(gc_marker *marker, ptrdiff_t units, gc_mark_policy policy) {
