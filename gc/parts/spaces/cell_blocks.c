@@ -51,7 +51,17 @@ bool gc_cell_block_next_run(const gc_cell_space *space, const gc_cell_block *blo
     return false;
 }
 
+/* A walk goes from each header to the next, and would otherwise wait for them one by one. */
+static void prefetch_headers(const gc_cell_space *space, const gc_cell_block *block) {
+    const uint64_t *live = &space->live[gc_cell_block_number(space, block) * GC_CELL_BLOCK_STRETCHES];
+    const char *start = gc_cell_block_start(space, block);
+    for (size_t stretch = 0; stretch < GC_CELL_BLOCK_STRETCHES; stretch++)
+        for (uint64_t rest = live[stretch]; rest; rest &= rest - 1)
+            __builtin_prefetch(start + stretch * GC_STRETCH_BYTES + gc_lowest_bit(rest) * GC_WORD_BYTES);
+}
+
 void gc_cell_block_measure(const gc_cell_space *space, gc_cell_block *block) {
+    prefetch_headers(space, block);
     size_t longest = 0, all = 0;
     for (gc_free_run run = {0}; gc_cell_block_next_run(space, block, &run); all += run.end - run.first)
         longest = gc_max(longest, run.end - run.first);
@@ -151,11 +161,18 @@ gc_cell_block *gc_cell_space_claim(gc_cell_space *space) {
     return &space->blocks[number];
 }
 
+void gc_cell_block_take_off_list(gc_cell_space *space, gc_cell_block *block) {
+    gc_cell_block_unlist(space, block);
+    if (block->sweep == space->sweep) return;
+    gc_cell_block_find_survivors(space, block);
+    space->swept_bytes += GC_CELL_BLOCK_BYTES;
+}
+
 /* Its own if it has one; else the mixed block whose longest run is the shortest that fits. */
 gc_cell_block *gc_cell_space_take_listed(gc_cell_space *space, size_t class_number) {
     gc_cell_block *block = space->classes[class_number].listed;
     const uint64_t fitting = space->classes_with_mixed >> class_number;
     if (!block && fitting) block = space->classes[class_number + gc_lowest_bit(fitting)].mixed;
-    if (block) gc_cell_block_unlist(space, block);
+    if (block) gc_cell_block_take_off_list(space, block);
     return block;
 }

@@ -56,6 +56,8 @@ void gc_cell_block_find_survivors(const gc_cell_space *space, gc_cell_block *blo
 /* Puts a block that is neither held nor listed where it belongs. */
 void gc_cell_block_place(gc_cell_space *space, gc_cell_block *block, int free_cells_to_list);
 void gc_cell_block_unlist(gc_cell_space *space, gc_cell_block *block);
+/* For a mutator to hold, so it is swept if it has not been. */
+void gc_cell_block_take_off_list(gc_cell_space *space, gc_cell_block *block);
 void gc_cell_block_sweep(gc_cell_space *space, gc_cell_block *block);
 
 GC_INLINE size_t gc_cell_space_large_bytes(const gc_cell_space *space) {

@@ -30,6 +30,23 @@ static size_t borrowing_passes(const gc_cell_space *space) {
     return idle_bytes >= space->served_bytes / IDLE_SHARE || gc_this_collector()->abilities.incremental;
 }
 
+static bool is_sparse(const gc_cell_space *space, const gc_cell_block *block) {
+    return gc_cell_block_free_bytes(&space->classes[block->size_class], block) >=
+           GC_CELL_BLOCK_BYTES / SPARSE_SHARE;
+}
+
+/* Makes it a mixed block on no list, if it has a run for the borrower. */
+static bool lend(gc_cell_space *space, gc_cell_block *block, const gc_size_class *borrower,
+                 ptrdiff_t *reads) {
+    if (block->longest_words < gc_cell_words(borrower)) return false;
+    gc_cell_block_measure(space, block);
+    *reads -= block->taken;
+    if (block->longest_words < gc_cell_words(borrower)) return false;
+    if (block->listed) gc_cell_block_take_off_list(space, block);
+    block->mixed = true;
+    return true;
+}
+
 static gc_cell_block *borrow(gc_cell_space *space, gc_size_class *borrower, ptrdiff_t reads) {
     const size_t blocks = space->sweep_end;
     /* A block that the search passed before it was swept would be lost to it for the whole cycle. */
@@ -37,19 +54,22 @@ static gc_cell_block *borrow(gc_cell_space *space, gc_size_class *borrower, ptrd
     for (; borrower->next_lender < end && reads > 0; reads--) {
         const bool must_be_sparse = borrower->next_lender < blocks;
         gc_cell_block *block = &space->blocks[borrower->next_lender++ % blocks];
-        const gc_size_class *owner = &space->classes[block->size_class];
         if (!block->size_class || block->sweep != space->sweep || block->mixed ||
-            gc_cell_block_is_held(block) || block->longest_words < gc_cell_words(borrower) ||
-            (must_be_sparse && gc_cell_block_free_bytes(owner, block) < GC_CELL_BLOCK_BYTES / SPARSE_SHARE))
+            gc_cell_block_is_held(block) || (must_be_sparse && !is_sparse(space, block)))
             continue;
-        gc_cell_block_measure(space, block);
-        reads -= block->taken;
-        if (block->longest_words < gc_cell_words(borrower)) continue;
-        if (block->listed) gc_cell_block_unlist(space, block);
-        block->mixed = true;
-        return block;
+        if (lend(space, block, borrower, &reads)) return block;
     }
     return NULL;
+}
+
+/* The heads of the lists come first, as they are found at once. Larger cells leave longer runs. */
+static gc_cell_block *borrow_nearby(gc_cell_space *space, gc_size_class *borrower) {
+    ptrdiff_t reads = NEARBY_READS;
+    for (size_t number = GC_CELL_CLASSES - 1; number > 0 && reads > 0; number--) {
+        gc_cell_block *block = space->classes[number].listed;
+        if (block && is_sparse(space, block) && lend(space, block, borrower, &reads)) return block;
+    }
+    return borrow(space, borrower, reads);
 }
 
 /* Gives the whole pages in a block's free runs back to the budget. */
@@ -151,8 +171,8 @@ gc_cell_block *gc_cell_space_find_in_need(gc_cell_space *space, size_t class_num
     /* A lazy sweep may yet find pages, where an incremental one must not be hurried. */
     const bool is_incremental = gc_this_collector()->abilities.incremental;
     if (!gc_cell_space_is_swept(space) && !is_incremental) return NULL;
-    block =
-        borrow(space, &space->classes[class_number], search == GC_CELLS_NEARBY ? NEARBY_READS : PTRDIFF_MAX);
+    gc_size_class *borrower = &space->classes[class_number];
+    block = search == GC_CELLS_NEARBY ? borrow_nearby(space, borrower) : borrow(space, borrower, PTRDIFF_MAX);
     if (!block && (is_incremental || collecting_is_in_vain(space))) block = encroach(space, class_number);
     if (block || !gc_sizing_grow_if_early(&space->heap->budget, GC_CELL_BLOCK_BYTES)) return block;
     return gc_cell_space_claim(space);

@@ -9,7 +9,7 @@
  *   cell_blocks.c    free runs, lists and pages
  *
  * Invariant: a swept block is held; or else it counts its live bits in `taken`, and is on one list or too
- * full for any. */
+ * full for any. An unswept one is on no list, unless the space `keeps_lists`. */
 #ifndef GC_PARTS_SPACES_CELL_SPACE_H
 #define GC_PARTS_SPACES_CELL_SPACE_H
 
@@ -64,7 +64,9 @@ typedef struct gc_cell_space {
     uint64_t *marks; /* the same as `live`, if they are in place */
     gc_cell_marks kind_of_marks;
     bool sets_marks_of_new_cells; /* it changes only while the cursors are empty */
-    bool buries;                  /* the dead are spoilt or poisoned */
+    bool
+        keeps_lists; /* blocks stay listed until they are swept, so a sweep in steps starts with free cells */
+    bool buries;     /* the dead are spoilt or poisoned */
     gc_region *region;
     gc_heap *heap;
     gc_cell_block *blocks;

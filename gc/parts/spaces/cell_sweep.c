@@ -60,6 +60,7 @@ void gc_cell_block_find_survivors(const gc_cell_space *space, gc_cell_block *blo
 }
 
 void gc_cell_block_sweep(gc_cell_space *space, gc_cell_block *block) {
+    if (space->keeps_lists && block->listed) gc_cell_block_unlist(space, block);
     gc_cell_block_find_survivors(space, block);
     gc_cell_block_place(space, block, 1);
     space->swept_bytes += GC_CELL_BLOCK_BYTES;
@@ -73,13 +74,16 @@ void gc_cell_space_begin_sweep(gc_cell_space *space) {
     space->sweep = space->sweep % UINT32_MAX + 1;
     space->sweep_block = space->next_to_hollow = space->next_to_mend = 0;
     space->sweep_end = space->end_block;
-    space->classes_with_mixed = space->mixed_bytes = space->served_bytes = 0;
+    space->served_bytes = 0;
+    for (size_t number = 1; number < GC_CELL_CLASSES; number++) space->classes[number].next_lender = 0;
+    if (space->keeps_lists) return;
+    space->classes_with_mixed = space->mixed_bytes = 0;
     gc_cell_block *next_up[GC_CELL_CLASSES];
     for (size_t number = 1; number < GC_CELL_CLASSES; number++) {
         gc_size_class *each = &space->classes[number];
         next_up[number] = each->listed;
         each->listed = each->mixed = NULL;
-        each->listed_bytes = each->next_lender = 0;
+        each->listed_bytes = 0;
     }
     /* Or a class that is little used would leave an almost empty block behind at every collection. */
     for (size_t number = 1; number < GC_CELL_CLASSES; number++)
