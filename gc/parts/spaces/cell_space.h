@@ -186,6 +186,19 @@ GC_INLINE void gc_cell_space_free(gc_cell_space *space, gc_object *object) {
     if (GC_UNLIKELY(--block->taken <= block->review_at)) gc_cell_space_review(space, block);
 }
 
+/* The same for several objects that start in one stretch. There may be none. */
+GC_INLINE void gc_cell_space_free_cells(gc_cell_space *space, gc_cell_cursor dead) {
+    if (!dead.free) return;
+    const size_t offset = (size_t)(dead.stretch - space->start);
+    GC_ASSERT_HOT(!(dead.free & ~space->live[offset / GC_STRETCH_BYTES]));
+    for (uint64_t rest = GC_UNLIKELY(space->buries) ? dead.free : 0; rest; rest &= rest - 1)
+        gc_cell_space_bury(space, (gc_object *)(dead.stretch + gc_lowest_bit(rest) * GC_WORD_BYTES));
+    space->live[offset / GC_STRETCH_BYTES] &= ~dead.free;
+    gc_cell_block *block = &space->blocks[offset / GC_CELL_BLOCK_BYTES];
+    block->taken = (int16_t)(block->taken - (int)gc_count_bits(dead.free));
+    if (GC_UNLIKELY(block->taken <= block->review_at)) gc_cell_space_review(space, block);
+}
+
 GC_INLINE size_t gc_cell_space_extent(const gc_cell_space *space) {
     return space->end_block * GC_CELL_BLOCK_BYTES;
 }
