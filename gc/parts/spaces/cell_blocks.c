@@ -51,17 +51,7 @@ bool gc_cell_block_next_run(const gc_cell_space *space, const gc_cell_block *blo
     return false;
 }
 
-/* A walk goes from each header to the next, and would otherwise wait for them one by one. */
-static void prefetch_headers(const gc_cell_space *space, const gc_cell_block *block) {
-    const uint64_t *live = &space->live[gc_cell_block_number(space, block) * GC_CELL_BLOCK_STRETCHES];
-    const char *start = gc_cell_block_start(space, block);
-    for (size_t stretch = 0; stretch < GC_CELL_BLOCK_STRETCHES; stretch++)
-        for (uint64_t rest = live[stretch]; rest; rest &= rest - 1)
-            __builtin_prefetch(start + stretch * GC_STRETCH_BYTES + gc_lowest_bit(rest) * GC_WORD_BYTES);
-}
-
 void gc_cell_block_measure(const gc_cell_space *space, gc_cell_block *block) {
-    prefetch_headers(space, block);
     size_t longest = 0, all = 0;
     for (gc_free_run run = {0}; gc_cell_block_next_run(space, block, &run); all += run.end - run.first)
         longest = gc_max(longest, run.end - run.first);

@@ -64,9 +64,8 @@ typedef struct gc_cell_space {
     uint64_t *marks; /* the same as `live`, if they are in place */
     gc_cell_marks kind_of_marks;
     bool sets_marks_of_new_cells; /* it changes only while the cursors are empty */
-    bool
-        keeps_lists; /* blocks stay listed until they are swept, so a sweep in steps starts with free cells */
-    bool buries;     /* the dead are spoilt or poisoned */
+    bool keeps_lists; /* blocks stay listed until swept, so a sweep in steps starts with free cells */
+    bool buries;      /* the dead are spoilt or poisoned */
     gc_region *region;
     gc_heap *heap;
     gc_cell_block *blocks;
