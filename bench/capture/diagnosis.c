@@ -144,7 +144,7 @@ text_list diagnosis_warnings(const capture_evidence *evidence) {
     if (found->missed_allocations)
         text_list_add(
             &warnings,
-            "outgrew the capture's heap, which had no room for %s of the allocations; the trace lacks them",
+            "outgrew the capture's heap, which had no space for %s of the allocations; the trace lacks them",
             units_count(found->missed_allocations).text);
     if (evidence->bad_frees)
         text_list_add(&warnings,

@@ -16,7 +16,7 @@
 
 static const char *why_no_segment(int cause) {
     if (cause == ENOSPC || cause == EINVAL)
-        return "the limits kernel.shmmni, kernel.shmall and kernel.shmmax leave no room for a segment";
+        return "the limits kernel.shmmni, kernel.shmall and kernel.shmmax allow no further segment";
     if (cause == ENOSYS || cause == EPERM || cause == EACCES)
         return "this kernel or sandbox does not allow it";
     return strerror(cause);

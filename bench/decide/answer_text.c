@@ -195,7 +195,7 @@ static void print_basis(const advice *given) {
         printf("  Your %s is the program's time outside pauses%s.\n",
                units_duration((uint64_t)program->cpu_ns).text,
                is_replay(given) ? ", as it was measured for the trace"
-                                : ", at the point where that is least");
+                                : ", in the configuration where that is least");
     } else if (program->own) {
         output_text("  The estimates take %s%% of the program's time to be its allocator's, as %s's replay "
                     "suggests.",

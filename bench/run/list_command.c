@@ -1,4 +1,4 @@
-/* gclab list: the collectors, workloads and shipped traces, with their settings. */
+/* gclab list: the collectors, workloads and bundled traces, with their settings. */
 #include "bench/record/abilities.h"
 #include "bench/run/subject/catalog.h"
 #include "bench/support/json.h"
@@ -116,11 +116,11 @@ static int list_main(int argc, char **argv) {
 
 const command list_command = {
     .name = "list",
-    .summary = "show the collectors, workloads and shipped traces, with their settings",
+    .summary = "show the collectors, workloads and bundled traces, with their settings",
     .help =
         "usage: gclab list [--json]\n"
         "\n"
-        "Shows the collectors, the workloads and the shipped traces, and each setting with its default, its\n"
+        "Shows the collectors, the workloads and the bundled traces, and each setting with its default, its\n"
         "meaning and the values that it takes.\n",
     .run = list_main,
 };

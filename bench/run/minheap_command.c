@@ -138,7 +138,7 @@ static int minheap_main(int argc, char **argv) {
     if (found) print_answer(&self, json);
     if (found && record_thread_count(&self.last) > 1)
         message_warning(
-            "with several threads the least heap depends on the schedule, so another run may need more");
+            "with several threads the minimum heap depends on the schedule, so another run may need more");
     if (found && self.timeouts)
         message_warning("heaps in which the run took over %s count as too small; --timeout changes that",
                         units_duration(self.request.timeout_ns).text);

@@ -89,7 +89,7 @@ static bool save_timeline(const run_options *options, run_record *record, const 
                           gc_error *error) {
     if (!options->timeline && !options->pauses) return true;
     if (line->wall_ns == 0) {
-        message_warning("the run left no timeline to write");
+        message_warning("the run left no pause log to write");
         return true;
     }
     if (options->pauses && !timeline_write(line, options->pauses, error)) return false;
@@ -223,12 +223,12 @@ const command run_command = {
         "                   passes its present value. Without this, allocators' variables are dropped.\n"
         "  --full-pause     if the run makes no full collection, time one at peak live size\n"
         "  --cores N        use at most N processors (as many as the run has threads)\n"
-        "  --check          verify the heap around every collection, and spoil dead memory\n"
+        "  --check          verify the heap around every collection, and poison dead memory\n"
         "  --stress N       do the smallest unit of collection every N allocations\n"
         "  --seed N         for the workload and for --stress (1)\n"
         "  --timeout TIME   for each pass (10min; 100min if checked, footprint or simulated)\n"
         "  --timeline FILE  write pauses and heap use as Chrome trace events, which Perfetto opens\n"
-        "  --pauses FILE    write every pause and request in gclab's own compressed format\n"
+        "  --pauses FILE    write every pause and request as a compressed pause log\n"
         "  --no-recording   time no pauses or requests, to see what that costs\n"
         "  --json           print the run record\n"
         "\n" PROGRAM_HELP "\n"

@@ -20,8 +20,9 @@ static const char HELP[] =
     "\n"
     "  --collector NAME  with settings, as in marksweep:sweep=eager (generational)\n"
     "  --heap SIZE       bytes, as in 48M; auto, which grows and shrinks, or auto:8M..1G (auto); or a\n"
-    "                    multiple of the peak live size, as in 3x, which runs with no input find first\n"
-    "  --check           verify the heap around every collection, and spoil dead memory\n"
+    "                    multiple of the peak live size, as in 3x, for which gclab first runs the\n"
+    "                    program with no input\n"
+    "  --check           verify the heap around every collection, and poison dead memory\n"
     "  --stress N        do the smallest unit of collection every N allocations\n";
 
 static bool find_peak(char **words, uint64_t *peak_live_bytes, gc_error *error) {

@@ -85,7 +85,7 @@ const command trace_command = {
     .help = "usage: gclab trace info FILE [--json]\n"
             "       gclab trace convert FILE -o OUT [--text | --smallest] [--thin-stores]\n"
             "\n"
-            "FILE is a path, the name of a shipped trace (see 'gclab list'), or - for standard input.\n"
+            "FILE is a path, the name of a bundled trace (see 'gclab list'), or - for standard input.\n"
             "Its format is told by its content, through gzip or zstd: gclab's own, heaptrack, GarCoSim,\n"
             "valgrind --trace-malloc=yes, glibc mtrace or malloc-lab .rep.\n"
             "\n"

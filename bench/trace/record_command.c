@@ -185,10 +185,10 @@ const command record_command = {
         "usage: gclab record WORKLOAD -o FILE [OPTION...] [-- ARG...]\n"
         "\n"
         "Runs the program in a build that records every allocation, store, death and request. The workload\n"
-        "may also be a shipped Scheme program. 'gclab capture' records a program that uses malloc.\n"
+        "may also be a bundled Scheme program. 'gclab capture' records a program that uses malloc.\n"
         "\n"
         "  -o, --output FILE  the trace to write; in the text form if FILE ends in .txt\n"
-        "  --seed N           of a shipped program (1)\n"
+        "  --seed N           for a bundled program (1)\n"
         "  --timeout TIME     for each run of the program\n"
         "\n" PROGRAM_HELP,
     .run = run_record_command,

@@ -163,7 +163,7 @@ static void shrink(const gc_settings *settings, unsigned divisor, char *text, si
 
 const workload workload_cycles = {
     .name = "cycles",
-    .summary = "Rings and parent-linked trees, built and dropped: plain counting runs out of memory",
+    .summary = "Rings and parent-linked trees, built and dropped: refcount leaks them",
     .version = 1,
     .gives_free_hints = true,
     .drops_cycles = true,

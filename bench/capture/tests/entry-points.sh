@@ -28,6 +28,6 @@ expect_json '.allocations == 6000 and .frees == 5700 and .stores == 0'
 if ! is_sanitized; then
     # shellcheck disable=SC3045 # every sh of Linux has ulimit -v
     (ulimit -v 400000 && capture 0 entry_points outgrow)
-    expect_text "had no room for 1 of" "$err"
+    expect_text "had no space for 1 of" "$err"
     expect_lives 1000
 fi

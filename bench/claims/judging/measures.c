@@ -10,7 +10,7 @@
 
 static const char A_COLLECTION[] = "it never collected";
 static const char NO_COLLECTION[] = "it collected, which this experiment must avoid";
-static const char TIMELINES[] = "its timelines are missing, or its pauses differ between repeats";
+static const char TIMELINES[] = "its pause logs are missing, or its pauses differ between repeats";
 static const char POINTERS[] = "the trace has no pointers";
 
 static double quotient(uint64_t dividend, uint64_t divisor) {
@@ -68,7 +68,7 @@ static double read_held(const summary_run *run) {
     return count > 0 ? bytes / count : NAN;
 }
 const measure held_after_collection = {"mean heap in use after a collection", AXIS_BYTES,
-                                       "it never collected, or its timelines are missing",
+                                       "it never collected, or its pause logs are missing",
                                        .of_run = read_held};
 
 static estimate read_pause(const reading *place) {
@@ -101,7 +101,7 @@ static estimate read_least_heap(const reading *place) {
     }
     return estimate_unknown();
 }
-const measure least_heap = {"least heap (in peak live sizes)", AXIS_NUMBER,
+const measure least_heap = {"minimum heap (in peak live sizes)", AXIS_NUMBER,
                             "it finished in none of the heaps", .spans_heaps = true,
                             .of_reading = read_least_heap};
 

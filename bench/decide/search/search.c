@@ -52,7 +52,8 @@ static void learn_from(searching *work, const comparison *stage, const field *po
     work->slowness *= (double)(clock_now_ns() - stage->start_ns) /
                       (made * (double)stage->design.repeats * round_ns(work, points));
     if (made < 1)
-        text_list_add(work->notes, "The time limit cut the %s short, so a better point may have been missed.",
+        text_list_add(work->notes,
+                      "The time limit cut the %s short, so a better configuration may have been missed.",
                       stage->label);
 }
 

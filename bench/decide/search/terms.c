@@ -46,7 +46,7 @@ static bool choose_stretch(const search *job, const workload_choice *choice, ter
                                     has_settings ? ',' : ':', part.skipped, part.last);
     text_list_add(
         notes,
-        "The trace is too long for the time limit, so a stretch of it was measured that includes the "
+        "The trace is too long for the time limit, so a section of it was measured that includes the "
         "peak of live data: allocations %s to %s of %s. A longer --time-limit measures more.",
         units_count(part.skipped + 1).text, units_count(part.last).text,
         units_count(settled->trace.allocations).text);

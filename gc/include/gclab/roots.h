@@ -18,7 +18,8 @@ typedef struct gc_frame {
     struct gc_frame *caller;
     gc_root *roots;
     uint64_t map;
-    /* A push leaves the rest alone. Collections write the seal, and the checked build the serial number. */
+    /* A push leaves the rest alone. A collection writes the next two to mark a run of frames as scanned
+     * ("sealed"), and the checked build writes the serial number. */
     struct gc_frame *below_seal;
     uint64_t sealed_at;
     uint16_t first_card, cards;
@@ -43,7 +44,7 @@ enum { GC_SAVED_WORDS = 48 };
 typedef struct gc_coroutine {
     struct gc_coroutine *next, **link; /* while it is suspended */
     gc_frame *frames;                  /* likewise */
-    struct gc_entry *entries;          /* in the ledger, newest first */
+    struct gc_entry *entries;          /* copies of its roots, newest first */
     size_t entry_count;
     const char *stack, *stack_end, *stack_pointer;
     uintptr_t saved[GC_SAVED_WORDS]; /* its registers, for a conservative collector */
@@ -71,7 +72,7 @@ GCLAB_API void gc_frame_pop(gc_mutator *mutator, gc_frame *frame);
  * gc_frame_return, gc_new, gc_poll or collection. */
 GCLAB_API gc_value gc_frame_return(gc_mutator *mutator, gc_frame *frame, gc_value value);
 
-/* For longjmp and exceptions. A mark is good while the frames that are pushed now still are. */
+/* For longjmp and exceptions. A mark is valid until one of the current frames is popped. */
 GCLAB_API gc_frame_mark gc_frames_save(gc_mutator *mutator);
 /* Pops every frame pushed since the save, without reading them. Call it before the jump, or after it before
  * any other use of the mutator. */

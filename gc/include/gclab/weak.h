@@ -30,7 +30,7 @@ GCLAB_API gc_value gc_weak_value(gc_mutator *mutator, gc_value weak);
 GCLAB_API __attribute__((warn_unused_result)) bool gc_finalizer_add(gc_mutator *mutator, gc_value object,
                                                                     gc_value token);
 /* Moves an object and its token from the queue to the roots, in no particular order; false if none is ready.
- * `token` may be null. The object is then as any other, and dies unannounced unless it is added again. */
+ * `token` may be null. The object is not queued again unless it gets a new finalizer. */
 GCLAB_API bool gc_finalizer_next(gc_mutator *mutator, gc_root *object, gc_root *token);
 
 #ifdef __cplusplus

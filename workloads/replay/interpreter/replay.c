@@ -237,7 +237,7 @@ static workload_outcome replay_run(workload_run *run) {
     if (IS_AUDITED(run)) {
         if (!replay_model_open(&book.audit.model, &program->header)) {
             gc_error_set(&run->fault, GC_ERROR_MEMORY,
-                         "no memory for the model that --check holds the heap against");
+                         "no memory for the model that --check compares the heap with");
             return WORKLOAD_CANNOT_RUN;
         }
         run->audit = replay_audit_heap;
