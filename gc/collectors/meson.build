@@ -46,10 +46,10 @@ gc_collectors = [
   {'name': 'refcount', 'fast_paths': 'counted', 'sources': ['parts/counting/counted_weak.c', 'parts/counting/counting.c', 'parts/counting/recent_dead.c']},
   {'name': 'marksweep', 'fast_paths': 'plain_cells'},
   {'name': 'semispace', 'fast_paths': 'plain_bump'},
-  {'name': 'generational', 'fast_paths': 'remembering', 'sources': ['parts/spaces/nursery.c', 'parts/generations/remset_slots.c']},
+  {'name': 'generational', 'fast_paths': 'remembering', 'sources': ['parts/spaces/nursery.c', 'parts/generations/tenuring.c', 'parts/generations/remset_slots.c']},
   {
     'name': 'generational-cards', 'collector': 'generational', 'fast_paths': 'remembering',
-    'sources': ['parts/spaces/nursery.c', 'parts/generations/remset_cards.c'], 'flags': ['-DGCLAB_CARDS'],
+    'sources': ['parts/spaces/nursery.c', 'parts/generations/tenuring.c', 'parts/generations/remset_cards.c'], 'flags': ['-DGCLAB_CARDS'],
   },
   {'name': 'incremental', 'fast_paths': 'shading'},
   {'name': 'incremental-update', 'collector': 'incremental', 'fast_paths': 'shading', 'flags': ['-DGCLAB_UPDATE_BARRIER']},

@@ -163,6 +163,12 @@ static void count(gc_heap *heap, gc_census *census) {
     gc_count_packed(self->objects.start, self->objects.top, census);
 }
 
+static const gc_space_name spaces[] = {
+    {"from-space", offsetof(semispace, active)},
+    {"to-space", offsetof(semispace, spare)},
+    {0},
+};
+
 const gc_plan gc_linked_plan = {
     .collector =
         {
@@ -182,4 +188,5 @@ const gc_plan gc_linked_plan = {
     .collect = collect,
     .holds = holds,
     .count = count,
+    .spaces = spaces,
 };

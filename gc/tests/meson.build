@@ -16,7 +16,7 @@ suite_checked = static_library(
   'cases/barriers.c', 'cases/counts.c', 'cases/evacuation.c', 'cases/figures.c', 'cases/generations.c',
   'cases/limits.c', 'cases/middle.c', 'cases/misuse.c', 'cases/objects.c', 'cases/pages.c',
   'cases/pacing.c', 'cases/phases.c', 'cases/roots.c',
-  'cases/settings.c',
+  'cases/settings.c', 'cases/tenuring.c',
   'cases/deep.c', 'cases/stacks.c', 'cases/unwinding.c',
   'cases/waste.c', 'cases/overflow.c',
   'cases/identity.c', 'cases/misuse_of_additions.c', 'cases/pins.c', 'cases/weak.c', 'support/client.c',

@@ -5,13 +5,14 @@
 #define CARDS "generational:nursery=1G,remset=cards"
 #define DECAYING "dial:young=0,stores=0,live=8M"
 #define MOSTLY_YOUNG "dial:young=0.95,stores=0,live=8M"
+#define FIXED_NURSERY "generational:nursery=16M"
 #define SMALL_NURSERY "generational:nursery=1M"
 #define CLASSICS "marksweep,semispace,markcompact"
 
 static const trial freeing = {
-    "freeing", {.workloads = usual_workloads, "jemalloc,generational", "2x,3x,5x", TIMED_REPEATS}};
+    "freeing", {.workloads = usual_workloads, "jemalloc," FIXED_NURSERY, "2x,3x,5x", TIMED_REPEATS}};
 static const trial generations = {
-    "generations", {.workloads = usual_workloads, "generational,marksweep,semispace", "3x", TIMED_REPEATS}};
+    "generations", {.workloads = usual_workloads, FIXED_NURSERY ",marksweep,semispace", "3x", TIMED_REPEATS}};
 static const trial barriers = {"barriers",
                                {.workloads = WORKLOADS("gcbench:depth=13", "binary-trees:depth=13",
                                                        "lru:live=4M", "splay:live=4M", "graph:live=4M"),
@@ -35,32 +36,32 @@ static const trial decay = {
 const claim published_claims[] = {
     {"explicit-freeing", "Generational collection matches explicit freeing, given five times the memory",
      "Hertz and Berger, 2005",
-     .method = "The generational collector and jemalloc run the same work in three heaps. A published slowdown "
-               "counts as found if ours is from half of it to twice it.",
+     .method = "The generational collector, with a fixed nursery, and jemalloc run the same work in three heaps. "
+               "A published slowdown counts as found if ours is from half of it to twice it.",
      .limits = "The paper ran whole Java programs, with frees placed by an oracle and an old space that does not "
                "move. Here the workloads free by hand, walking dead structures to do so, and compute little. The "
                "old space is compacted, and a heap is a multiple of the peak live size.",
      .parts = {
          {"5x", "It is no slower at 5x", &freeing, &cpu_time,
-          {"generational", .heap = "5x"}, {"jemalloc"}, ON_AVERAGE, .below = 1.05},
+          {FIXED_NURSERY, .heap = "5x"}, {"jemalloc"}, ON_AVERAGE, .below = 1.05},
          {"3x", "It is about 17% slower at 3x", &freeing, &cpu_time,
-          {"generational", .heap = "3x"}, {"jemalloc"}, ON_AVERAGE, 1.085, 1.34},
+          {FIXED_NURSERY, .heap = "3x"}, {"jemalloc"}, ON_AVERAGE, 1.085, 1.34},
          {"2x", "It is about 70% slower at 2x", &freeing, &cpu_time,
-          {"generational", .heap = "2x"}, {"jemalloc"}, ON_AVERAGE, 1.35, 2.4},
+          {FIXED_NURSERY, .heap = "2x"}, {"jemalloc"}, ON_AVERAGE, 1.35, 2.4},
          {"shape", "Less memory costs it time", &freeing, &cpu_time,
-          {"generational", .heap = "2x"}, {.heap = "5x"}, ON_AVERAGE, .above = 1},
+          {FIXED_NURSERY, .heap = "2x"}, {.heap = "5x"}, ON_AVERAGE, .above = 1},
      }},
     {"bump-and-generations", "Bump allocation has better locality than free lists, and generations nearly always win",
      "Blackburn, Cheng and McKinley, 2004",
      .method = "Misses are counted outside the pauses, so they are the program's and the allocator's. For speed, "
-               "the generational collector meets two whole-heap collectors on each workload.",
+               "the generational collector, with a fixed nursery, meets two whole-heap collectors on each workload.",
      .limits = "The paper ran Java programs. Several of these workloads are built so that many objects survive a "
                "nursery, and only one heap size is tried.",
      .parts = {
          {"locality", "Bump allocation gives the program fewer cache misses", &locality_trial, &program_misses,
           {"semispace"}, {"marksweep"}, ON_AVERAGE, .below = 1},
          {"generations", "Generational collection nearly always wins", &generations, &cpu_time,
-          {"generational"}, {"marksweep,semispace"}, ON_NEARLY_ALL, .below = 1},
+          {FIXED_NURSERY}, {"marksweep,semispace"}, ON_NEARLY_ALL, .below = 1},
      }},
     {"write-barrier", "A good write barrier costs no more than 1 to 2%", "Yang and others, 2012",
      .method = "The heap is so large that nobody collects. semispace and generational then bump through fresh "

@@ -48,8 +48,8 @@ echo 'damaged' >>made/runs/deferred/runs.jsonl
 expect_part deferred-counting improved '.verdict == "untested"' 1
 
 # A range with two ends, and a ratio of two heaps.
-make_runs made/runs/freeing "$USUAL" '["jemalloc", "generational"]' '[2, 3, 5]' \
-    'slower("generational"; {"2": 3, "3": 1.17, "5": 1}[.heap_multiple | tostring])'
+make_runs made/runs/freeing "$USUAL" '["jemalloc", "generational:nursery=16M"]' '[2, 3, 5]' \
+    'slower("generational:nursery=16M"; {"2": 3, "3": 1.17, "5": 1}[.heap_multiple | tostring])'
 expect_part explicit-freeing 3x '.verdict == "holds"'
 expect_json '[.claims[0].parts[].verdict] == ["holds", "holds", "does_not_hold", "holds"]' made/claims.json
 
@@ -79,8 +79,8 @@ expect_part collection-cost heap '.verdict == "does_not_hold"'
 
 # Nearly all: ten of twelve rows are enough, and eight are not.
 generations() {
-    make_runs made/runs/generations "$USUAL" '["generational", "marksweep", "semispace"]' '[3]' \
-        "slower(\"generational\"; if .workload | test(\"$1\") then 2 else 0.5 end)"
+    make_runs made/runs/generations "$USUAL" '["generational:nursery=16M", "marksweep", "semispace"]' '[3]' \
+        "slower(\"generational:nursery=16M\"; if .workload | test(\"$1\") then 2 else 0.5 end)"
 }
 generations ring
 expect_part bump-and-generations generations '.verdict == "holds" and .confidence > 0.995'

@@ -6,7 +6,7 @@
 #include <string.h>
 
 /* Four steps of four take a nursery from beyond the last-level cache to within the first. */
-enum { COARSE_FACTOR = 4, COARSE_STEPS = 4, FINE_FACTOR = 2 };
+enum { COARSE_FACTOR = 4, COARSE_STEPS = 4, FINE_FACTOR = 2, LARGEST_FIXED_NURSERY = 16 << 20 };
 
 typedef struct variation {
     const gc_collector *collector;
@@ -58,6 +58,12 @@ static void vary_choice(variation *work, size_t changed) {
 static void vary_number(variation *work, size_t changed, stride how_far) {
     const gc_setting *setting = &work->collector->settings[changed];
     const uint64_t value = work->values.values[changed].whole;
+    if (value == 0 && strcmp(setting->name, "nursery") == 0 && how_far == STRIDE_COARSE) {
+        /* A fixed one is another policy, and may beat the automatic one. */
+        uint64_t bytes = LARGEST_FIXED_NURSERY;
+        for (int i = 0; i <= COARSE_STEPS; i++, bytes /= COARSE_FACTOR) offer_number(work, changed, bytes);
+        return;
+    }
     if (value == 0) {
         /* A size that is automatic follows from the heap. A count is tried upward from its least. */
         if (setting->kind == GC_SETTING_SIZE || how_far == STRIDE_FINE) return;
@@ -96,6 +102,8 @@ text_list variants_of(const char *named, uint64_t heap_bytes, uint64_t cores, st
     if (table && gc_settings_parse(table, named, NULL, &work.defaults, &ignored) &&
         gc_settings_parse(table, named, choice.settings_text, &work.values, &ignored))
         for (size_t i = 0; table[i].name; i++) {
+            /* It bounds the automatic nursery, and the fixed ones cover the same sizes. */
+            if (strcmp(table[i].name, "least-nursery") == 0) continue;
             if (table[i].kind == GC_SETTING_CHOICE)
                 vary_choice(&work, i);
             else if (table[i].kind != GC_SETTING_REAL)

@@ -50,7 +50,7 @@ static void variants_change_one_setting(void **state) {
 
     text_list fine = variants_of("generational:nursery=8M,remset=cards", 32 * MIB, 1, STRIDE_FINE);
     assert_true(text_list_has(&fine, "generational:nursery=4M,remset=cards"));
-    assert_true(text_list_has(&fine, "generational:remset=cards"));
+    assert_true(text_list_has(&fine, "generational:nursery=16M,remset=cards"));
     assert_true(text_list_has(&fine, "generational:nursery=8M"));
     text_list_free(&fine);
 

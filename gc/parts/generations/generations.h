@@ -6,7 +6,9 @@
  *
  * Age follows address, so a barrier needs only comparisons. Eden is placed anew after every collection, just
  * above its reserve, which keeps all the memory in use in one run. A large object is young until it has
- * survived a collection, and old from then on. */
+ * survived a collection, and old from then on.
+ *
+ * An eden that will be promoted in place has no reserve, and starts at `top`. */
 #ifndef GC_PARTS_GENERATIONS_GENERATIONS_H
 #define GC_PARTS_GENERATIONS_GENERATIONS_H
 
@@ -22,15 +24,17 @@ typedef struct gc_generations {
     char *top;
     gc_packed eden;
     char *eden_claimed_end, *eden_end; /* how far eden has grown, and may */
+    bool is_in_place;
     char *survivors_start;
     size_t survivor_bytes; /* of each of the two */
     char *aged, *aged_top; /* those that have survived one collection */
 } gc_generations;
 
-/* Gives a mutator the copies that its barrier reads. */
+/* Gives a mutator the copies that its barrier reads. No edge into an eden that is promoted in place will be
+ * asked for, so the barrier is then told that every object is young. */
 GC_INLINE void gc_generations_tell(const gc_generations *generations, gc_mutator *mutator) {
     GC_ASSERT(generations->boundaries.middle <= generations->boundaries.young);
-    mutator->boundaries = generations->boundaries;
+    mutator->boundaries = generations->is_in_place ? (gc_boundaries){0} : generations->boundaries;
     mutator->card_of_address_0 = generations->card_of_address_0;
 }
 

@@ -24,6 +24,12 @@ GC_INLINE void gc_remset_add_into_young(gc_remset *remset, gc_value *slot) {
 GC_INLINE void gc_remset_add_into_middle(gc_remset *remset, gc_value *slot) {
     *gc_card_of(remset->generations->card_of_address_0, slot) |= GC_CARD_INTO_MIDDLE;
 }
+
+/* Every minor collection reads the table, however few the stores. It could copy about this much meanwhile. */
+GC_INLINE size_t gc_remset_overhead_bytes(const gc_remset *remset) {
+    enum { CARDS_FOR_A_COPIED_BYTE = 16 };
+    return remset->generations->heap->budget.used_bytes / GC_CARD_BYTES / CARDS_FOR_A_COPIED_BYTE;
+}
 #else
 typedef struct gc_remset {
     gc_generations *generations;
@@ -36,6 +42,11 @@ GC_INLINE void gc_remset_add_into_young(gc_remset *remset, gc_value *slot) {
 
 GC_INLINE void gc_remset_add_into_middle(gc_remset *remset, gc_value *slot) {
     gc_buffer_add(&remset->into_middle, slot);
+}
+
+GC_INLINE size_t gc_remset_overhead_bytes(const gc_remset *remset) {
+    (void)remset;
+    return 0;
 }
 #endif
 

@@ -4,6 +4,9 @@
 #include "gc/parts/tracing/copier.h"
 #include "gc/parts/tracing/phases.h"
 
+/* Stopping another thread and waking it take about as long as copying so much. */
+enum { STOPPING_BYTES = 128 * 1024 };
+
 bool gc_nursery_open(gc_generations *generations, gc_heap *heap, size_t survivor_bytes) {
     /* The page is for the copier's overrun. */
     survivor_bytes = gc_round_up(survivor_bytes, GC_PAGE_BYTES) + GC_PAGE_BYTES;
@@ -47,29 +50,54 @@ void gc_nursery_release(gc_generations *generations) {
     note_reserve(generations, 0);
 }
 
-void gc_nursery_place(gc_generations *generations, size_t bytes) {
+void gc_nursery_place(gc_generations *generations, size_t bytes, gc_tenure tenure) {
+    generations->is_in_place = tenure == GC_PROMOTE_IN_PLACE;
+    GC_ASSERT(!generations->is_in_place || !aged_bytes(generations));
     bytes = bytes / GC_PAGE_BYTES * GC_PAGE_BYTES;
-    char *young = generations->region->start + reserve_end(generations, bytes);
+    char *start = generations->region->start;
+    char *young = generations->is_in_place ? generations->top : start + reserve_end(generations, bytes);
     generations->boundaries.young = young;
     generations->eden = (gc_packed){young, young};
-    generations->eden_claimed_end = young;
-    generations->eden_end = young + bytes;
+    generations->eden_claimed_end =
+        generations->is_in_place ? start + reserve_end(generations, 0) - GC_COPY_OVERRUN_BYTES : young;
+    generations->eden_end = generations->eden_claimed_end + bytes;
+}
+
+static void grow_eden(gc_generations *generations, size_t growth) {
+    gc_region *region = generations->region;
+    if (generations->is_in_place) {
+        gc_region_claim(region, generations->eden_claimed_end + GC_COPY_OVERRUN_BYTES, growth);
+    } else {
+        const size_t eden_bytes = (size_t)(generations->eden_claimed_end - generations->eden.start);
+        gc_region_claim(region, region->start + reserve_end(generations, eden_bytes), growth);
+        gc_region_claim(region, generations->eden_claimed_end, growth);
+        note_reserve(generations, eden_bytes + growth);
+    }
+    generations->eden_claimed_end += growth;
 }
 
 gc_object *gc_nursery_grow_and_take(gc_generations *generations, gc_bump *buffer, size_t bytes) {
-    gc_region *region = generations->region;
     gc_packed_take_back(&generations->eden, buffer);
-    const size_t eden_bytes = (size_t)(generations->eden_claimed_end - generations->boundaries.young);
-    const size_t affordable = gc_budget_available(region->budget) / 2 / GC_PAGE_BYTES * GC_PAGE_BYTES;
+    const size_t available = gc_budget_available(&generations->heap->budget);
+    const size_t affordable =
+        generations->is_in_place ? available : available / 2 / GC_PAGE_BYTES * GC_PAGE_BYTES;
     const size_t room = gc_min(affordable, (size_t)(generations->eden_end - generations->eden_claimed_end));
     const size_t unlent = (size_t)(generations->eden_claimed_end - generations->eden.top);
     const size_t share = gc_packed_share(generations->heap, unlent + room, bytes);
-    const size_t growth = unlent < share ? gc_min(GC_GROWTH_BYTES, room) : 0;
-    gc_region_claim(region, region->start + reserve_end(generations, eden_bytes), growth);
-    gc_region_claim(region, generations->eden_claimed_end, growth);
-    generations->eden_claimed_end += growth;
-    note_reserve(generations, eden_bytes + growth);
+    if (unlent < share) grow_eden(generations, gc_min(GC_GROWTH_BYTES, room));
     return gc_packed_lend_and_take(&generations->eden, generations->eden_claimed_end, share, buffer, bytes);
+}
+
+/* Young weak objects stay on their list, until the next collection finds them old. */
+gc_survival gc_nursery_promote_in_place(gc_generations *generations, gc_remset *remset) {
+    GC_ASSERT(generations->is_in_place && generations->eden.start == generations->top);
+    gc_heap *heap = generations->heap;
+    heap->last_collected = GC_YOUNG;
+    const size_t eden_bytes = gc_packed_bytes(&generations->eden);
+    heap->work.promoted_bytes += eden_bytes + gc_large_space_sweep_young(&heap->large);
+    generations->top = generations->boundaries.young = generations->eden.start = generations->eden.top;
+    gc_remset_clear(remset, generations->top);
+    return (gc_survival){.allocated_bytes = eden_bytes};
 }
 
 typedef struct evacuation {
@@ -80,6 +108,8 @@ typedef struct evacuation {
     const char *survivor_limit;
     char *promoted_scan, *survivor_scan; /* the copies below these have been scanned */
     gc_remset *remset;
+    const char *newer_half;
+    gc_survival survival;
 } evacuation;
 
 GC_OUT_OF_LINE static void mark_if_large(gc_remset *remset, gc_value value) {
@@ -93,10 +123,18 @@ static inline void evacuate(void *context, gc_value *slot) {
     if (gc_value_is_within(value, state->young, state->young_bytes)) {
         gc_object *object = gc_object_of(value);
         const uint64_t header = object->header;
-        if (gc_header_is_forwarding(header))
+        if (gc_header_is_forwarding(header)) {
             *slot = (gc_value){header};
-        else if (state->survivor_top + gc_header_bytes(header) <= state->survivor_limit &&
-                 (char *)object < state->eden_end)
+            return;
+        }
+        const size_t bytes = gc_header_bytes(header);
+        const bool is_in_eden = (char *)object < state->eden_end;
+        if (is_in_eden) {
+            const size_t older_bytes = (char *)object < state->newer_half ? bytes : 0;
+            state->survival.older_bytes += older_bytes;
+            state->survival.newer_bytes += bytes - older_bytes;
+        }
+        if (is_in_eden && state->survivor_top + bytes <= state->survivor_limit)
             *slot = gc_copy_to(object, header, &state->survivor_top);
         else
             *slot = gc_copy_to(object, header, &state->top);
@@ -173,13 +211,19 @@ GC_FLATTEN static void scan_copies_watching(evacuation *state) {
 
 static void evacuate_from_root(void *context, gc_value *slot) {
     evacuation *state = context;
+    state->survival.overhead_bytes += sizeof *slot;
     evacuate(state, slot);
     if (gc_value_is_within(*slot, state->young, state->young_bytes)) gc_seals_revisit(heap_of(state), slot);
 }
 
+static void evacuate_from_remembered(void *context, gc_value *slot) {
+    ((evacuation *)context)->survival.remembered_slots++;
+    evacuate_from_older(context, slot);
+}
+
 static void keep_roots(void *context) {
     evacuation *state = context;
-    gc_remset_drain_young(state->remset, evacuate_from_older, state);
+    gc_remset_drain_young(state->remset, evacuate_from_remembered, state);
     gc_seals_scan(heap_of(state), evacuate_from_root, state);
 }
 
@@ -205,12 +249,12 @@ static gc_age age_of(void *context, gc_value reference) {
 }
 
 static void empty_eden(void *context) {
-    const evacuation *state = context;
+    evacuation *state = context;
     gc_generations *generations = state->remset->generations;
     gc_heap *heap = generations->heap;
     GC_ASSERT(state->top + GC_COPY_OVERRUN_BYTES <= state->young &&
               state->survivor_top <= state->survivor_limit);
-    const size_t large_bytes = gc_large_space_sweep_young(&heap->large);
+    const size_t large_bytes = state->survival.large_bytes = gc_large_space_sweep_young(&heap->large);
     gc_bury(generations->eden.start, gc_packed_bytes(&generations->eden), heap->options.check);
     gc_bury(generations->aged, aged_bytes(generations), heap->options.check);
 
@@ -234,9 +278,11 @@ static const gc_tracer tracer = {
     .reclaim = empty_eden,
 };
 
-void gc_nursery_evacuate(gc_generations *generations, gc_remset *remset, gc_tenure tenure) {
+gc_survival gc_nursery_evacuate(gc_generations *generations, gc_remset *remset, gc_tenure tenure) {
     GC_ASSERT(generations->region->start + reserve_end(generations, gc_packed_bytes(&generations->eden)) <=
               generations->eden.start);
+    const size_t eden_bytes = gc_packed_bytes(&generations->eden);
+    const size_t others = gc_excess(generations->heap->world.attached, 1);
     char *young = generations->boundaries.young;
     const size_t half = generations->survivor_bytes;
     char *survivors =
@@ -248,12 +294,15 @@ void gc_nursery_evacuate(gc_generations *generations, gc_remset *remset, gc_tenu
         .top = generations->top,
         .survivor_top = survivors,
         .survivors = survivors,
-        .survivor_limit = survivors + (tenure == GC_PROMOTE_ALL ? 0 : half - GC_COPY_OVERRUN_BYTES),
+        .survivor_limit = survivors + (tenure == GC_PROMOTE_AGED ? half - GC_COPY_OVERRUN_BYTES : 0),
         .promoted_scan = generations->top,
         .survivor_scan = survivors,
         .remset = remset,
+        .newer_half = young + eden_bytes / 2,
+        .survival = {.allocated_bytes = eden_bytes,
+                     .overhead_bytes = gc_remset_overhead_bytes(remset) + others * STOPPING_BYTES},
     };
-    gc_unpoison(generations->top, aged_bytes(generations) + gc_packed_bytes(&generations->eden));
+    gc_unpoison(generations->top, aged_bytes(generations) + eden_bytes);
     gc_unpoison(survivors, half);
     gc_large_space_unmark_young(&generations->heap->large);
     /* A compaction follows when all are promoted, and only that can tell which keys are reachable. */
@@ -262,4 +311,5 @@ void gc_nursery_evacuate(gc_generations *generations, gc_remset *remset, gc_tenu
                               .context = &state,
                               .oldest = GC_YOUNG,
                               .clears_none = tenure == GC_PROMOTE_ALL});
+    return state.survival;
 }

@@ -91,6 +91,7 @@ static inline void slide_run(relocation *map, char *run, const char *run_end, ch
         char *piece_end =
             gc_scan_packed(run, run + gc_min(PIECE_BYTES, (size_t)(run_end - run)), relocate, map);
         if (top != run) memmove(top, run, (size_t)(piece_end - run));
+        GC_WATCH(GC_DEED_MOVED, .at = run, .to = top, .bytes = (size_t)(piece_end - run));
         top += piece_end - run;
         run = piece_end;
     }
@@ -134,6 +135,9 @@ static void compact(void *context) {
         gc_large_space_sweep(&compactor->heap->large);
         update_large(compactor);
     }
+    gc_value watermark = gc_reference_to(compactor->watermark);
+    relocate_slot(compactor, &watermark);
+    compactor->watermark = (char *)gc_object_of(watermark);
     gc_weak_relocate(&compactor->heap->weak, relocate_slot, compactor);
     compactor->end = slide(compactor);
 }

@@ -22,6 +22,7 @@ typedef struct gc_compactor {
     gc_incoming_slots *incoming; /* null where the whole heap is collected */
     void *source;
     char *first_hole; /* nothing below it moves */
+    char *watermark; /* for the caller: null, or a word of the range, which moves with the objects above it */
 } gc_compactor;
 
 bool gc_compactor_open(gc_compactor *compactor, gc_heap *heap, size_t most_bytes, size_t stack_bytes);

@@ -3,6 +3,7 @@
 #define GC_PARTS_TRACING_COPIER_H
 
 #include "gc/core/roots.h"
+#include "gc/core/watch.h"
 
 /* Small objects are copied as one piece of this size, so this much past a copy may be overwritten. */
 enum { GC_COPY_OVERRUN_BYTES = 32 };
@@ -26,6 +27,7 @@ GC_INLINE gc_value gc_copy_to(gc_object *object, uint64_t header, char **top) {
     }
     *top = copy + bytes;
     object->header = (uintptr_t)copy;
+    GC_WATCH(GC_DEED_MOVED, .at = object, .to = copy, .bytes = bytes);
     return gc_reference_to(copy);
 }
 

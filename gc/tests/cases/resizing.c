@@ -7,7 +7,16 @@
 enum { LIST, OTHER, NEWEST };
 enum { NODE_BYTES = 232, LIVE_BYTES = 12 * MIB };
 
+/* How often a nursery fills says nothing of the heap's size. */
+static uint64_t major_collections;
+
+static void count_major(void *context, const gc_pause *pause) {
+    (void)context;
+    major_collections += pause->ends_collection && pause->cause != GC_CAUSE_MINOR;
+}
+
 static void open_resizing(gc_options options) {
+    if (!options.listener.pause_ends) options.listener.pause_ends = count_major;
     suite_only_if(suite_abilities().resizes);
     options.heap_bytes = 2 * MIB;
     client_open(options);
@@ -49,7 +58,7 @@ SUITE_CASE(a_heap_follows_its_live_data_up_and_down, EVERY_CHOICE) {
     const gc_work grown = gc_heap_work(client.heap);
     EXPECT_NUMBERS(grown.heap_bytes, >, LIVE_BYTES);
     EXPECT_NUMBERS(grown.peak_heap_bytes, <, 5 * LIVE_BYTES);
-    EXPECT_NUMBERS(grown.collections, <, 40);
+    EXPECT_NUMBERS(major_collections, <, 40);
     EXPECT_NUMBERS(drop(LIST), ==, LIVE_BYTES / NODE_BYTES + 1);
     /* libgc returns a free run that has been idle for two collections, which a false survivor's death
      * restarts. */
@@ -97,9 +106,9 @@ SUITE_CASE(useless_holes_make_a_heap_grow_and_not_collect_in_vain, DEFAULT_SETTI
     for (size_t i = 0; i < LIVE_BYTES / 64; i++) push(i % 8 ? OTHER : LIST, 1, 48);
     drop(OTHER);
     gc_collect(client.mutator);
-    const uint64_t before = gc_heap_work(client.heap).collections;
+    const uint64_t before = major_collections;
     for (size_t i = 0; i < LIVE_BYTES / 2000; i++) client_new(OTHER, gc_blob(2000));
-    EXPECT_NUMBERS(gc_heap_work(client.heap).collections - before, <, 30);
+    EXPECT_NUMBERS(major_collections - before, <, 30);
 }
 
 static size_t faults_left_out;
