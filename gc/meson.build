@@ -29,7 +29,7 @@ gc_parts = static_library(
   'parts/spaces/cell_blocks.c', 'parts/spaces/cell_heap.c', 'parts/spaces/cell_lending.c',
   'parts/spaces/cell_space.c', 'parts/spaces/cell_supply.c', 'parts/spaces/cell_sweep.c',
   'parts/spaces/large_space.c',
-  'parts/spaces/line_space.c',
+  'parts/spaces/line_allocator.c', 'parts/spaces/line_defrag.c', 'parts/spaces/line_space.c',
   'parts/tracing/compactor.c', 'parts/tracing/marker.c', 'parts/tracing/marker_tracer.c',
   'parts/tracing/overflow.c', 'parts/tracing/phases.c', 'parts/tracing/reversal.c', 'parts/tracing/weak.c',
   c_args: gc_library_args + ['-DGCLAB_CHECKED'],

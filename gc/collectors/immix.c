@@ -5,9 +5,10 @@
  * Invariant: allocation enters only lines in which the last collection marked no word. */
 #include "gc/parts/spaces/line_marker.h"
 
-enum { MARK_STACK };
+enum { MARK_STACK, DEFRAG };
 
-static const gc_setting settings[] = {[MARK_STACK] = GC_MARK_STACK_SETTING, {0}};
+static const gc_setting settings[] = {
+    [MARK_STACK] = GC_MARK_STACK_SETTING, [DEFRAG] = GC_DEFRAG_SETTING, {0}};
 
 typedef struct immix {
     gc_line_heap base;
@@ -27,6 +28,7 @@ gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
 
 static bool start(gc_heap *heap) {
     immix *self = (immix *)heap;
+    self->base.defrag.policy = (gc_defrag_policy)gc_heap_setting(heap, DEFRAG);
     return gc_line_marker_open(&self->marker, &self->base, gc_heap_setting(heap, MARK_STACK));
 }
 

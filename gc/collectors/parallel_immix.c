@@ -6,10 +6,10 @@
 #include "gc/parts/parallel/tracer.h"
 #include "gc/parts/tracing/marker.h"
 
-enum { WORKERS, MARK_STACK };
+enum { WORKERS, MARK_STACK, DEFRAG };
 
 static const gc_setting settings[] = {
-    [WORKERS] = GC_WORKERS_SETTING, [MARK_STACK] = GC_MARK_STACK_SETTING, {0}};
+    [WORKERS] = GC_WORKERS_SETTING, [MARK_STACK] = GC_MARK_STACK_SETTING, [DEFRAG] = GC_DEFRAG_SETTING, {0}};
 
 typedef struct parallel_immix {
     gc_line_heap base;
@@ -29,6 +29,7 @@ gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
 
 static bool start(gc_heap *heap) {
     parallel_immix *self = (parallel_immix *)heap;
+    self->base.defrag.policy = (gc_defrag_policy)gc_heap_setting(heap, DEFRAG);
     return gc_parallel_tracer_open(&self->tracer, &self->base, gc_heap_setting(heap, WORKERS),
                                    gc_heap_setting(heap, MARK_STACK));
 }

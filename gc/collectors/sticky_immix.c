@@ -1,25 +1,55 @@
 /* Immix made generational by sticky mark bits: a minor collection leaves the marks of the last one in place,
- * so what is marked is old, and tracing stops at it. Survivors grow old where they lie.
+ * so what is marked is old, and tracing stops at it. Survivors grow old where they lie or, if they are
+ * scattered, are copied together first. parts/scheduling/payoff.h sizes the nursery, and says when minor
+ * collections do not pay.
  *
  * Invariant: the remembered set lists every slot of a marked object that points to an unmarked one. If it
- * overflows, the next collection is a full one, which needs none. */
-#include "gc/parts/generations/buffer.h"
-#include "gc/parts/roots/seals.h"
+ * overflows or is given up, the next collection is a full one, which needs none. */
+#include "gc/parts/scheduling/payoff.h"
 #include "gc/parts/scheduling/schedule.h"
 #include "gc/parts/spaces/line_marker.h"
 
-enum { NURSERY, MARK_STACK };
+enum { NURSERY, MARK_STACK, DEFRAG, SURVIVORS, LEAST_NURSERY };
+enum { COPY, STAY };
 
 static const gc_setting settings[] = {
-    [NURSERY] = GC_NURSERY_SETTING, [MARK_STACK] = GC_MARK_STACK_SETTING, {0}};
+    [NURSERY] = {.name = "nursery",
+                 .kind = GC_SETTING_SIZE,
+                 .default_text = "auto",
+                 .minimum = 16 << 10,
+                 .maximum = 1ULL << 40,
+                 .meaning = "The most that is allocated between collections; auto follows what survives, and "
+                            "leaves out minor collections that do not pay"},
+    [MARK_STACK] = GC_MARK_STACK_SETTING,
+    [DEFRAG] = GC_DEFRAG_SETTING,
+    [SURVIVORS] = {.name = "survivors",
+                   .kind = GC_SETTING_CHOICE,
+                   .default_text = "copy",
+                   .choices = "copy|stay",
+                   .meaning =
+                       "A minor collection copies its survivors where they are scattered, or never does"},
+    [LEAST_NURSERY] = {.name = "least-nursery",
+                       .kind = GC_SETTING_SIZE,
+                       .default_text = "2M",
+                       .minimum = 16 << 10,
+                       .maximum = 1ULL << 40,
+                       .meaning = "The smallest that nursery=auto makes it: a size that stays in the cache"},
+    {0},
+};
 
-enum { REMEMBERED_SHARE = 64 };
+enum {
+    REMEMBERED_SHARE = 64,
+    /* Survivors are scattered if they fill less than this part of the blocks that they are in. */
+    SCATTERED_SHARE = 2,
+};
 
 typedef struct sticky_immix {
     gc_line_heap base;
     gc_marker marker;
     gc_buffer remembered;
     gc_schedule schedule;
+    gc_payoff payoff;
+    bool copies;              /* at the next minor collection */
     size_t served_after_full; /* how much was allocated between the last full collection and the next of any
                                  kind */
 } sticky_immix;
@@ -33,46 +63,59 @@ static inline bool is_young(const sticky_immix *self, gc_value value) {
 }
 
 /* A slot whose old value is young is listed already. */
-void gc_barrier_remember(gc_mutator *mutator, gc_value *slot, gc_value value) {
+void gc_barrier_remember(gc_mutator *mutator, gc_object *owner, gc_value *slot, gc_value value) {
     sticky_immix *self = (sticky_immix *)mutator->base.heap;
     self->base.heap.work.barrier_slow_paths++;
-    if (is_young(self, value) && !is_young(self, *slot))
+    if (self->remembered.overflowed)
+        owner->header &= ~(uint64_t)GC_HEADER_OLD; /* so that it comes here no more */
+    else if (is_young(self, value) && !is_young(self, *slot))
         gc_buffer_remember(&self->remembered, &mutator->base.remembered[0], slot);
 }
 
-static void keep_roots_and_remembered(void *marker) {
-    sticky_immix *self = (sticky_immix *)gc_marker_heap(marker);
-    gc_seals_scan(&self->base.heap, gc_marking_visit, &self->marker.hot);
-    const size_t slots = gc_buffer_take(&self->remembered);
-    for (size_t i = 0; i < slots; i++) {
-        gc_marker_shade(marker, *(gc_value *)gc_buffer_at(&self->remembered, i, slots));
-        if (gc_marker_is_half_full(marker)) gc_line_marker_trace(marker, &(ptrdiff_t){PTRDIFF_MAX}, false);
-    }
+static size_t served_bytes(const sticky_immix *self) {
+    return gc_line_space_filled_bytes(&self->base.lines) + self->schedule.large_bytes;
 }
-
-static void sweep_young(void *marker) {
-    gc_line_heap *self = (gc_line_heap *)gc_marker_heap(marker);
-    gc_line_space_sweep(&self->lines);
-    gc_large_space_sweep_young(&self->heap.large);
-}
-
-static const gc_tracer of_the_young = {
-    .keep_roots = keep_roots_and_remembered,
-    .keep = gc_marker_keep,
-    .trace = gc_line_marker_trace,
-    .survived = gc_marker_survived,
-    .reclaim = sweep_young,
-};
 
 static void collect_young(sticky_immix *self) {
     gc_heap *heap = &self->base.heap;
     gc_marker *marker = &self->marker;
-    const uint64_t traced_before = marker->traced_bytes;
-    GC_ASSERT(!self->remembered.overflowed);
-    gc_large_space_unmark_young(&heap->large);
-    gc_phases_run(gc_marker_phases(marker, &of_the_young, GC_YOUNG));
-    heap->work.promoted_bytes += marker->traced_bytes - traced_before;
-    gc_line_heap_resize(&self->base);
+    const uint64_t traced_before = marker->traced_bytes, worked_before = marker->worked_units;
+    gc_minor_yield yield = {.allocated_bytes = served_bytes(self),
+                            .slots = gc_buffer_entries(&self->remembered)};
+    for (gc_large *large = heap->large.young; large; large = large->next_young)
+        gc_large_object(large)->header |= GC_HEADER_OLD;
+    self->base.survivor_bit = GC_HEADER_OLD;
+    gc_line_marker_collect_young(marker, &self->remembered, self->copies);
+    yield.survived_bytes = marker->traced_bytes - traced_before;
+    yield.units = marker->worked_units - worked_before;
+    heap->work.promoted_bytes += yield.survived_bytes;
+    gc_payoff_note_minor(&self->payoff, yield, gc_line_heap_room(&self->base));
+    const gc_line_fate *in_place = &self->base.lines.fate;
+    if (in_place->allocated_bytes && gc_heap_setting(heap, SURVIVORS) == COPY)
+        self->copies = in_place->live_bytes < in_place->held_bytes / SCATTERED_SHARE;
+}
+
+static void collect_all(sticky_immix *self) {
+    gc_large_space *large_space = &self->base.heap.large;
+    const uint64_t worked_before = self->marker.worked_units;
+    gc_buffer_take(&self->remembered);
+    self->base.survivor_bit = self->payoff.fulls_due > 1 ? 0 : GC_HEADER_OLD;
+    gc_line_marker_collect(&self->marker);
+    for (gc_large *large = NULL; (large = gc_large_space_next(large_space, large));)
+        gc_large_object(large)->header |= self->base.survivor_bit;
+    gc_payoff_note_full(&self->payoff, self->marker.worked_units - worked_before,
+                        gc_line_heap_room(&self->base));
+}
+
+static void plan_next_collection(sticky_immix *self) {
+    const bool is_minor = !self->payoff.fulls_due;
+    const size_t room = gc_line_heap_room(&self->base);
+    self->remembered.overflowed = !is_minor;
+    self->schedule.nursery_bytes = is_minor ? self->payoff.nursery_bytes : SIZE_MAX;
+    self->base.lines.reserve_bytes =
+        is_minor && self->copies ? gc_payoff_expected_survivors(&self->payoff, room) + GC_LINE_BLOCK_BYTES
+                                 : 0;
+    gc_schedule_note_collection(&self->schedule, &self->base.heap, room);
 }
 
 static void collect_by(sticky_immix *self, gc_cause cause) {
@@ -80,15 +123,8 @@ static void collect_by(sticky_immix *self, gc_cause cause) {
     if (self->remembered.overflowed) cause = GC_CAUSE_FULL;
     gc_pause_begin(heap, cause);
     gc_mutators_retire(heap);
-    for (gc_large *large = heap->large.young; large; large = large->next_young)
-        gc_large_object(large)->header |= GC_HEADER_OLD;
-    if (cause == GC_CAUSE_MINOR) {
-        collect_young(self);
-    } else {
-        gc_buffer_take(&self->remembered);
-        gc_line_marker_collect(&self->marker);
-    }
-    gc_schedule_note_collection(&self->schedule, heap, gc_line_heap_room(&self->base));
+    (cause == GC_CAUSE_MINOR ? collect_young : collect_all)(self);
+    plan_next_collection(self);
     gc_pause_ends_collection(heap);
     gc_pause_end(heap);
 }
@@ -101,17 +137,15 @@ static void step(gc_heap *heap) {
     collect_by((sticky_immix *)heap, GC_CAUSE_MINOR);
 }
 
-static size_t served_bytes(const sticky_immix *self) {
-    return gc_line_space_filled_bytes(&self->base.lines) + self->schedule.large_bytes;
-}
-
 /* Free lines count as room, though they may be too scattered for what the program allocates. It then runs out
  * early, and only a full collection can evacuate. */
 static void collect_what_is_due(gc_heap *heap) {
     sticky_immix *self = (sticky_immix *)heap;
     if (heap->last_collected == GC_OLD) self->served_after_full = served_bytes(self);
     const bool ran_out_early =
-        !heap->work_is_due && served_bytes(self) < self->served_after_full / GC_SHORT_OF_ROOM_SHARE;
+        !heap->work_is_due &&
+        served_bytes(self) <
+            gc_min(self->served_after_full, self->schedule.nursery_bytes) / GC_SHORT_OF_ROOM_SHARE;
     collect_by(self, self->schedule.room_is_short || ran_out_early ? GC_CAUSE_FULL : GC_CAUSE_MINOR);
 }
 
@@ -130,7 +164,12 @@ static gc_object *allocate(gc_mutator *mutator, gc_layout layout) {
 }
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
-    return allocate(mutator, gc_blob(bytes - GC_WORD_BYTES));
+    sticky_immix *self = (sticky_immix *)mutator->base.heap;
+    gc_object *object =
+        self->base.heap.work_is_due
+            ? NULL
+            : gc_line_space_allocate_locally(&self->base.lines, (gc_line_mutator *)mutator, bytes);
+    return object ? object : allocate(mutator, gc_blob(bytes - GC_WORD_BYTES));
 }
 
 static void retire(gc_mutator *mutator) {
@@ -140,10 +179,14 @@ static void retire(gc_mutator *mutator) {
 
 static bool start(gc_heap *heap) {
     sticky_immix *self = (sticky_immix *)heap;
+    self->base.defrag.policy = (gc_defrag_policy)gc_heap_setting(heap, DEFRAG);
     if (!gc_buffer_open(&self->remembered, heap, REMEMBERED_SHARE, 0) ||
         !gc_line_marker_open(&self->marker, &self->base, gc_heap_setting(heap, MARK_STACK)))
         return false;
-    self->schedule = gc_schedule_start(gc_heap_setting(heap, NURSERY), gc_line_heap_room(&self->base));
+    const size_t room = gc_line_heap_room(&self->base);
+    self->payoff =
+        gc_payoff_start(gc_heap_setting(heap, NURSERY), gc_heap_setting(heap, LEAST_NURSERY), room);
+    self->schedule = gc_schedule_start(self->payoff.nursery_bytes, room);
     return true;
 }
 

@@ -14,7 +14,7 @@ suite_checked = static_library(
   'suite-checked',
   mirror_sources, crowd_sources, 'support/shapes.c', 'cases/threads.c',
   'cases/barriers.c', 'cases/counts.c', 'cases/evacuation.c', 'cases/figures.c', 'cases/generations.c',
-  'cases/limits.c', 'cases/middle.c', 'cases/misuse.c', 'cases/objects.c', 'cases/pages.c',
+  'cases/limits.c', 'cases/lines.c', 'cases/middle.c', 'cases/misuse.c', 'cases/objects.c', 'cases/pages.c',
   'cases/pacing.c', 'cases/phases.c', 'cases/roots.c',
   'cases/settings.c', 'cases/tenuring.c',
   'cases/deep.c', 'cases/stacks.c', 'cases/unwinding.c',

@@ -19,7 +19,8 @@ void gc_evacuation_begin(gc_evacuation *evacuation, gc_line_heap *heap, size_t b
     heap->evacuated = (gc_bump){0};
     /* The end of a block that an object does not fit is lost. */
     size_t blocks = gc_divide_up(bytes + workers * PORTION_BYTES, GC_LINE_BLOCK_BYTES - GC_SMALL_MAX_BYTES);
-    for (char *start; blocks > 0 && (start = gc_line_space_take_block(lines, 0)); blocks--)
+    for (char *start; blocks > 0 && (start = gc_line_space_take_block(lines, heap->defrag.kept_bytes));
+         blocks--)
         gc_line_block_of(lines, start)->awaits_copies = true;
 
     for (const gc_pin *pin = heap->heap.pins; pin; pin = pin->next) {

@@ -3,61 +3,23 @@
 _Static_assert(offsetof(gc_line_mutator, overflow) == sizeof(gc_mutator),
                "its own members follow the fast paths'");
 
-enum {
-    /* 2.5%, as in the paper. More defragments in fewer collections, and is lost to the program. */
-    HEADROOM_SHARE = 40,
-    /* Blocks are ranked by how many of these parts of them are occupied. */
-    PARTS = 32,
-    PART_BYTES = GC_LINE_BLOCK_BYTES / PARTS,
-    SPARSE_PARTS = PARTS - PARTS / 8,
-};
-
-static void keep_headroom(gc_line_heap *self) {
-    self->lines.headroom_bytes = gc_max(self->heap.budget.limit_bytes / HEADROOM_SHARE, GC_LINE_BLOCK_BYTES);
-}
-
 bool gc_line_heap_open(gc_line_heap *self) {
-    keep_headroom(self);
-    return gc_line_space_open(&self->lines, &self->heap);
-}
-
-/* Chooses the sparsest blocks that the free ones can take in. It is worth it once the room that allocation
- * could not use is a good part of what it could. */
-static size_t choose_blocks_to_evacuate(gc_line_heap *self) {
-    gc_line_space *space = &self->lines;
-    gc_line_block *const end = space->blocks + space->end_block;
-    size_t occupied_by_rank[SPARSE_PARTS] = {0}, unusable = 0;
-    for (const gc_line_block *block = space->blocks; block < end; block++) {
-        if (!block->claimed || block->occupied_bytes / PART_BYTES >= SPARSE_PARTS) continue;
-        occupied_by_rank[block->occupied_bytes / PART_BYTES] += block->occupied_bytes;
-        unusable += (size_t)(GC_LINE_BLOCK_BYTES - block->occupied_bytes);
-    }
-    if (unusable < gc_max(space->served_bytes / 4, 2 * GC_LINE_BLOCK_BYTES)) return 0;
-
-    size_t room = gc_budget_available(&self->heap.budget) / GC_LINE_BLOCK_BYTES * GC_LINE_BLOCK_BYTES,
-           whole = 0, chosen_bytes = 0;
-    for (; whole < SPARSE_PARTS && occupied_by_rank[whole] <= room; whole++) room -= occupied_by_rank[whole];
-    for (gc_line_block *block = space->blocks; block < end; block++) {
-        const size_t rank = block->occupied_bytes / PART_BYTES;
-        if (!block->occupied_bytes || rank >= SPARSE_PARTS || rank > whole) continue;
-        if (rank == whole && block->occupied_bytes > room) continue;
-        if (rank == whole) room -= block->occupied_bytes;
-        block->evacuating = true;
-        chosen_bytes += block->occupied_bytes;
-    }
-    return chosen_bytes;
+    if (!gc_line_space_open(&self->lines, &self->heap)) return false;
+    self->lines.headroom_bytes = gc_line_defrag_headroom(&self->defrag, &self->lines);
+    return true;
 }
 
 size_t gc_line_heap_condemn(gc_line_heap *self) {
     gc_mutators_retire(&self->heap);
     gc_line_space_condemn(&self->lines);
     gc_large_space_unmark(&self->heap.large);
-    return choose_blocks_to_evacuate(self);
+    return gc_line_defrag_choose(&self->defrag, &self->lines);
 }
 
 void gc_line_heap_resize(gc_line_heap *self) {
     gc_sizing_after_collection(&self->heap);
-    keep_headroom(self);
+    if (self->heap.last_collected == GC_OLD) gc_line_defrag_plan(&self->defrag, &self->lines);
+    self->lines.headroom_bytes = gc_line_defrag_headroom(&self->defrag, &self->lines);
 }
 
 gc_object *gc_line_heap_try_allocate(gc_mutator *mutator, gc_layout layout) {
@@ -71,14 +33,22 @@ gc_object *gc_line_heap_try_allocate(gc_mutator *mutator, gc_layout layout) {
     return gc_large_space_allocate(&heap->large, layout);
 }
 
+static gc_object *allocate_with_least_headroom(gc_mutator *mutator, gc_layout layout) {
+    gc_line_heap *self = (gc_line_heap *)mutator->base.heap;
+    self->defrag.wanted_bytes = self->lines.reserve_bytes = 0;
+    self->lines.headroom_bytes = gc_line_defrag_headroom(&self->defrag, &self->lines);
+    return gc_line_heap_try_allocate(mutator, layout);
+}
+
 gc_object *gc_line_heap_allocate_in_need(gc_mutator *mutator, gc_layout layout) {
     gc_heap *heap = mutator->base.heap;
-    for (size_t used_before = SIZE_MAX; heap->budget.used_bytes < used_before;) {
+    gc_object *object = allocate_with_least_headroom(mutator, layout);
+    for (size_t used_before = SIZE_MAX; !object && heap->budget.used_bytes < used_before;) {
         used_before = heap->budget.used_bytes;
         gc_heap_collect(heap);
-        gc_object *object = gc_line_heap_try_allocate(mutator, layout);
-        if (object) return object;
+        object = allocate_with_least_headroom(mutator, layout);
     }
+    if (object) return object;
     ((gc_line_heap *)heap)->lines.headroom_bytes = 0;
     return gc_line_heap_try_allocate(mutator, layout);
 }
@@ -94,12 +64,9 @@ gc_object *gc_line_heap_allocate(gc_mutator *mutator, gc_layout layout) {
 gc_object *gc_line_heap_allocate_small(gc_mutator *mutator, size_t bytes) {
     gc_heap *heap = mutator->base.heap;
     gc_line_space *lines = &((gc_line_heap *)heap)->lines;
-    gc_object *object = NULL;
-    if (gc_heap_is_shared(heap)) {
-        gc_safepoint(&mutator->base);
-        object = gc_line_space_allocate_locally(lines, (gc_line_mutator *)mutator, bytes);
-        if (object) return object;
-    }
+    if (gc_heap_is_shared(heap)) gc_safepoint(&mutator->base);
+    gc_object *object = gc_line_space_allocate_locally(lines, (gc_line_mutator *)mutator, bytes);
+    if (object) return object;
     gc_heap_lock(heap, &mutator->base);
     object = gc_line_space_allocate(lines, (gc_line_mutator *)mutator, bytes);
     if (!object) object = gc_line_heap_allocate(mutator, gc_blob(bytes - GC_WORD_BYTES));

@@ -1,23 +1,30 @@
-/* A heap of a line space: its allocation, and the choice of sparse blocks to evacuate. line_marker.h traces
- * it on one thread, and parts/parallel/tracer.h on several.
+/* A heap of a line space: when allocation collects, and how a collection begins and ends. line_marker.h
+ * traces it on one thread, and parts/parallel/tracer.h on several.
  *
  * Evacuation is opportunistic: a tracer copies an object out of a chosen block if it finds room, and else
  * marks it where it lies. So a small headroom is all the copy reserve there is. */
 #ifndef GC_PARTS_SPACES_LINE_HEAP_H
 #define GC_PARTS_SPACES_LINE_HEAP_H
 
-#include "gc/parts/spaces/line_space.h"
+#include "gc/parts/spaces/line_allocator.h"
+#include "gc/parts/spaces/line_defrag.h"
 
 typedef struct gc_line_heap {
     gc_heap heap;
     gc_line_space lines;
+    gc_line_defrag defrag;
     gc_bump evacuated; /* what is left of the block being copied into */
+
+    /* Of the current collection, where there are generations. */
+    struct gc_buffer *remembered;
+    bool young_move;
+    uint64_t survivor_bit; /* GC_HEADER_OLD, or 0 if no barrier is to watch the survivors */
 } gc_line_heap;
 
 bool gc_line_heap_open(gc_line_heap *self);
 
-/* Begins a full collection, but for clearing the lines' marks. Returns the most that can live in the blocks
- * that it chose to evacuate. */
+/* Begins a full collection, but for clearing the lines' marks. Returns what is expected to live in the
+ * blocks that it chose to evacuate. */
 size_t gc_line_heap_condemn(gc_line_heap *self);
 /* Ends a collection. */
 void gc_line_heap_resize(gc_line_heap *self);

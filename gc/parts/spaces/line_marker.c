@@ -1,5 +1,6 @@
 #include "gc/parts/spaces/line_marker.h"
 
+#include "gc/parts/roots/seals.h"
 #include "gc/parts/tracing/copier.h"
 
 bool gc_line_marker_open(gc_marker *marker, gc_line_heap *self, size_t stack_bytes) {
@@ -13,35 +14,49 @@ bool gc_line_marker_open(gc_marker *marker, gc_line_heap *self, size_t stack_byt
     return true;
 }
 
-GC_OUT_OF_LINE static gc_value evacuate(gc_marker *marker, gc_object *object) {
-    gc_line_heap *self = marker->owner;
-    const uint64_t header = object->header;
-    if (gc_header_is_forwarding(header)) return (gc_value){header};
-    const bool stays = gc_bitmap_test(self->lines.marks, gc_marking_index(&marker->hot, object));
-    if (stays) return gc_reference_to(object);
-    gc_bump *target = &self->evacuated;
-    if ((size_t)(target->limit - target->cursor) < gc_header_bytes(header) + GC_COPY_OVERRUN_BYTES) {
-        char *block = gc_line_space_take_block(&self->lines, 0);
-        if (!block) return gc_reference_to(object);
-        *target = (gc_bump){.cursor = block, .limit = block + GC_LINE_BLOCK_BYTES};
-    }
-    self->heap.work.copied_bytes += gc_header_bytes(header);
-    return gc_copy_to(object, header, &target->cursor);
+GC_OUT_OF_LINE static bool take_block_for_copies(gc_line_heap *self) {
+    char *block = gc_line_space_take_block(&self->lines, self->defrag.kept_bytes);
+    if (block) self->evacuated = (gc_bump){.cursor = block, .limit = block + GC_LINE_BLOCK_BYTES};
+    return block != NULL;
 }
 
+static inline bool is_in_chosen_block(const gc_marking *state, gc_value value) {
+    const gc_line_heap *self = state->marker->owner;
+    return gc_value_is_within(value, state->start, state->bytes) &&
+           self->lines.blocks[(value.bits - (uintptr_t)state->start) / GC_LINE_BLOCK_BYTES].evacuating;
+}
+
+/* What is marked stays, and so does what finds no room. */
 static inline void evacuate_and_visit(void *context, gc_value *slot) {
     gc_marking *state = context;
-    gc_line_heap *self = state->marker->owner;
-    if (gc_value_is_within(*slot, state->start, state->bytes) &&
-        gc_line_block_of(&self->lines, gc_object_of(*slot))->evacuating)
-        *slot = evacuate(state->marker, gc_object_of(*slot));
+    gc_object *object = gc_object_of(*slot);
+    if (is_in_chosen_block(state, *slot) && !gc_bitmap_test(state->bits, gc_marking_index(state, object))) {
+        gc_line_heap *self = state->marker->owner;
+        const uint64_t header = object->header;
+        if (gc_header_is_forwarding(header)) {
+            *slot = (gc_value){header};
+            return;
+        }
+        const size_t bytes = gc_header_bytes(header);
+        if (GC_LIKELY(gc_line_bump_room(&self->evacuated) >= bytes + GC_COPY_OVERRUN_BYTES) ||
+            take_block_for_copies(self)) {
+            self->heap.work.copied_bytes += bytes;
+            *slot = gc_copy_to(object, header, &self->evacuated.cursor);
+            __builtin_prefetch(self->evacuated.cursor + GC_BUMP_PREFETCH_BYTES, 1);
+        }
+    }
     gc_marking_visit(state, slot);
+}
+
+static inline void fetch_if_chosen(const gc_marking *state, gc_value value) {
+    __builtin_prefetch(is_in_chosen_block(state, value) ? (const void *)gc_object_of(value) : state->start);
 }
 
 static inline void note_live(gc_marking *state, gc_object *object, size_t bytes) {
     gc_marking_cover(state, object, bytes);
 #ifdef GC_HEADER_OLD
-    if (!(object->header & GC_HEADER_OLD)) object->header |= GC_HEADER_OLD;
+    const gc_line_heap *self = state->marker->owner;
+    if ((object->header & GC_HEADER_OLD) != self->survivor_bit) object->header ^= GC_HEADER_OLD;
 #endif
 }
 
@@ -50,7 +65,9 @@ GC_FLATTEN static void mark(gc_marker *marker, ptrdiff_t units) {
 }
 
 GC_FLATTEN static void mark_and_evacuate(gc_marker *marker, ptrdiff_t units) {
-    gc_marker_mark_by(marker, units, (gc_mark_policy){.visit = evacuate_and_visit, .note_live = note_live});
+    gc_marker_mark_by(
+        marker, units,
+        (gc_mark_policy){.visit = evacuate_and_visit, .note_live = note_live, .look_ahead = fetch_if_chosen});
 }
 
 static bool survived(void *marker, gc_value reference) {
@@ -70,54 +87,97 @@ GC_FLATTEN static void mark_watching(gc_marker *marker, ptrdiff_t units) {
                       (gc_mark_policy){.visit = watch_evacuate_and_visit, .note_live = note_live});
 }
 
-bool gc_line_marker_trace(void *marker, ptrdiff_t *units, bool watching) {
+static bool trace_in_place(void *marker, ptrdiff_t *units, bool watching) {
     return gc_marker_trace_with(marker, units, watching ? mark_watching : mark);
 }
 
-static bool trace_evacuating(void *marker, ptrdiff_t *units, bool watching) {
+static bool trace_moving(void *marker, ptrdiff_t *units, bool watching) {
     return gc_marker_trace_with(marker, units, watching ? mark_watching : mark_and_evacuate);
 }
 
-GC_FLATTEN static void evacuate_roots(void *marker) {
-    /* What is marked stays. */
-    for (const gc_pin *pin = gc_marker_heap(marker)->pins; pin; pin = pin->next)
-        gc_marker_shade(marker, (gc_value){pin->root.word});
-    gc_scan_roots(gc_marker_heap(marker), evacuate_and_visit, &((gc_marker *)marker)->hot);
+static void keep(void *marker, gc_value reference) {
+    evacuate_and_visit(&((gc_marker *)marker)->hot, &reference);
 }
 
-static void keep_evacuating(void *marker, gc_value reference) {
-    evacuate_and_visit(&((gc_marker *)marker)->hot, &reference);
+/* First, so that they stay. */
+static void mark_pinned(gc_marker *marker) {
+    for (const gc_pin *pin = gc_marker_heap(marker)->pins; pin; pin = pin->next)
+        gc_marker_shade(marker, (gc_value){pin->root.word});
+}
+
+GC_FLATTEN static void evacuate_roots(void *marker) {
+    mark_pinned(marker);
+    gc_scan_roots(gc_marker_heap(marker), evacuate_and_visit, &((gc_marker *)marker)->hot);
 }
 
 static void sweep(void *marker) {
     gc_line_heap *self = (gc_line_heap *)gc_marker_heap(marker);
     GC_ASSERT(!gc_marker_has_grey(marker) && gc_buffers_unused_bytes(&self->heap) == 0);
-    self->evacuated = (gc_bump){0};
     gc_line_space_sweep(&self->lines);
     gc_large_space_sweep(&self->heap.large);
 }
 
-static const gc_tracer in_place = {
-    .keep_roots = gc_marker_keep_roots,
-    .keep = gc_marker_keep,
-    .trace = gc_line_marker_trace,
-    .survived = gc_marker_survived,
-    .reclaim = sweep,
-};
+static void sweep_young(void *marker) {
+    gc_line_heap *self = (gc_line_heap *)gc_marker_heap(marker);
+    gc_line_space_sweep(&self->lines);
+    gc_large_space_sweep_young(&self->heap.large);
+}
 
-static const gc_tracer evacuating = {
-    .keep_roots = evacuate_roots,
-    .keep = keep_evacuating,
-    .trace = trace_evacuating,
-    .survived = survived,
-    .follow = gc_follow_forwarding,
-    .reclaim = sweep,
-};
+static gc_tracer tracer_with(bool moves, void (*keep_roots)(void *), void (*reclaim)(void *)) {
+    return (gc_tracer){
+        .keep_roots = keep_roots,
+        .keep = moves ? keep : gc_marker_keep,
+        .trace = moves ? trace_moving : trace_in_place,
+        .survived = moves ? survived : gc_marker_survived,
+        .follow = moves ? gc_follow_forwarding : NULL,
+        .reclaim = reclaim,
+    };
+}
 
 void gc_line_marker_collect(gc_marker *marker) {
     gc_line_heap *self = marker->owner;
     const bool evacuates = gc_line_heap_condemn(self) > 0;
     gc_line_space_unmark(&self->lines, 0, self->lines.end_block);
-    gc_phases_run(gc_marker_phases(marker, evacuates ? &evacuating : &in_place, GC_OLD));
+    self->evacuated = (gc_bump){0};
+    const gc_tracer tracer = tracer_with(evacuates, evacuates ? evacuate_roots : gc_marker_keep_roots, sweep);
+    gc_phases_run(gc_marker_phases(marker, &tracer, GC_OLD));
+    gc_line_heap_resize(self);
+}
+
+GC_FLATTEN static void keep_roots_and_remembered(void *context) {
+    enum { AHEAD = 8 };
+    gc_marker *marker = context;
+    gc_line_heap *self = marker->owner;
+    mark_pinned(marker);
+    gc_seals_scan(&self->heap, evacuate_and_visit, &marker->hot);
+    const size_t slots = gc_buffer_take(self->remembered);
+    for (size_t i = 0; i < slots; i++) {
+        if (i + AHEAD < slots) fetch_if_chosen(&marker->hot, *(gc_value *)self->remembered->start[i + AHEAD]);
+        evacuate_and_visit(&marker->hot, gc_buffer_at(self->remembered, i, slots));
+        if (gc_marker_is_half_full(marker))
+            (self->young_move ? mark_and_evacuate : mark)(marker, PTRDIFF_MAX);
+    }
+}
+
+/* Copies go on where the last ones ended, unless allocation has come to that block. */
+static void resume_copying(gc_line_heap *self) {
+    gc_bump *rest = &self->evacuated;
+    if (rest->cursor &&
+        gc_line_space_take_holes(&self->lines, gc_line_block_number(&self->lines, rest->limit - 1)))
+        gc_unpoison(rest->cursor, gc_line_bump_room(rest));
+    else
+        *rest = (gc_bump){0};
+}
+
+void gc_line_marker_collect_young(gc_marker *marker, gc_buffer *remembered, bool copies) {
+    gc_line_heap *self = marker->owner;
+    GC_ASSERT(!remembered->overflowed);
+    self->remembered = remembered;
+    self->young_move = copies;
+    if (copies) gc_line_defrag_choose_young(&self->defrag, &self->lines);
+    resume_copying(self);
+    gc_large_space_unmark_young(&self->heap.large);
+    const gc_tracer tracer = tracer_with(copies, keep_roots_and_remembered, sweep_young);
+    gc_phases_run(gc_marker_phases(marker, &tracer, GC_YOUNG));
     gc_line_heap_resize(self);
 }

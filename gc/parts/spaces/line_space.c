@@ -2,8 +2,8 @@
 
 enum {
     BLOCK_WORDS = GC_LINE_BLOCK_BYTES / GC_WORD_BYTES,
-    BLOCK_LINES = GC_LINE_BLOCK_BYTES / GC_LINE_BYTES,
     LINE_WORDS = GC_LINE_BYTES / GC_WORD_BYTES,
+    MARK_WORD_LINES = GC_BITS_PER_WORD / LINE_WORDS,
     /* A block with less is not worth a search. */
     RECYCLABLE_BYTES = 4 * GC_LINE_BYTES,
 };
@@ -28,127 +28,44 @@ void gc_line_space_touch(gc_line_space *space) {
     gc_region_touch(space->region, gc_budget_available(space->region->budget));
 }
 
-static void take_back(gc_line_space *space, gc_line_mutator *mutator, gc_bump *bump) {
-    const size_t left = (size_t)(bump->limit - bump->cursor);
-    if (left) {
-        gc_line_block *block = gc_line_block_of(space, bump->cursor);
-        block->occupied_bytes = (uint16_t)(block->occupied_bytes - left);
-        mutator->served_bytes -= left;
-    }
-    *bump = (gc_bump){0};
-}
-
-static void serve(gc_line_space *space, gc_line_mutator *mutator, gc_bump *bump, char *start, size_t bytes) {
-    take_back(space, mutator, bump);
-    gc_line_block *block = gc_line_block_of(space, start);
-    block->occupied_bytes = (uint16_t)(block->occupied_bytes + bytes);
-    mutator->served_bytes += bytes;
-    GC_ASSERT(block->claimed && block->occupied_bytes <= GC_LINE_BLOCK_BYTES);
-    gc_unpoison(start, bytes);
-    *bump = (gc_bump){.cursor = start, .limit = start + bytes};
-}
-
-static void report_recycling(gc_line_space *space, gc_line_mutator *mutator) {
-    space->region->budget->sizing.served_bytes += mutator->recycled_bytes;
-    mutator->recycled_bytes = 0;
-}
-
-void gc_line_space_retire(gc_line_space *space, gc_line_mutator *mutator) {
-    report_recycling(space, mutator);
-    take_back(space, mutator, &mutator->bump);
-    take_back(space, mutator, &mutator->overflow);
-    space->served_bytes += mutator->served_bytes;
-    mutator->served_bytes = mutator->next_line = mutator->end_line = 0;
-}
-
 char *gc_line_space_take_block(gc_line_space *space, size_t kept_bytes) {
     if (gc_budget_available(space->region->budget) < kept_bytes + GC_LINE_BLOCK_BYTES) return NULL;
     char *start = gc_region_take(space->region, GC_LINE_BLOCK_BYTES, false);
     if (!start) return NULL;
-    const size_t number = (size_t)(start - space->start) / GC_LINE_BLOCK_BYTES;
+    const size_t number = gc_line_block_number(space, start);
     space->blocks[number] = (gc_line_block){.claimed = true};
     space->end_block = gc_max(space->end_block, number + 1);
     gc_bitmap_set(space->unswept, number);
     return start;
 }
 
-static bool serve_block(gc_line_space *space, gc_line_mutator *mutator, gc_bump *bump) {
-    char *start = gc_line_space_take_block(space, space->headroom_bytes);
-    if (start) serve(space, mutator, bump, start, GC_LINE_BLOCK_BYTES);
-    return start != NULL;
-}
-
-static bool line_is_free(const uint64_t *marks, size_t line) {
-    const size_t word = line * LINE_WORDS;
-    return (marks[word / GC_BITS_PER_WORD] >> word % GC_BITS_PER_WORD & (gc_bit(LINE_WORDS) - 1)) == 0;
-}
-
-static bool recycle_next_block(gc_line_space *space, gc_line_mutator *mutator, size_t bytes) {
-    size_t number = space->next_recyclable;
-    while (number < space->end_block &&
-           (space->blocks[number].hole_bytes < bytes || !gc_bitmap_test(space->recyclable, number)))
-        number = gc_bitmap_find(space->recyclable, number + 1, space->end_block, true);
-    space->next_recyclable = number;
-    if (number == space->end_block) return false;
+bool gc_line_space_take_holes(gc_line_space *space, size_t number) {
+    if (!gc_bitmap_test(space->recyclable, number)) return false;
     gc_bitmap_clear(space->recyclable, number);
     gc_bitmap_set(space->unswept, number);
     space->hole_bytes -= space->blocks[number].hole_bytes;
-    mutator->next_line = number * BLOCK_LINES;
-    mutator->end_line = mutator->next_line + BLOCK_LINES;
     return true;
 }
 
-/* Moves on to the block's next hole of at least `bytes`. Those passed over wait for the next sweep. */
-static inline bool take_own_hole(gc_line_space *space, gc_line_mutator *mutator, size_t bytes) {
-    while (mutator->next_line < mutator->end_line) {
-        const size_t first = mutator->next_line++;
-        if (!line_is_free(space->marks, first)) continue;
-        mutator->next_line =
-            gc_bitmap_find(space->marks, first * LINE_WORDS, mutator->end_line * LINE_WORDS, true) /
-            LINE_WORDS;
-        const size_t hole_bytes = (mutator->next_line - first) * GC_LINE_BYTES;
-        if (hole_bytes < bytes) continue;
-        mutator->recycled_bytes += hole_bytes;
-        serve(space, mutator, &mutator->bump, space->start + first * GC_LINE_BYTES, hole_bytes);
-        return true;
+/* The top bit of each line that has no mark, of those in one word. Adding carries into a line's top bit if
+ * any lower one is set. */
+static uint64_t tops_of_free_lines(uint64_t marks) {
+    const uint64_t top_bits = UINT64_MAX / (gc_bit(LINE_WORDS) - 1) << (LINE_WORDS - 1);
+    return ~(((marks & ~top_bits) + ~top_bits) | marks) & top_bits;
+}
+
+void gc_line_space_find_holes(const gc_line_space *space, size_t number, uint64_t *free_lines) {
+    _Static_assert(MARK_WORD_LINES == 4, "the product below moves four top bits to the top of a word");
+    const uint64_t gathering =
+        1 | gc_bit(LINE_WORDS - 1) | gc_bit(2 * LINE_WORDS - 2) | gc_bit(3 * LINE_WORDS - 3);
+    const uint64_t *marks = &space->marks[number * GC_LINE_BLOCK_MARK_WORDS];
+    for (size_t word = 0; word < GC_BLOCK_LINES / GC_BITS_PER_WORD; word++) {
+        uint64_t lines = 0;
+        for (size_t line = 0; line < GC_BITS_PER_WORD; line += MARK_WORD_LINES)
+            lines = lines >> MARK_WORD_LINES |
+                    (tops_of_free_lines(*marks++) * gathering & ~(UINT64_MAX >> MARK_WORD_LINES));
+        free_lines[word] = lines;
     }
-    return false;
-}
-
-static bool take_hole(gc_line_space *space, gc_line_mutator *mutator, size_t bytes) {
-    while (!take_own_hole(space, mutator, bytes))
-        if (!recycle_next_block(space, mutator, bytes)) return false;
-    return true;
-}
-
-gc_object *gc_line_space_allocate_locally(gc_line_space *space, gc_line_mutator *mutator, size_t bytes) {
-    gc_object *object = NULL;
-    if (bytes > GC_LINE_BYTES)
-        gc_bump_take(&mutator->overflow, bytes, &object);
-    else if (take_own_hole(space, mutator, bytes))
-        gc_bump_take(&mutator->bump, bytes, &object);
-    return object;
-}
-
-gc_object *gc_line_space_allocate(gc_line_space *space, gc_line_mutator *mutator, size_t bytes) {
-    gc_object *object = NULL;
-    report_recycling(space, mutator);
-    const bool has_holes =
-        mutator->next_line < mutator->end_line || space->next_recyclable < space->end_block;
-    /* Looking for a hole that fits would pass over many that smaller objects can use. */
-    if (bytes > GC_LINE_BYTES && has_holes) {
-        if (gc_bump_take(&mutator->overflow, bytes, &object)) return object;
-        if (serve_block(space, mutator, &mutator->overflow)) {
-            gc_bump_take(&mutator->overflow, bytes, &object);
-            return object;
-        }
-    }
-    const bool refilled = take_hole(space, mutator, bytes) || serve_block(space, mutator, &mutator->bump);
-    if (gc_bump_take(refilled ? &mutator->bump : &mutator->overflow, bytes, &object)) return object;
-    if (gc_sizing_grow_if_early(space->region->budget, space->headroom_bytes + GC_LINE_BLOCK_BYTES) &&
-        serve_block(space, mutator, &mutator->bump))
-        gc_bump_take(&mutator->bump, bytes, &object);
-    return object;
 }
 
 void gc_line_space_condemn(gc_line_space *space) {
@@ -177,25 +94,20 @@ static void bury_dead(const gc_line_space *space, size_t number) {
     }
 }
 
-/* The lines that have a mark, of those in one word. Adding carries into a line's top bit if any lower one is
- * set. */
-static size_t used_lines(uint64_t marks) {
-    const uint64_t top_bits = UINT64_MAX / (gc_bit(LINE_WORDS) - 1) << (LINE_WORDS - 1);
-    return gc_count_bits((((marks & ~top_bits) + ~top_bits) | marks) & top_bits);
-}
-
 static void survey_block(gc_line_space *space, size_t number) {
     const uint64_t *marks = &space->marks[number * GC_LINE_BLOCK_MARK_WORDS];
-    size_t live_words = 0, lines = 0;
-    for (size_t i = 0; i < GC_LINE_BLOCK_MARK_WORDS; i++) live_words += gc_count_bits(marks[i]);
-    for (size_t i = 0; live_words && i < GC_LINE_BLOCK_MARK_WORDS; i++) lines += used_lines(marks[i]);
-    const size_t hole_bytes = GC_LINE_BLOCK_BYTES - lines * GC_LINE_BYTES;
-    GC_ASSERT(space->blocks[number].claimed);
-    space->blocks[number] = (gc_line_block){
-        .occupied_bytes = (uint16_t)(live_words * GC_WORD_BYTES),
-        .hole_bytes = (uint16_t)(live_words && hole_bytes >= RECYCLABLE_BYTES ? hole_bytes : 0),
-        .claimed = live_words > 0,
-    };
+    uint64_t any_marks = 0;
+    for (size_t i = 0; i < GC_LINE_BLOCK_MARK_WORDS; i++) any_marks |= marks[i];
+    size_t live_words = 0, free_lines = 0;
+    for (size_t i = 0; any_marks && i < GC_LINE_BLOCK_MARK_WORDS; i++) {
+        live_words += gc_count_bits(marks[i]);
+        free_lines += gc_count_bits(tops_of_free_lines(marks[i]));
+    }
+    gc_line_block *block = &space->blocks[number];
+    GC_ASSERT(block->claimed);
+    block->claimed = any_marks != 0;
+    block->live_bytes = (uint16_t)(live_words * GC_WORD_BYTES);
+    block->hole_bytes = (uint16_t)(any_marks ? free_lines * GC_LINE_BYTES : GC_LINE_BLOCK_BYTES);
     if (space->spoil || gc_is_poisoning()) bury_dead(space, number);
 }
 
@@ -204,29 +116,44 @@ void gc_line_space_survey(gc_line_space *space, size_t first, size_t end) {
         survey_block(space, first);
 }
 
+static void finish_block(gc_line_space *space, size_t number) {
+    gc_line_block *block = &space->blocks[number];
+    if (block->is_new && !block->evacuating) {
+        space->fate.allocated_bytes += block->fresh_bytes;
+        space->fate.live_bytes += block->live_bytes;
+        space->fate.held_bytes += block->claimed ? GC_LINE_BLOCK_BYTES : 0;
+        space->fate.wasted_bytes += (size_t)(GC_LINE_BLOCK_BYTES - block->hole_bytes - block->live_bytes);
+    }
+    const bool is_recyclable = block->claimed && block->hole_bytes >= RECYCLABLE_BYTES;
+    *block = (gc_line_block){
+        .live_bytes = block->live_bytes,
+        .hole_bytes = is_recyclable ? block->hole_bytes : 0,
+        .claimed = block->claimed,
+    };
+    if (is_recyclable) gc_bitmap_set(space->recyclable, number);
+    space->hole_bytes += block->hole_bytes;
+}
+
 /* Takes a run of surveyed blocks that are all empty, or all in use. Returns the bytes that live there. */
 static size_t finish_run(gc_line_space *space, size_t first, size_t end) {
     gc_bitmap_fill(space->unswept, first, end, false);
     gc_bitmap_fill(space->recyclable, first, end, false);
     space->swept_bytes += (end - first) * GC_LINE_BLOCK_BYTES;
-    if (!space->blocks[first].claimed) {
-        gc_region_release(space->region, gc_line_block_start(space, first),
-                          (end - first) * GC_LINE_BLOCK_BYTES);
-        return 0;
-    }
     size_t live_bytes = 0;
     for (size_t number = first; number < end; number++) {
-        const gc_line_block *block = &space->blocks[number];
-        if (block->hole_bytes) gc_bitmap_set(space->recyclable, number);
-        space->hole_bytes += block->hole_bytes;
-        live_bytes += block->occupied_bytes;
+        finish_block(space, number);
+        live_bytes += space->blocks[number].live_bytes;
     }
+    if (!space->blocks[first].claimed)
+        gc_region_release(space->region, gc_line_block_start(space, first),
+                          (end - first) * GC_LINE_BLOCK_BYTES);
     return live_bytes;
 }
 
 size_t gc_line_space_finish_sweep(gc_line_space *space) {
     const size_t end = space->end_block;
     size_t live_bytes = 0;
+    space->fate = (gc_line_fate){0};
     for (size_t first = 0; (first = gc_bitmap_find(space->unswept, first, end, true)) < end;) {
         size_t run_end = first + 1;
         while (run_end < end && gc_bitmap_test(space->unswept, run_end) &&

@@ -9,7 +9,7 @@
 #define GC_STAMPS_ROOTS
 #define GC_HEADER_OLD GC_HEADER_SPARE
 
-void gc_barrier_remember(gc_mutator *mutator, gc_value *slot, gc_value value);
+void gc_barrier_remember(gc_mutator *mutator, gc_object *owner, gc_value *slot, gc_value value);
 
 GC_INLINE bool gc_barrier_is_idle(const gc_mutator *mutator, const gc_object *owner) {
     (void)mutator;
@@ -18,7 +18,7 @@ GC_INLINE bool gc_barrier_is_idle(const gc_mutator *mutator, const gc_object *ow
 
 GC_INLINE void gc_barrier_store(gc_mutator *mutator, gc_object *owner, gc_value *slot, gc_value value) {
     if (GC_UNLIKELY(!gc_barrier_is_idle(mutator, owner)) && gc_is_reference(value))
-        gc_barrier_remember(mutator, slot, value);
+        gc_barrier_remember(mutator, owner, slot, value);
     *slot = value;
 }
 
