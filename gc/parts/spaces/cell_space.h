@@ -103,24 +103,46 @@ GC_INLINE void gc_cell_space_hand_out(gc_cell_space *space, gc_cell_cursors *cur
     cursors->of_class[class_number] = (gc_cell_cursor){cells, start};
     if (GC_UNLIKELY(space->buries))
         gc_cell_space_unpoison(space, class_number, (gc_cell_cursor){cells, start});
+}
+
+/* Fetches for writing: a stretch's worth, or as many as cover one cell. */
+GC_INLINE void gc_cell_prefetch(const char *start, size_t cell_bytes) {
+    const char *const end = start + cell_bytes;
+    do {
 #pragma GCC unroll 8
-    for (size_t line = 0; line < GC_STRETCH_BYTES; line += 64)
-        __builtin_prefetch(start + 2 * GC_STRETCH_BYTES + line, 1);
+        for (size_t line = 0; line < GC_STRETCH_BYTES; line += GC_CACHE_LINE_BYTES)
+            __builtin_prefetch(start + line, 1);
+        start += GC_STRETCH_BYTES;
+    } while (GC_UNLIKELY(start < end));
+}
+
+/* Fetches what a later refill will hand out: the next cell if one fills a stretch, and otherwise the stretch
+ * after the next. Past the last of them lies the block that is likeliest to follow. */
+GC_INLINE void gc_cell_supply_prefetch(const gc_cell_space *space, const gc_size_class *size_class,
+                                       const gc_cell_supply *supply) {
+    const char *block = space->start + supply->first_stretch * GC_STRETCH_BYTES;
+    if (size_class->cell_bytes <= GC_STRETCH_BYTES) {
+        const uint64_t later = supply->stretches | UINT64_MAX << GC_CELL_BLOCK_STRETCHES;
+        gc_cell_prefetch(block + gc_lowest_bit(later & (later - 1)) * GC_STRETCH_BYTES, GC_STRETCH_BYTES);
+    } else if (supply->stretches) {
+        const size_t next = gc_lowest_bit(supply->stretches);
+        gc_cell_prefetch(block + next * GC_STRETCH_BYTES +
+                             gc_lowest_bit(size_class->starts[next]) * GC_WORD_BYTES,
+                         size_class->cell_bytes);
+    }
 }
 
 /* Gives a class's empty cursor the next free cells of the block that it holds, unless that is mixed. */
 GC_INLINE bool gc_cell_space_refill(gc_cell_space *space, gc_cell_cursors *cursors, size_t class_number) {
     gc_cell_supply *supply = &cursors->supplies[class_number];
-    const uint64_t *starts = space->classes[class_number].starts;
-    for (size_t stretch = supply->next_stretch; stretch < supply->end_stretch; stretch++) {
-        const uint64_t cells = starts[stretch % GC_CELL_BLOCK_STRETCHES] & ~space->live[stretch];
-        if (!cells) continue;
-        supply->next_stretch = stretch + 1;
-        gc_cell_space_hand_out(space, cursors, class_number, stretch, cells);
-        return true;
-    }
-    supply->next_stretch = supply->end_stretch;
-    return false;
+    if (!supply->stretches) return false;
+    const gc_size_class *size_class = &space->classes[class_number];
+    const size_t next = gc_lowest_bit(supply->stretches), stretch = supply->first_stretch + next;
+    supply->stretches &= supply->stretches - 1;
+    gc_cell_space_hand_out(space, cursors, class_number, stretch,
+                           size_class->starts[next] & ~space->live[stretch]);
+    gc_cell_supply_prefetch(space, size_class, supply);
+    return true;
 }
 
 GC_INLINE bool gc_cell_space_has_block_for(const gc_cell_space *space, size_t class_number) {

@@ -27,6 +27,9 @@ static bool refill_from_runs(gc_cell_space *space, gc_cell_cursors *cursors, siz
     gc_cell_space_hand_out(space, cursors, class_number,
                            gc_cell_block_number(space, supply->block) * GC_CELL_BLOCK_STRETCHES + stretch,
                            cells);
+    if (supply->run.first + words <= supply->run.end)
+        gc_cell_prefetch(gc_cell_block_start(space, supply->block) + supply->run.first * GC_WORD_BYTES,
+                         words * GC_WORD_BYTES);
     return true;
 }
 
@@ -39,6 +42,22 @@ static size_t bytes_on_offer(const gc_cell_space *space, const gc_size_class *si
     return cells * size_class->cell_bytes;
 }
 
+/* Refilling fetches two stretches ahead, so the first two are fetched here. */
+static void find_stretches(const gc_cell_space *space, const gc_size_class *size_class,
+                           gc_cell_supply *supply) {
+    supply->first_stretch = gc_cell_block_number(space, supply->block) * GC_CELL_BLOCK_STRETCHES;
+    const uint64_t *live = &space->live[supply->first_stretch];
+    uint64_t stretches = 0;
+#pragma GCC unroll 32
+    for (size_t i = GC_CELL_BLOCK_STRETCHES; i > 0; i--)
+        stretches = 2 * stretches + ((size_class->starts[i - 1] & ~live[i - 1]) != 0);
+    supply->stretches = stretches;
+    for (int i = 0; i < 2 && stretches; i++, stretches &= stretches - 1)
+        gc_cell_prefetch(gc_cell_block_start(space, supply->block) +
+                             gc_lowest_bit(stretches) * GC_STRETCH_BYTES,
+                         GC_STRETCH_BYTES);
+}
+
 static void hold(gc_cell_space *space, gc_cell_supply *supply, size_t class_number, gc_cell_block *block) {
     gc_size_class *size_class = &space->classes[class_number];
     const size_t bytes = bytes_on_offer(space, size_class, block);
@@ -49,9 +68,7 @@ static void hold(gc_cell_space *space, gc_cell_supply *supply, size_t class_numb
     block->size_class = (uint8_t)class_number;
     gc_cell_block_hold(block);
     *supply = (gc_cell_supply){.block = block};
-    if (block->mixed) return;
-    supply->next_stretch = gc_cell_block_number(space, block) * GC_CELL_BLOCK_STRETCHES;
-    supply->end_stretch = supply->next_stretch + GC_CELL_BLOCK_STRETCHES;
+    if (!block->mixed) find_stretches(space, size_class, supply);
 }
 
 static gc_cell_block *let_go(const gc_cell_space *space, gc_cell_supply *supply) {
