@@ -58,6 +58,7 @@ static bool start(gc_heap *heap, gc_error *error) {
         plan->outside_allocator ||
         gc_large_space_open(&heap->large, &heap->budget, plan->collector.abilities.generational,
                             heap->options.check);
+    gc_weak_open(&heap->weak, plan->collector.abilities.headers, (uintptr_t)heap->large.start);
     errno = 0;
     if (has_large_space && plan->start(heap)) return true;
     if (errno == ENOMEM) return lack_address_space(bytes, error);
@@ -106,7 +107,6 @@ gc_heap *gc_heap_open(const gc_options *options, bool checked, gc_error *error) 
     heap->settings = settings;
     heap->pages = gc_page_policy_for(&heap->options);
     heap->last_collected = GC_OLD;
-    gc_weak_open(&heap->weak, plan->collector.abilities.headers);
     if (start(heap, error)) return heap;
     release(heap);
     return NULL;

@@ -76,6 +76,7 @@ gc_mutator *gc_heap_attach(gc_heap *heap) {
     if (!mutator) return NULL;
     gc_heap_lock(heap, NULL);
     gc_world_admit(mutator);
+    mutator->hash_origin = (uintptr_t)heap->large.start;
     const bool is_ready = !plan->attach || plan->attach((gc_mutator *)mutator);
     if (is_ready) {
         gc_roots_attach(mutator);

@@ -23,7 +23,7 @@ static void adopt_table(gc_mutator *mutator, gc_value object, size_t buckets) {
     const size_t unused = !gc_is_null(first) && (void *)gc_words_of(first) == weak->table.buckets;
     gc_root_set(mutator, &weak->table_roots[unused], object);
     weak->table_buckets[unused] = buckets;
-    weak->next_table = (gc_weak_table){(gc_weak **)gc_words_of(object), buckets - 1};
+    weak->next_table = (gc_weak_table){(gc_weak **)gc_words_of(object), buckets - 1, weak->table.origin};
     if (weak->is_resolving) return;
 #ifdef GC_COUNTS_ROOTS
     gc_counted_weak_rehash(weak);

@@ -10,10 +10,12 @@ enum {
 };
 
 static void use_few_buckets(gc_weak_objects *weak) {
-    weak->table = weak->next_table = (gc_weak_table){weak->few_buckets, GC_FEW_BUCKETS - 1};
+    weak->table = weak->next_table =
+        (gc_weak_table){weak->few_buckets, GC_FEW_BUCKETS - 1, weak->table.origin};
 }
 
-void gc_weak_open(gc_weak_objects *weak, bool has_headers) {
+void gc_weak_open(gc_weak_objects *weak, bool has_headers, uintptr_t origin) {
+    weak->table.origin = origin;
     weak->header_bytes = has_headers ? sizeof(gc_object) : 0;
     use_few_buckets(weak);
 }

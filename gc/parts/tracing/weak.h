@@ -25,6 +25,7 @@ enum { GC_AGES = GC_OLD + 1, GC_WEAK_KINDS = GC_WEAK_EPHEMERON + 1, GC_FEW_BUCKE
 typedef struct gc_weak_table {
     gc_weak **buckets;
     size_t mask;
+    uintptr_t origin; /* addresses are hashed from here, so that runs repeat wherever the heap lies */
 } gc_weak_table;
 
 typedef struct gc_weak_objects {
@@ -48,7 +49,7 @@ typedef struct gc_weak_objects {
     gc_weak *woken;                          /* the last of a ring */
 } gc_weak_objects;
 
-void gc_weak_open(gc_weak_objects *weak, bool has_headers);
+void gc_weak_open(gc_weak_objects *weak, bool has_headers, uintptr_t origin);
 
 GC_INLINE gc_weak *gc_weak_fields(const gc_weak_objects *weak, gc_value reference) {
     return (gc_weak *)(reference.bits + weak->header_bytes);
@@ -68,8 +69,9 @@ gc_weak *gc_weak_dequeue(gc_weak_objects *weak);
 
 /* Neighbours in a page get neighbouring buckets, which keeps the table in the cache as a trace goes along. */
 GC_INLINE gc_weak **gc_weak_bucket(const gc_weak_table *table, gc_value object) {
-    const uint64_t of_page = (object.bits >> 12) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
-    return &table->buckets[(of_page + (object.bits >> 3)) & table->mask];
+    const uint64_t offset = object.bits - table->origin;
+    const uint64_t of_page = (offset >> 12) * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+    return &table->buckets[(of_page + (offset >> 3)) & table->mask];
 }
 
 /* How many buckets the table should be made to have before one more is listed; or 0, if it will do. */

@@ -48,6 +48,7 @@ typedef struct gc_mutator_base {
     uintptr_t thread; /* 0 unless it is attached */
     uint64_t slow_barriers;
     uint64_t hashes_drawn;
+    uintptr_t hash_origin; /* addresses are hashed from here, so that runs repeat wherever the heap lies */
     gc_window remembered[GC_WINDOWS];
 } gc_mutator_base;
 

@@ -66,7 +66,6 @@ GC_INLINE uint64_t gc_header_with_hash(uint64_t header, uint64_t drawn) {
 }
 
 GC_INLINE uint32_t GC_OPERATION(hash)(gc_mutator *mutator, gc_value value) {
-    (void)mutator;
     uint64_t identity = value.bits;
 #ifdef GC_MOVES
     if (gc_is_reference(value)) {
@@ -82,6 +81,8 @@ GC_INLINE uint32_t GC_OPERATION(hash)(gc_mutator *mutator, gc_value value) {
         }
         identity = header >> GC_HEADER_SHAPE_SHIFT;
     }
+#else
+    if (gc_is_reference(value)) identity -= gc_base_of(mutator)->hash_origin;
 #endif
     return (uint32_t)(gc_scramble(identity) >> 32);
 }
