@@ -25,7 +25,7 @@ gc_parts = static_library(
   'parts/memory/budget.c', 'parts/memory/os.c', 'parts/memory/page_mover.c', 'parts/memory/residency.c',
   'parts/memory/side_tables.c', 'parts/memory/sizing.c',
   'parts/roots/ledger.c', 'parts/roots/seals.c', 'parts/roots/stacks.c',
-  'parts/scheduling/pacer.c',
+  'parts/scheduling/pacer.c', 'parts/scheduling/step_work.c',
   'parts/spaces/cell_blocks.c', 'parts/spaces/cell_heap.c', 'parts/spaces/cell_lending.c',
   'parts/spaces/cell_space.c', 'parts/spaces/cell_supply.c', 'parts/spaces/cell_sweep.c',
   'parts/spaces/large_space.c',

@@ -7,6 +7,7 @@
  * three in an ordinary cycle: one takes the snapshot, one ends the marking, and one takes over the swept
  * blocks. A mutator that outruns the thread takes more of them, and so does the thread's work for it. */
 #include "gc/parts/concurrent/cycle.h"
+#include "gc/parts/concurrent/head_start.h"
 
 enum { STEP, MARK_STACK };
 
@@ -92,7 +93,8 @@ static void step_if_due(concurrent *self) {
     gc_cycle *cycle = &self->cycle;
     if (!may_be_due(self)) return;
     if (cycle->phase == GC_CYCLE_IDLE) {
-        self->credit_bytes = (ptrdiff_t)gc_pacer_idle_credit(&cycle->pacer);
+        self->credit_bytes =
+            (ptrdiff_t)gc_pacer_idle_credit(&cycle->pacer, gc_head_start_runway(&cycle->pacer));
         if (self->credit_bytes > 0) return;
     }
     begin_step(self);

@@ -12,6 +12,7 @@
  */
 #include "gc/parts/roots/seals.h"
 #include "gc/parts/scheduling/pacer.h"
+#include "gc/parts/scheduling/step_work.h"
 #include "gc/parts/tracing/marker_tracer.h"
 
 enum { BARRIER, STEP, MARK_STACK };
@@ -23,18 +24,20 @@ static const gc_setting settings[] = {
                  .choices = "snapshot|update",
                  .selects_build = true,
                  .meaning = "While marking, a store shades the old value (Yuasa) or the new one (Dijkstra)"},
-    [STEP] = {.name = "step",
-              .kind = GC_SETTING_COUNT,
-              .default_text = "auto",
-              .minimum = 16,
-              .maximum = 1e9,
-              .meaning = "Work in one step: a slot scanned counts 1, an object 4 and a block swept 32; auto "
-                         "is 2048, and half that in a heap over 256M"},
+    [STEP] =
+        {.name = "step",
+         .kind = GC_SETTING_COUNT,
+         .default_text = "auto",
+         .minimum = 16,
+         .maximum = 1e9,
+         .meaning =
+             "Work in one step: a slot scanned counts 1, an object 4, a likely cache miss up to 24 and a "
+             "block swept 32; auto is 2048"},
     [MARK_STACK] = GC_MARK_STACK_SETTING,
     {0},
 };
 
-enum { BLOCK_UNITS = 32, POLL_BYTES = 256 };
+enum { USUAL_STEP_UNITS = 2048, POLL_BYTES = 256, LEAST_EARNED_BYTES = GC_STRETCH_BYTES / 2 };
 
 typedef enum phase { IDLE, ROOTS, MARKING, SWEEPING } phase;
 
@@ -44,6 +47,7 @@ typedef struct incremental {
     phase phase;
     gc_phases marking;
     ptrdiff_t credit_bytes; /* a step is due when this is spent */
+    size_t steps_in_pause;
 } incremental;
 
 /* Whatever makes an object grey outside a step comes here, since an ephemeron may be waiting for it. */
@@ -84,16 +88,14 @@ static void enter(incremental *self, phase next) {
     GC_EACH_MUTATOR (mutator, &self->base.heap) {
         ((gc_mutator *)mutator)->marking = next == MARKING;
     }
+    /* Marking uses up the free cells, so pages are kept for the start of the sweep. */
+    self->base.cells.spared_bytes = next == SWEEPING ? 0 : gc_pacer_reserve(&self->pacer);
     gc_heap_set_work_due(&self->base.heap, next != IDLE);
 }
 
-/* In a heap far larger than any cache, nearly every object is a miss, and a unit takes about twice as long.
- */
 static ptrdiff_t step_units(const incremental *self) {
-    enum { USUAL_UNITS = 2048, BEYOND_CACHES_BYTES = 256 << 20 };
-    const gc_heap *heap = &self->base.heap;
-    if (gc_heap_setting(heap, STEP)) return (ptrdiff_t)gc_heap_setting(heap, STEP);
-    return heap->budget.limit_bytes > BEYOND_CACHES_BYTES ? USUAL_UNITS / 2 : USUAL_UNITS;
+    const uint64_t given = gc_heap_setting(&self->base.heap, STEP);
+    return given ? (ptrdiff_t)given : USUAL_STEP_UNITS;
 }
 
 /* The steps of the phase ROOTS have done it. */
@@ -115,12 +117,13 @@ static void begin_sweep(void *marker) {
     gc_seals_break(&self->base.heap);
     gc_cell_space_end_marking(&self->base.cells);
     enter(self, SWEEPING);
+    self->credit_bytes = 0; /* what was owed was marking */
 }
 
 static const gc_tracer tracer = {
     .keep_roots = keep_roots,
     .keep = gc_marker_keep,
-    .trace = gc_marker_trace,
+    .trace = gc_step_trace,
     .survived = gc_marker_survived,
     .keep_new_roots = keep_new_roots,
     .reclaim = begin_sweep,
@@ -152,71 +155,83 @@ static size_t mark_some(incremental *self, ptrdiff_t units) {
 }
 
 static size_t sweep_some(incremental *self, ptrdiff_t units) {
-    gc_cell_space *cells = &self->base.cells;
-    const size_t blocks = gc_divide_up((size_t)units, BLOCK_UNITS);
-    gc_cell_space_sweep(cells, blocks);
-    const bool large_is_swept = gc_large_space_sweep_some(&self->base.heap.large, blocks);
-    if (large_is_swept && gc_cell_space_is_swept(cells)) {
-        gc_sizing_after_collection(&self->base.heap);
-        gc_pause_ends_collection(&self->base.heap);
-        enter(self, IDLE);
-    }
-    return gc_pacer_sweeping_credit(&self->pacer, blocks);
+    const gc_step_swept swept = gc_step_sweep(&self->base, units);
+    if (!swept.is_done) return gc_pacer_sweeping_credit(&self->pacer, swept.blocks);
+    gc_sizing_after_collection(&self->base.heap);
+    gc_pause_ends_collection(&self->base.heap);
+    enter(self, IDLE);
+    return 0;
 }
 
 /* One step of whichever phase it is. Returns the credit that it earned. */
 static size_t advance(incremental *self, ptrdiff_t units) {
     if (self->phase == IDLE) begin_cycle(self);
-    if (self->phase == ROOTS) scan_some_roots(self, units);
-    if (self->phase == ROOTS) return gc_pacer_marking_credit(&self->pacer);
-    return self->phase == MARKING ? mark_some(self, units) : sweep_some(self, units);
+    if (self->phase == MARKING) return mark_some(self, units);
+    if (self->phase == SWEEPING) return sweep_some(self, units);
+    scan_some_roots(self, units);
+    return gc_pacer_marking_credit(&self->pacer);
 }
 
-static void begin_step(incremental *self) {
-    gc_pause_begin(&self->base.heap, self->phase == SWEEPING ? GC_CAUSE_SWEEP : GC_CAUSE_MARK_STEP);
+/* All that one call of the program's has to wait for is one pause, which end_pause ends. */
+static void begin_pause(incremental *self, gc_cause cause) {
+    if (!self->base.heap.is_paused) gc_pause_begin(&self->base.heap, cause);
+}
+
+static void end_pause(incremental *self) {
+    if (!self->base.heap.is_paused) return;
+    self->base.heap.work.multi_step_pauses += self->steps_in_pause > 1;
+    self->steps_in_pause = 0;
+    gc_pause_end(&self->base.heap);
+}
+
+static size_t take_step(incremental *self) {
+    begin_pause(self, self->phase == SWEEPING ? GC_CAUSE_SWEEP : GC_CAUSE_MARK_STEP);
+    self->steps_in_pause++;
+    const size_t earned_bytes = advance(self, step_units(self));
+    self->credit_bytes += (ptrdiff_t)earned_bytes;
+    return earned_bytes;
 }
 
 static void step(gc_heap *heap) {
     incremental *self = (incremental *)heap;
-    begin_step(self);
     /* Credit is a share of the room as it was then, so it cannot be saved up. */
     if (self->credit_bytes > 0) self->credit_bytes = 0;
-    self->credit_bytes += (ptrdiff_t)advance(self, step_units(self));
-    gc_pause_end(heap);
+    take_step(self);
+    end_pause(self);
 }
 
-/* One step, as a rule. */
-GC_OUT_OF_LINE static void pay_debt(incremental *self) {
+/* One step, before an allocation of `bytes`; the rest of the debt is left to those that follow. If those have
+ * let it outgrow the room, they come too seldom, and each has to earn its own bytes. */
+static void pay_debt(incremental *self, size_t bytes) {
     if (self->phase == IDLE) {
-        self->credit_bytes = (ptrdiff_t)gc_pacer_idle_credit(&self->pacer);
+        const size_t runway_bytes = gc_pacer_runway(&self->pacer, step_units(self));
+        self->credit_bytes = (ptrdiff_t)gc_pacer_idle_credit(&self->pacer, runway_bytes);
         if (self->credit_bytes > 0) return;
     }
-    begin_step(self);
-    size_t steps = 0;
-    do {
-        self->credit_bytes += (ptrdiff_t)advance(self, step_units(self));
-        steps++;
-    } while (self->phase != IDLE && gc_pacer_debt_outgrows_room(&self->pacer, self->credit_bytes));
-    self->base.heap.work.multi_step_pauses += steps > 1;
-    gc_pause_end(&self->base.heap);
+    size_t earned_bytes = take_step(self);
+    while (self->phase != IDLE && earned_bytes < bytes &&
+           gc_pacer_debt_outgrows_room(&self->pacer, self->credit_bytes))
+        earned_bytes += gc_max(take_step(self), LEAST_EARNED_BYTES);
 }
 
 /* A poll counts as a little allocation, so a cycle ends even if the program allocates no more. */
 static void poll(gc_heap *heap) {
     incremental *self = (incremental *)heap;
     self->credit_bytes -= POLL_BYTES;
-    if (self->credit_bytes < 0) pay_debt(self);
+    if (self->credit_bytes < 0) pay_debt(self, 0);
+    end_pause(self);
 }
 
 static void finish_cycle(incremental *self, gc_cause cause) {
-    gc_pause_begin(&self->base.heap, cause);
+    end_pause(self);
+    begin_pause(self, cause);
     do advance(self, PTRDIFF_MAX / 4);
     while (self->phase != IDLE);
     gc_residency_return_surplus(&self->base.heap.budget);
     self->credit_bytes = 0;
     self->base.heap.work.forced_collections += cause == GC_CAUSE_FORCED;
-    self->base.heap.work.multi_step_pauses++;
-    gc_pause_end(&self->base.heap);
+    self->steps_in_pause = SIZE_MAX;
+    end_pause(self);
 }
 
 /* A cycle under way keeps whatever died since it began, so a whole one has to follow it. */
@@ -226,33 +241,60 @@ static void collect(gc_heap *heap) {
     finish_cycle(self, GC_CAUSE_FULL);
 }
 
-static gc_object *try_allocate(gc_mutator *mutator, gc_layout layout) {
+static gc_object *try_allocate(gc_mutator *mutator, gc_layout layout, gc_cell_search search) {
     incremental *self = (incremental *)mutator->base.heap;
+    gc_cell_space *cells = &self->base.cells;
+    const size_t bytes = gc_layout_standard_bytes(layout);
     if (gc_layout_is_small(layout))
-        return gc_cell_space_allocate(&self->base.cells, &mutator->cells, gc_layout_standard_bytes(layout));
-    gc_object *object = gc_cell_space_allocate_large(&self->base.cells, layout);
+        return gc_cell_space_allocate_further(cells, &mutator->cells, bytes, search);
+    const bool has_pages = gc_budget_available(&self->base.heap.budget) >=
+                           gc_large_space_bytes_for(&self->base.heap.large, layout.values, bytes);
+    if (!has_pages && search != GC_CELLS_ANYWHERE) return NULL;
+    gc_object *object = gc_cell_space_allocate_large(cells, layout);
     if (object && self->phase == ROOTS) gc_large_of(object)->epoch--; /* white */
     return object;
 }
 
-/* The steps have fallen behind. */
-GC_OUT_OF_LINE static gc_object *allocate_by_force(gc_mutator *mutator, gc_layout layout) {
+/* A short search for a block to borrow is part of a step. All that comes after it is more than a step. */
+static gc_object *search_heap(gc_mutator *mutator, gc_layout layout) {
     incremental *self = (incremental *)mutator->base.heap;
-    gc_object *object = NULL;
-    if (self->phase != IDLE) {
-        finish_cycle(self, GC_CAUSE_FORCED);
-        object = try_allocate(mutator, layout);
-    }
+    begin_pause(self, GC_CAUSE_SWEEP);
+    gc_object *object = try_allocate(mutator, layout, GC_CELLS_NEARBY);
+    for (; !object && self->phase == SWEEPING; object = try_allocate(mutator, layout, GC_CELLS_NEARBY))
+        take_step(self);
     if (object) return object;
-    finish_cycle(self, GC_CAUSE_FORCED);
-    return try_allocate(mutator, layout);
+    self->steps_in_pause = SIZE_MAX;
+    return try_allocate(mutator, layout, GC_CELLS_ANYWHERE);
+}
+
+/* There is no room at hand. If there is none to find either, the steps have fallen behind. */
+GC_OUT_OF_LINE static gc_object *allocate_in_need(gc_mutator *mutator, gc_layout layout) {
+    incremental *self = (incremental *)mutator->base.heap;
+    gc_object *object = search_heap(mutator, layout);
+    for (bool was_whole = false; !object && !was_whole;
+         object = try_allocate(mutator, layout, GC_CELLS_ANYWHERE)) {
+        was_whole = self->phase == IDLE;
+        finish_cycle(self, GC_CAUSE_FORCED);
+    }
+    return object;
+}
+
+GC_OUT_OF_LINE static gc_object *allocate_small(gc_mutator *mutator, size_t bytes) {
+    incremental *self = (incremental *)mutator->base.heap;
+    const gc_layout layout = gc_blob(bytes - GC_WORD_BYTES);
+    if (self->credit_bytes < 0) pay_debt(self, gc_max(bytes, GC_STRETCH_BYTES));
+    gc_object *object = try_allocate(mutator, layout, GC_CELLS_AT_HAND);
+    if (!object) object = allocate_in_need(mutator, layout);
+    end_pause(self);
+    return object;
 }
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
     incremental *self = (incremental *)mutator->base.heap;
-    if (GC_UNLIKELY(self->credit_bytes < 0)) pay_debt(self);
-    gc_object *object = gc_cell_space_allocate(&self->base.cells, &mutator->cells, bytes);
-    if (GC_UNLIKELY(!object)) return allocate_by_force(mutator, gc_blob(bytes - GC_WORD_BYTES));
+    gc_object *object = self->credit_bytes < 0
+                            ? NULL
+                            : gc_cell_space_allocate_held(&self->base.cells, &mutator->cells, bytes);
+    if (GC_UNLIKELY(!object)) object = allocate_small(mutator, bytes);
     const size_t waiting = gc_count_bits(mutator->cells.of_class[gc_cell_class(&mutator->cells, bytes)].free);
     self->credit_bytes -= (ptrdiff_t)((1 + waiting) * bytes);
     return object;
@@ -260,14 +302,21 @@ gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
 
 static gc_object *allocate_large(gc_mutator *mutator, gc_layout layout) {
     incremental *self = (incremental *)mutator->base.heap;
-    gc_pacer_note_large(&self->pacer, gc_layout_bytes(layout));
+    gc_budget *budget = &self->base.heap.budget;
+    const size_t bytes = gc_round_up(
+        gc_large_space_bytes_for(&self->base.heap.large, layout.values, gc_layout_standard_bytes(layout)),
+        GC_PAGE_BYTES);
+    gc_pacer_note_large(&self->pacer, bytes);
     /* Before the debt is weighed against the room, or it would be paid in one pause. */
-    if (gc_budget_available(&self->base.heap.budget) < gc_layout_bytes(layout))
-        gc_sizing_grow_if_early(&self->base.heap.budget, gc_layout_bytes(layout));
-    self->credit_bytes -= (ptrdiff_t)gc_round_up(gc_layout_bytes(layout), GC_PAGE_BYTES);
-    if (self->credit_bytes < 0) pay_debt(self);
-    gc_object *object = try_allocate(mutator, layout);
-    return object ? object : allocate_by_force(mutator, layout);
+    if (gc_budget_available(budget) < bytes) gc_sizing_grow_if_early(budget, bytes);
+    if (self->credit_bytes < (ptrdiff_t)bytes) pay_debt(self, bytes);
+    /* Zeroing the object is the program's work. */
+    if (gc_budget_available(budget) >= bytes) end_pause(self);
+    gc_object *object = try_allocate(mutator, layout, GC_CELLS_AT_HAND);
+    if (!object) object = allocate_in_need(mutator, layout);
+    end_pause(self);
+    self->credit_bytes -= (ptrdiff_t)bytes;
+    return object;
 }
 
 static bool attach(gc_mutator *mutator) {
@@ -278,6 +327,7 @@ static bool attach(gc_mutator *mutator) {
 static bool start(gc_heap *heap) {
     incremental *self = (incremental *)heap;
     self->base.marker.owner = heap;
+    self->base.cells.keeps_lists = true;
     gc_pacer_open(&self->pacer, &self->base);
     return gc_cell_space_open(&self->base.cells, heap, GC_MARKS_APART, &self->base.marker,
                               gc_heap_setting(heap, MARK_STACK));

@@ -11,7 +11,12 @@
 
 GC_INLINE void gc_head_start_open(gc_pacer *pacer, gc_cell_heap *heap) {
     gc_pacer_open(pacer, heap);
-    pacer->margin = 0.1; /* well below what the head start leaves */
+    pacer->runway = 0.45;
+    pacer->least_margin = pacer->most_margin = 0.1; /* well below what the head start leaves */
+}
+
+GC_INLINE size_t gc_head_start_runway(const gc_pacer *pacer) {
+    return (size_t)((double)gc_pacer_spare(pacer) * pacer->runway);
 }
 
 /* What may be allocated before the mutators ask how far the thread has come. */

@@ -1,23 +1,37 @@
-/* With L live in a heap of H, a cycle begins when the room left is R = (H - L) * runway.
+/* A cycle begins when the room left has fallen to its runway, and marking must end before the room does.
  *
- * Marking must end before the room does. If it has W left to do, a step that did w earns w * R / W.
- * W is first the last cycle's work, and spends only R less a margin. It is in units, as steps are: in bytes,
- * a step among slots whose targets are marked already would earn almost nothing. If there turns out to be
- * more, W becomes all the bytes allocated at the start, which cannot be exceeded, and spends the margin.
- * Weak objects take work after the last byte is marked, so each unit of that counts as a word more.
+ * With W left to do and R to spend, a step that did w earns w * R / W. W is first the last cycle's work, and
+ * R the room less a margin. It is in slots and objects: in bytes, a step among slots whose targets are marked
+ * already would earn almost nothing. If there turns out to be more, W becomes all the bytes allocated at the
+ * start, which cannot be exceeded, and R most of the margin. Weak objects take work after the last byte is
+ * marked, so each unit of that counts as a word more.
  *
- * A longer runway spreads the steps out. It also starts cycles sooner, and what is allocated during one
- * survives it, so they come more often. */
+ * A longer runway spreads the steps out. It also makes cycles more frequent: with S not live, each frees only
+ * S less the runway. */
 #include "gc/parts/scheduling/pacer.h"
 
 #include <float.h>
 
-static const double USUAL_RUNWAY = 0.45;
-static const double USUAL_MARGIN = 0.3;
+/* Shares of the heap, so that a tight one is collected all the time. Nothing is known of the first cycle's
+ * work, so it is paced for the worst, and still ends before the next is due. */
+static const double USUAL_RUNWAY = 0.19, FIRST_RUNWAY = 0.42;
+static const double LEAST_MARGIN = 0.2, MOST_MARGIN = 0.6;
+/* Of what is not live. What marking lets be allocated survives it, and is lost to the next cycle's runway. */
+static const double MOST_SPENT = 0.35;
 /* Blocks are claimed whole, by any class at any moment, so the last of the room is not to be counted on. */
-static const double WORST_CASE_SHARE = 0.6;
-/* This share is added to the last cycle's work, so that a little more does not fall to the worst case. */
-enum { WOBBLE_SHARE = 32 };
+static const double WORST_CASE_SHARE = 0.5;
+enum {
+    WOBBLE_SHARE = 32,
+    /* The bytes that steps can surely mark for each one allocated, when they come as often as they can. */
+    SURE_MARKING_RATE = 10,
+    /* The program comes by once for each stretch, so steps are planned well apart from that. */
+    LEAST_STEP_GAP_BYTES = 3 * GC_STRETCH_BYTES,
+    /* Marking that has eaten into its margin still spends this share of the room. */
+    LEAST_SPENT_SHARE = 8,
+    SHORT_RUNS_SHARE = 12,
+    /* The room is estimated again when this share of it has gone. */
+    STALE_SHARE = 32,
+};
 /* Sweeping is far quicker than allocating, and the sooner it ends the fewer fresh blocks are claimed. */
 enum { SWEPT_PER_ALLOCATED = 16 };
 
@@ -25,7 +39,7 @@ enum { SWEPT_PER_ALLOCATED = 16 };
 enum { RESERVE_SHARE = 32 };
 
 void gc_pacer_open(gc_pacer *pacer, gc_cell_heap *heap) {
-    *pacer = (gc_pacer){.heap = heap, .runway = USUAL_RUNWAY, .margin = USUAL_MARGIN};
+    *pacer = (gc_pacer){.heap = heap, .least_margin = LEAST_MARGIN, .most_margin = MOST_MARGIN};
 }
 
 void gc_pacer_note_large(gc_pacer *pacer, size_t bytes) {
@@ -55,13 +69,33 @@ static size_t lasts_for_bytes(const gc_pacer *pacer, size_t page_bytes) {
     return all_demand > 0 ? (size_t)(repeats * all_demand) : page_bytes;
 }
 
+size_t gc_pacer_reserve(const gc_pacer *pacer) {
+    return 2 * pacer->largest_bytes + pacer->heap->heap.budget.limit_bytes / RESERVE_SHARE;
+}
+
+/* What is free when pages run out can be borrowed, but for the runs that are too short: a part of the heap in
+ * any case, and a third of the rest. */
 size_t gc_pacer_room(const gc_pacer *pacer) {
+    const gc_cell_space *cells = &pacer->heap->cells;
     const gc_budget *budget = &pacer->heap->heap.budget;
-    const size_t page_bytes = gc_budget_available(budget);
-    /* Runs in mixed blocks serve any class that fits, and about half are too short for the one at hand. */
-    const size_t mixed_bytes = pacer->heap->cells.mixed_bytes / 2;
-    const size_t reserve = 2 * pacer->largest_bytes + budget->limit_bytes / RESERVE_SHARE;
-    return lasts_for_bytes(pacer, page_bytes - gc_min(reserve, page_bytes - page_bytes / 4) + mixed_bytes);
+    const size_t available = gc_budget_available(budget);
+    const size_t page_bytes = available - gc_min(gc_pacer_reserve(pacer), available - available / 4);
+    const size_t own_bytes = lasts_for_bytes(pacer, page_bytes);
+    size_t free_bytes = page_bytes + cells->mixed_bytes;
+    for (size_t number = 1; number < GC_CELL_CLASSES; number++)
+        free_bytes += cells->classes[number].listed_bytes;
+    return own_bytes + gc_excess(free_bytes, own_bytes + budget->limit_bytes / SHORT_RUNS_SHARE) / 3 * 2;
+}
+
+static size_t estimate_room(gc_pacer *pacer) {
+    pacer->served_at_estimate = pacer->heap->cells.served_bytes;
+    return pacer->room_bytes = gc_pacer_room(pacer);
+}
+
+static size_t recent_room(gc_pacer *pacer) {
+    const size_t served_bytes = gc_excess(pacer->heap->cells.served_bytes, pacer->served_at_estimate);
+    return served_bytes > pacer->room_bytes / STALE_SHARE ? estimate_room(pacer)
+                                                          : pacer->room_bytes - served_bytes;
 }
 
 size_t gc_pacer_spare(const gc_pacer *pacer) {
@@ -69,10 +103,17 @@ size_t gc_pacer_spare(const gc_pacer *pacer) {
     return gc_excess(budget->limit_bytes - budget->side_bytes, pacer->expected.bytes);
 }
 
-size_t gc_pacer_idle_credit(const gc_pacer *pacer) {
+size_t gc_pacer_runway(const gc_pacer *pacer, ptrdiff_t step_units) {
     const gc_budget *budget = &pacer->heap->heap.budget;
-    const size_t excess =
-        gc_excess(gc_pacer_room(pacer), (size_t)((double)gc_pacer_spare(pacer) * pacer->runway));
+    const double share = pacer->expected.units ? USUAL_RUNWAY : FIRST_RUNWAY;
+    const size_t usual_bytes = (size_t)((double)(budget->limit_bytes - budget->side_bytes) * share);
+    const size_t steps = (pacer->expected.units + pacer->expected.miss_units) / (size_t)step_units;
+    return gc_max(usual_bytes, steps * LEAST_STEP_GAP_BYTES);
+}
+
+size_t gc_pacer_idle_credit(const gc_pacer *pacer, size_t runway_bytes) {
+    const gc_budget *budget = &pacer->heap->heap.budget;
+    const size_t excess = gc_excess(gc_pacer_room(pacer), runway_bytes);
     /* The room may shrink much faster than the bytes asked for, if the mix of sizes changes. */
     return excess < GC_CELL_BLOCK_BYTES ? 0 : gc_min(excess / 2, budget->limit_bytes / RESERVE_SHARE / 2);
 }
@@ -80,15 +121,27 @@ size_t gc_pacer_idle_credit(const gc_pacer *pacer) {
 static gc_marked marked_since(const gc_pacer *pacer, gc_marked before) {
     const gc_marker *marker = &pacer->heap->marker;
     return (gc_marked){marker->traced_bytes - before.bytes,
-                       marker->worked_units + pacer->weak_units - before.units,
-                       pacer->weak_units - before.weak_units};
+                       marker->worked_units - marker->miss_units + pacer->weak_units - before.units,
+                       pacer->weak_units - before.weak_units, marker->miss_units - before.miss_units};
+}
+
+/* So that a little more than was expected does not fall to the worst case, and the last steps do not earn all
+ * that is left. */
+static size_t with_wobble(size_t work) {
+    return work + work / WOBBLE_SHARE;
 }
 
 void gc_pacer_begin_marking(gc_pacer *pacer) {
     const gc_budget *budget = &pacer->heap->heap.budget;
     GC_ASSERT(budget->side_bytes <= budget->used_bytes && !gc_marker_has_grey(&pacer->heap->marker));
-    pacer->worst_bytes = budget->used_bytes - budget->side_bytes;
-    pacer->margin_bytes = (size_t)((double)gc_pacer_room(pacer) * pacer->margin);
+    pacer->worst_bytes = with_wobble(budget->used_bytes - budget->side_bytes);
+    const double room = (double)estimate_room(pacer);
+    const size_t wanted_bytes = gc_excess(pacer->worst_bytes, pacer->expected.bytes) / SURE_MARKING_RATE;
+    pacer->margin_bytes = gc_min(gc_max(wanted_bytes, (size_t)(room * pacer->least_margin)),
+                                 (size_t)(room * pacer->most_margin));
+    const size_t most_spent_bytes = (size_t)((double)gc_pacer_spare(pacer) * MOST_SPENT);
+    pacer->margin_bytes = gc_max(pacer->margin_bytes, gc_excess(pacer->room_bytes, most_spent_bytes));
+    pacer->is_overdue = false;
     pacer->before_cycle = pacer->before_step = marked_since(pacer, (gc_marked){0});
 }
 
@@ -106,21 +159,22 @@ size_t gc_pacer_marking_credit(gc_pacer *pacer) {
     const gc_marked cycle = marked_since(pacer, pacer->before_cycle);
     const gc_marked step = marked_since(pacer, pacer->before_step);
     pacer->before_step = marked_since(pacer, (gc_marked){0});
-    const size_t room = gc_pacer_room(pacer);
+    const size_t room = recent_room(pacer);
+    const uint64_t expected_units = with_wobble(pacer->expected.units);
+    if (cycle.units >= expected_units && !pacer->is_overdue) {
+        pacer->is_overdue = true;
+        pacer->margin_bytes = (size_t)((double)room * (1 - WORST_CASE_SHARE));
+    }
+    const double to_spend = (double)gc_max(gc_excess(room, pacer->margin_bytes), room / LEAST_SPENT_SHARE);
+    if (!pacer->is_overdue) return (size_t)share_of(to_spend, step.units, expected_units - cycle.units);
     const size_t left_bytes = gc_excess(pacer->worst_bytes, cycle.bytes) +
                               gc_excess(worst_weak_units(pacer), cycle.weak_units) * GC_WORD_BYTES;
-    const double at_worst =
-        share_of((double)room * WORST_CASE_SHARE, step.bytes + step.weak_units * GC_WORD_BYTES, left_bytes);
-    const uint64_t expected_units = pacer->expected.units + pacer->expected.units / WOBBLE_SHARE;
-    if (cycle.units >= expected_units) return (size_t)at_worst;
-    const double as_expected =
-        share_of((double)gc_excess(room, pacer->margin_bytes), step.units, expected_units - cycle.units);
-    return (size_t)(as_expected > at_worst ? as_expected : at_worst);
+    return (size_t)share_of(to_spend, step.bytes + step.weak_units * GC_WORD_BYTES, left_bytes);
 }
 
 static void end_marking(gc_pacer *pacer) {
     pacer->expected = marked_since(pacer, pacer->before_cycle);
-    pacer->largest_bytes -= pacer->largest_bytes / 8;
+    pacer->largest_bytes -= pacer->largest_bytes / 4;
     pacer->large_demand_bytes = pacer->large_served_bytes;
     pacer->large_served_bytes = 0;
     for (size_t number = 1; number < GC_CELL_CLASSES; number++) {

@@ -9,16 +9,20 @@
 typedef struct gc_marked {
     uint64_t bytes, units;
     uint64_t weak_units; /* those of the units that went on weak objects */
+    uint64_t miss_units; /* which steps spent beside the units; they vary with where the objects lie */
 } gc_marked;
 
 typedef struct gc_pacer {
     gc_cell_heap *heap;
-    double runway, margin; /* shares of the spare memory, and of the runway; a collector may change them */
-    gc_marked expected;    /* what the last cycle marked */
-    size_t worst_bytes;    /* all that was allocated when this cycle began */
-    size_t margin_bytes;
-    uint64_t weak_units;  /* what the phases have spent beside the marker */
-    size_t largest_bytes; /* the largest recent allocation, for which room is always kept */
+    double runway;                    /* for a collector's own use */
+    double least_margin, most_margin; /* shares of the room at a cycle's start; a collector may change them */
+    gc_marked expected;               /* what the last cycle marked */
+    size_t worst_bytes;               /* all that was allocated when this cycle began */
+    size_t margin_bytes;              /* of the room, which marking means to leave */
+    bool is_overdue;                  /* this cycle has more to mark than was expected */
+    size_t room_bytes, served_at_estimate; /* the room takes too long to estimate for every step */
+    uint64_t weak_units;                   /* what the phases have spent beside the marker */
+    size_t largest_bytes;                  /* the largest recent allocation, for which room is always kept */
     size_t demand_bytes[GC_CELL_CLASSES], large_demand_bytes; /* allocated in the last cycle */
     size_t large_served_bytes;                                /* and in this one */
     gc_marked before_cycle, before_step;                      /* the marker's totals */
@@ -31,8 +35,14 @@ size_t gc_pacer_room(const gc_pacer *pacer);
 /* The heap, less the side tables and what the last cycle marked. */
 size_t gc_pacer_spare(const gc_pacer *pacer);
 
+/* The free pages that are kept for large objects and for the start of a sweep. They are no part of the room.
+ */
+size_t gc_pacer_reserve(const gc_pacer *pacer);
+/* The room at which a cycle should begin, if steps of `step_units` are to do all of its work. */
+size_t gc_pacer_runway(const gc_pacer *pacer, ptrdiff_t step_units);
+
 /* Between cycles. 0 means that the next should begin. */
-size_t gc_pacer_idle_credit(const gc_pacer *pacer);
+size_t gc_pacer_idle_credit(const gc_pacer *pacer, size_t runway_bytes);
 void gc_pacer_begin_marking(gc_pacer *pacer);
 size_t gc_pacer_marking_credit(gc_pacer *pacer);
 /* Takes the phases on by about `units`. True once marking has ended. */
@@ -43,7 +53,8 @@ size_t gc_pacer_sweeping_credit(const gc_pacer *pacer, size_t step_blocks);
  * estimate, and most steps leave no debt. */
 GC_INLINE bool gc_pacer_debt_outgrows_room(const gc_pacer *pacer, ptrdiff_t credit_bytes) {
     const ptrdiff_t debt_bytes = -credit_bytes - GC_CELL_BLOCK_BYTES;
-    return debt_bytes > 0 && debt_bytes > (ptrdiff_t)gc_pacer_room(pacer);
+    return debt_bytes > 0 && (size_t)debt_bytes > gc_budget_available(&pacer->heap->heap.budget) &&
+           (size_t)debt_bytes > gc_pacer_room(pacer);
 }
 
 #endif
