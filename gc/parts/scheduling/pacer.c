@@ -18,6 +18,8 @@ static const double USUAL_RUNWAY = 0.19, FIRST_RUNWAY = 0.42;
 static const double LEAST_MARGIN = 0.2, MOST_MARGIN = 0.6;
 /* Of what is not live. What marking lets be allocated survives it, and is lost to the next cycle's runway. */
 static const double MOST_SPENT = 0.35;
+/* Of the free runs that seem long enough to borrow. */
+static const double USABLE_SHARE = 0.65;
 /* Blocks are claimed whole, by any class at any moment, so the last of the room is not to be counted on. */
 static const double WORST_CASE_SHARE = 0.5;
 enum {
@@ -73,18 +75,45 @@ size_t gc_pacer_reserve(const gc_pacer *pacer) {
     return 2 * pacer->largest_bytes + pacer->heap->heap.budget.limit_bytes / RESERVE_SHARE;
 }
 
-/* What is free when pages run out can be borrowed, but for the runs that are too short: a part of the heap in
- * any case, and a third of the rest. */
+/* Of the cells that the program is asking for, weighted by their bytes. */
+static double usual_cell_bytes(const gc_pacer *pacer) {
+    double weighted = 0, all = 1;
+    for (size_t number = 1; number < GC_CELL_CLASSES; number++) {
+        const gc_size_class *size_class = &pacer->heap->cells.classes[number];
+        const size_t wanted = size_class->served_bytes + pacer->demand_bytes[number] / 8;
+        weighted += (double)wanted * (double)size_class->cell_bytes;
+        all += (double)wanted;
+    }
+    return weighted / all;
+}
+
+/* A mixed block is listed by its longest run. Most of its runs are far shorter, and each leaves a remainder.
+ */
+static size_t usable_mixed_bytes(const gc_pacer *pacer) {
+    const gc_cell_space *cells = &pacer->heap->cells;
+    const double wanted_bytes = cells->classes_with_mixed ? usual_cell_bytes(pacer) : 0;
+    double usable_bytes = 0;
+    for (uint64_t rest = cells->classes_with_mixed; rest; rest &= rest - 1) {
+        const gc_size_class *size_class = &cells->classes[gc_lowest_bit(rest)];
+        const double slack = 1 - wanted_bytes / (double)size_class->cell_bytes;
+        if (slack > 0) usable_bytes += (double)size_class->mixed_bytes * slack * slack;
+    }
+    return (size_t)(usable_bytes * USABLE_SHARE);
+}
+
+/* The cells that are free when pages run out can be borrowed, but for the runs that are too short: a part of
+ * the heap in any case, and some of the rest. */
 size_t gc_pacer_room(const gc_pacer *pacer) {
     const gc_cell_space *cells = &pacer->heap->cells;
     const gc_budget *budget = &pacer->heap->heap.budget;
     const size_t available = gc_budget_available(budget);
     const size_t page_bytes = available - gc_min(gc_pacer_reserve(pacer), available - available / 4);
     const size_t own_bytes = lasts_for_bytes(pacer, page_bytes);
-    size_t free_bytes = page_bytes + cells->mixed_bytes;
+    size_t free_bytes = page_bytes;
     for (size_t number = 1; number < GC_CELL_CLASSES; number++)
         free_bytes += cells->classes[number].listed_bytes;
-    return own_bytes + gc_excess(free_bytes, own_bytes + budget->limit_bytes / SHORT_RUNS_SHARE) / 3 * 2;
+    const size_t idle_bytes = gc_excess(free_bytes, own_bytes + budget->limit_bytes / SHORT_RUNS_SHARE);
+    return own_bytes + (size_t)((double)idle_bytes * USABLE_SHARE) + usable_mixed_bytes(pacer);
 }
 
 static size_t estimate_room(gc_pacer *pacer) {

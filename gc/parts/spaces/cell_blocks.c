@@ -67,7 +67,7 @@ static void list(gc_cell_space *space, gc_cell_block *block) {
     block->previous = NULL;
     if (block->next) block->next->previous = block;
     *head = block;
-    *(block->mixed ? &space->mixed_bytes : &size_class->listed_bytes) +=
+    *(block->mixed ? &size_class->mixed_bytes : &size_class->listed_bytes) +=
         gc_cell_block_free_bytes(size_class, block);
     if (block->mixed) space->classes_with_mixed |= gc_bit(block->size_class);
     block->listed = true;
@@ -79,7 +79,7 @@ void gc_cell_block_unlist(gc_cell_space *space, gc_cell_block *block) {
     GC_ASSERT(block->listed && (block->previous || *head == block));
     *(block->previous ? &block->previous->next : head) = block->next;
     if (block->next) block->next->previous = block->previous;
-    size_t *bytes = block->mixed ? &space->mixed_bytes : &size_class->listed_bytes;
+    size_t *bytes = block->mixed ? &size_class->mixed_bytes : &size_class->listed_bytes;
     *bytes = gc_excess(*bytes, gc_cell_block_free_bytes(size_class, block));
     if (!size_class->mixed) space->classes_with_mixed &= ~gc_bit(block->size_class);
     block->listed = false;

@@ -45,6 +45,7 @@ typedef struct gc_size_class {
     gc_cell_block *mixed; /* mixed blocks with a free run for this class, and none for the next */
     size_t next_lender;   /* how far it has looked for blocks to borrow from, since the sweep began */
     size_t listed_bytes;  /* free in `listed` when they were swept; not kept up by gc_cell_space_free */
+    size_t mixed_bytes;   /* and in `mixed` */
     size_t served_bytes;  /* free in each block when a mutator took it; the collector may reset it */
 } gc_size_class;
 
@@ -81,7 +82,6 @@ typedef struct gc_cell_space {
     size_t spared_bytes; /* free pages that blocks take only if they cannot borrow; the collector sets it */
     size_t next_to_hollow, next_to_mend; /* how far each search has come, since the sweep began */
     uint64_t classes_with_mixed;         /* a bit for each whose list has a block */
-    size_t mixed_bytes;                  /* free in those lists */
     size_t served_bytes;                 /* since the sweep began */
     size_t sweep_block, sweep_end;
     uint64_t swept_bytes;

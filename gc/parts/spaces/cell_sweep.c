@@ -77,13 +77,13 @@ void gc_cell_space_begin_sweep(gc_cell_space *space) {
     space->served_bytes = 0;
     for (size_t number = 1; number < GC_CELL_CLASSES; number++) space->classes[number].next_lender = 0;
     if (space->keeps_lists) return;
-    space->classes_with_mixed = space->mixed_bytes = 0;
+    space->classes_with_mixed = 0;
     gc_cell_block *next_up[GC_CELL_CLASSES];
     for (size_t number = 1; number < GC_CELL_CLASSES; number++) {
         gc_size_class *each = &space->classes[number];
         next_up[number] = each->listed;
         each->listed = each->mixed = NULL;
-        each->listed_bytes = 0;
+        each->listed_bytes = each->mixed_bytes = 0;
     }
     /* Or a class that is little used would leave an almost empty block behind at every collection. */
     for (size_t number = 1; number < GC_CELL_CLASSES; number++)
