@@ -33,6 +33,7 @@ foreach name : ['throughput', 'trees', 'pauses', 'marking', 'space', 'instructio
   )
 endforeach
 
+test('single-steps', find_program('single-steps.sh'), env: command_test_env, depends: command_test_depends, suite: 'space')
 test('throughput-table', find_program('throughput-table.sh'), env: command_test_env, suite: 'scaling')
 
 tracing_builds = []
