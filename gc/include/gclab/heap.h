@@ -32,7 +32,7 @@ typedef struct gc_abilities {
     bool headers;          /* gc_tag_of, gc_size_of and gc_slots_of work on untagged objects too */
     bool weak_objects;     /* clears weak references and ephemerons, and queues finalizers */
     bool pins_any_object;  /* elsewhere only large objects, and those from gc_new_pinnable */
-    bool resizes;          /* follows max_heap_bytes; the others hold no heap to a size */
+    bool resizes;          /* follows max_heap_bytes; the others do not limit the heap */
     bool several_mutators; /* max_mutators may be more than 1 */
     bool parallel; /* as many threads work in a pause as its setting `workers` says, the program's included */
     bool concurrent; /* it runs a thread beside the program */
@@ -135,10 +135,10 @@ typedef struct gc_options {
     gc_listener listener;
 
     /* The rest needs a checked build. */
-    bool check;               /* verify the heap around every collection, and spoil dead memory */
+    bool check;               /* verify the heap around every collection, and poison dead memory */
     uint64_t stress_interval; /* gc_collect_step every so many allocations, and now and then gc_collect */
     uint64_t stress_seed;
-    bool meter_footprint; /* where frees are manual: sample the footprint and hold it to the budget */
+    bool meter_footprint; /* where frees are manual: sample the footprint and limit it to the budget */
 
     /* In any build: touch memory beforehand and return none to the system, so that no page fault is timed. */
     bool keep_pages;
@@ -148,7 +148,7 @@ typedef struct gc_options {
     /* If it is not zero, the budget follows the live data, from heap_bytes (then 4 MiB by default) up to
      * this. More than the machine has, such as SIZE_MAX, means all that it has. */
     size_t max_heap_bytes;
-    unsigned room_percent; /* of the live data, that such a heap leaves free after a collection; 200 */
+    unsigned room_percent; /* headroom after a collection, in percent of the live data; 200 */
 
     unsigned max_mutators; /* that may be attached at once; 1. More needs the ability `several_mutators`. */
     gc_thread_listener thread_listener;

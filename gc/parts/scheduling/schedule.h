@@ -10,7 +10,8 @@
     {                                                                                                        \
         .name = "nursery", .kind = GC_SETTING_SIZE, .default_text = "16M", .minimum = 16 << 10,              \
         .maximum = 1ULL << 40,                                                                               \
-        .meaning = "The most that is allocated between collections; less where the heap is short of room",   \
+        .meaning =                                                                                           \
+            "The most that is allocated between collections; less where the heap is short of free memory",   \
     }
 
 /* Room is short below this part of what a full collection left. Going on to less would put off the next a
