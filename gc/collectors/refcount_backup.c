@@ -15,8 +15,10 @@ static const gc_setting settings[] = {[MARK_STACK] = GC_MARK_STACK_SETTING, {0}}
 
 static void uncount_if_survivor(void *context, gc_value *slot) {
     gc_counting_heap *self = context;
-    if (!gc_is_reference(*slot)) return;
-    if (gc_marker_survived(&self->base.marker, *slot))
+    const gc_marking *marking = &self->base.marker.hot;
+    if (gc_value_is_within(*slot, marking->start, marking->bytes)
+            ? gc_bitmap_test(marking->bits, gc_marking_index(marking, gc_object_of(*slot)))
+            : gc_is_reference(*slot) && gc_marker_survived(&self->base.marker, *slot))
         gc_counting_forget_reference(self, gc_object_of(*slot));
 }
 
@@ -26,11 +28,15 @@ static inline void uncount(gc_counting_heap *self, gc_object *dead) {
 }
 
 GC_FLATTEN static void uncount_the_dead(gc_counting_heap *self) {
+    /* The hardware stops fetching ahead at the end of each page. */
+    enum { FETCH_AHEAD_BYTES = GC_PAGE_BYTES };
     const gc_cell_space *cells = &self->base.cells;
     for (size_t stretch = 0; stretch < gc_cell_space_extent(cells) / GC_STRETCH_BYTES; stretch++)
-        for (uint64_t dead = cells->live[stretch] & ~cells->marks[stretch]; dead; dead &= dead - 1)
-            uncount(self, (gc_object *)(cells->start + stretch * GC_STRETCH_BYTES +
-                                        gc_lowest_bit(dead) * GC_WORD_BYTES));
+        for (uint64_t dead = cells->live[stretch] & ~cells->marks[stretch]; dead; dead &= dead - 1) {
+            char *object = cells->start + stretch * GC_STRETCH_BYTES + gc_lowest_bit(dead) * GC_WORD_BYTES;
+            __builtin_prefetch(object + FETCH_AHEAD_BYTES);
+            uncount(self, (gc_object *)object);
+        }
     const gc_large_space *space = &self->base.heap.large;
     for (gc_large *large = NULL; (large = gc_large_space_next(space, large));)
         if (!gc_large_is_marked(space, large)) uncount(self, gc_large_object(large));
@@ -52,7 +58,7 @@ static void collect(gc_heap *heap) {
     gc_cell_heap *self = (gc_cell_heap *)heap;
     GC_EACH_MUTATOR (mutator, heap) gc_hold_returned((gc_mutator *)mutator, gc_null());
     gc_pause_begin(heap, GC_CAUSE_FULL);
-    gc_recent_dead_free(self);
+    gc_mutators_retire(heap);
     gc_counted_weak_before_trace((gc_counting_heap *)heap);
     gc_cell_space_begin_marking(&self->cells, &self->marker);
     gc_phases_run(gc_marker_phases(&self->marker, &tracer, GC_OLD));
@@ -96,7 +102,7 @@ const gc_plan gc_linked_plan = {
     .heap_struct_bytes = sizeof(gc_counting_heap),
     .mutator_bytes = sizeof(gc_mutator),
     .start = start,
-    .attach = gc_cell_heap_attach,
+    .attach = gc_counting_attach,
     .retire = gc_counting_retire,
     .allocate_large = allocate,
     .collect = collect,

@@ -39,7 +39,7 @@ static inline gc_value *gc_first_slot(gc_object *object, uint64_t header) {
 
 /* Returns the object that dies of it, or null. */
 static inline gc_object *gc_cascade_lose(gc_cascade *state, gc_value value) {
-    if (!gc_is_reference(value)) return NULL;
+    if (!value.bits || GC_UNLIKELY(!gc_is_reference(value))) return NULL;
     state->updates++;
     gc_object *object = gc_cascade_pass(state, gc_object_of(value));
     return object && gc_cascade_drop(state, object) ? object : NULL;
@@ -69,44 +69,57 @@ static inline gc_object *gc_cascade_unlist(gc_cascade *state) {
     return object;
 }
 
-static inline void gc_cascade_lose_slot(void *context, gc_value *slot) {
-    gc_cascade *state = context;
-    gc_object *dead = gc_cascade_lose(state, *slot);
-    if (!dead) return;
+/* `next` is the object to be scanned next, or null. Returns the one that is to be after this loss. */
+static inline gc_object *gc_cascade_lose_slot(gc_cascade *state, gc_value value, gc_object *next) {
+    gc_object *dead = gc_cascade_lose(state, value);
+    if (!dead) return next;
+    if (!next) return dead;
     if (GC_LIKELY(state->stacked < GC_CASCADE_STACK))
-        state->stack[state->stacked++] = dead;
+        state->stack[state->stacked++] = next;
     else
-        gc_cascade_list(state, dead);
+        gc_cascade_list(state, next);
+    return dead;
 }
 
-static inline void gc_cascade_scan(gc_cascade *state, gc_object *dead, uint64_t header) {
+static inline gc_object *gc_cascade_lose_slots(gc_cascade *state, const gc_value *slots, size_t count) {
     /* Scanning this many slots weighs as much as freeing one object. */
     enum { SLOTS_PER_FREE = 8 };
-    if (GC_UNLIKELY(header & GC_HEADER_MAPPED)) {
-        const uint64_t map = gc_header_shape(header);
-        gc_cascade_weigh(state, 1);
-        gc_scan_mapped(dead->words, map ? map : gc_bit(GC_WEAK_VALUE_WORD), gc_cascade_lose_slot, state);
-        return;
-    }
-    const size_t slots =
-        GC_UNLIKELY(header & GC_HEADER_LARGE) ? gc_large_of(dead)->values : gc_header_shape(header);
-    gc_cascade_weigh(state, (ptrdiff_t)(1 + slots / SLOTS_PER_FREE));
-    gc_scan_slots(dead->words, slots, gc_cascade_lose_slot, state);
+    gc_object *next = NULL;
+    gc_cascade_weigh(state, (ptrdiff_t)(1 + count / SLOTS_PER_FREE));
+    for (size_t i = 0; i < count; i++) next = gc_cascade_lose_slot(state, slots[i], next);
+    return next;
 }
 
-/* The last child goes first, so a tree that was built from its leaves is freed in order of address. */
-static inline void gc_cascade_from(gc_cascade *state, gc_object *dead) {
-    for (;;) {
-        const uint64_t header = dead->header;
-        gc_cascade_scan(state, dead, header);
+static inline gc_object *gc_cascade_lose_mapped(gc_cascade *state, const gc_value *words, uint64_t map) {
+    gc_object *next = NULL;
+    gc_cascade_weigh(state, 1);
+    for (map = map ? map : gc_bit(GC_WEAK_VALUE_WORD); map; map &= map - 1)
+        next = gc_cascade_lose_slot(state, words[gc_lowest_bit(map)], next);
+    return next;
+}
+
+/* Frees one object, and returns the next or null. The last child goes first, so a tree that was built from
+ * its leaves is freed in order of address. */
+static inline gc_object *gc_cascade_step(gc_cascade *state, gc_object *dead) {
+    const uint64_t header = dead->header;
+    gc_object *next;
+    if (GC_UNLIKELY(header & GC_HEADER_LARGE)) {
+        next = gc_cascade_lose_slots(state, dead->words, gc_large_of(dead)->values);
         gc_cascade_free(state, dead, header);
-        if (state->stacked)
-            dead = state->stack[--state->stacked];
-        else if (GC_UNLIKELY(state->listed))
-            dead = gc_cascade_unlist(state);
-        else
-            return;
+    } else {
+        next = GC_UNLIKELY(header & GC_HEADER_MAPPED)
+                   ? gc_cascade_lose_mapped(state, dead->words, gc_header_shape(header))
+                   : gc_cascade_lose_slots(state, dead->words, gc_header_shape(header));
+        gc_cascade_free(state, dead, header);
     }
+    if (next) return next;
+    if (state->stacked) return state->stack[--state->stacked];
+    return GC_UNLIKELY(state->listed) ? gc_cascade_unlist(state) : NULL;
+}
+
+/* `dead` may be null. */
+static inline void gc_cascade_from(gc_cascade *state, gc_object *dead) {
+    while (dead) dead = gc_cascade_step(state, dead);
 }
 
 #endif

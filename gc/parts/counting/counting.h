@@ -1,7 +1,8 @@
 /* Immediate reference counting over a cell heap.
  *
  * Invariant: an object's count is the number of slots and roots that refer to it. The header holds 16 bits of
- * it. When those wrap, half of the count spills into a side table, to come back when they reach zero. */
+ * it. When those wrap, half of the count spills into a side table, to come back when they reach zero.
+ * One more may wait in the mutator: Note [waiting increments] in inline/counted.h. */
 #ifndef GC_PARTS_COUNTING_COUNTING_H
 #define GC_PARTS_COUNTING_COUNTING_H
 
@@ -32,6 +33,7 @@ void gc_counting_forget_reference(gc_counting_heap *self, gc_object *object);
 void gc_counting_forget_object(gc_counting_heap *self, gc_object *object);
 
 /* For a gc_plan. */
+bool gc_counting_attach(gc_mutator *mutator);
 void gc_counting_retire(gc_mutator *mutator);
 void gc_counting_add_work(const gc_heap *heap, gc_work *work);
 

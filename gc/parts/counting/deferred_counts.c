@@ -16,55 +16,37 @@ void gc_deferred_forget_counts(gc_deferred_heap *self) {
     self->references = 0;
 }
 
-static inline uint64_t counted_up(const gc_deferred_heap *self, uint64_t header) {
+/* With no branch on what the header holds, which cannot be predicted. */
+static inline void add_one(gc_deferred_heap *self, gc_object *object) {
+    uint64_t header = object->header;
+    self->recent_bytes += gc_header_bytes(header) * !(header & GC_HEADER_UNLOGGED);
     const uint64_t stale = (header ^ self->epoch) & EPOCH;
-    /* With no branch, as whether it is the first of its epoch cannot be predicted. */
-    header = (header ^ stale) & ~(STUCK * (stale / EPOCH));
-    return GC_LIKELY(header < STUCK) ? header + COUNT_ONE : header;
+    header = ((header ^ stale) & ~(STUCK * (stale / EPOCH))) | GC_HEADER_UNLOGGED;
+    object->header = GC_LIKELY(header < STUCK) ? header + COUNT_ONE : header;
 }
 
-/* The reference that marks an object is counted as the marker scans it, which costs no further miss. */
-static inline void count_first(gc_marking *state, gc_object *object, size_t bytes) {
-    gc_deferred_heap *self = state->marker->owner;
-    const uint64_t header = object->header;
-    self->references++;
-    self->recent_bytes += header & GC_HEADER_UNLOGGED ? 0 : bytes;
-    object->header = counted_up(self, header) | GC_HEADER_UNLOGGED;
-}
-
-static inline void count_again(gc_deferred_heap *self, gc_object *object) {
+static inline void add_one_soon(gc_deferred_heap *self, gc_object *object) {
     gc_object **place = &self->waiting[self->queued++ % GC_WAITING_UPDATES], *oldest = *place;
     __builtin_prefetch(object, 1);
     *place = object;
-    if (GC_LIKELY(oldest)) oldest->header = counted_up(self, oldest->header);
+    if (GC_LIKELY(oldest)) add_one(self, oldest);
 }
 
 static void count_all_that_wait(gc_deferred_heap *self) {
     self->references += self->queued;
-    for (size_t i = 0; i < GC_WAITING_UPDATES; i++) count_again(self, NULL);
+    for (size_t i = 0; i < GC_WAITING_UPDATES; i++) add_one_soon(self, NULL);
     self->queued = 0;
 }
 
-GC_OUT_OF_LINE static void count_large(gc_deferred_heap *self, gc_object *object) {
-    self->references++;
-    object->header = counted_up(self, object->header) | GC_HEADER_UNLOGGED;
-    gc_marker_shade_large(&self->base.marker, gc_reference_to(object));
-}
-
 static inline void count_up(void *context, gc_value *slot) {
-    gc_marking *state = context;
-    const gc_value value = *slot;
-    if (!gc_value_is_within(value, state->start, state->bytes)) {
-        if (GC_UNLIKELY(gc_is_reference(value))) count_large(state->marker->owner, gc_object_of(value));
-    } else if (gc_marking_try_mark(state, gc_object_of(value))) {
-        gc_marking_push(state, gc_object_of(value));
-    } else {
-        count_again(state->marker->owner, gc_object_of(value));
-    }
+    if (!gc_is_reference(*slot)) return;
+    gc_value value = *slot;
+    add_one_soon(((gc_marking *)context)->marker->owner, gc_object_of(value));
+    gc_marking_visit(context, &value);
 }
 
 GC_FLATTEN static void count_from_grey(gc_marker *marker, ptrdiff_t units) {
-    gc_marker_mark_by(marker, units, (gc_mark_policy){.visit = count_up, .note_live = count_first});
+    gc_marker_mark_by(marker, units, (gc_mark_policy){.visit = count_up});
 }
 
 static inline void watch_and_count_up(void *context, gc_value *slot) {
@@ -73,7 +55,7 @@ static inline void watch_and_count_up(void *context, gc_value *slot) {
 }
 
 GC_FLATTEN static void count_from_grey_watching(gc_marker *marker, ptrdiff_t units) {
-    gc_marker_mark_by(marker, units, (gc_mark_policy){.visit = watch_and_count_up, .note_live = count_first});
+    gc_marker_mark_by(marker, units, (gc_mark_policy){.visit = watch_and_count_up});
 }
 
 bool gc_deferred_count_from_grey(void *marker, ptrdiff_t *units, bool watching) {

@@ -21,7 +21,7 @@ typedef struct gc_deferred_heap {
     size_t queued;
     uint64_t references;   /* the sum of the counts */
     uint64_t dead_bytes;   /* of all that counting down has freed */
-    uint64_t recent_bytes; /* of all small objects that were young or logged when they were marked */
+    uint64_t recent_bytes; /* of the small objects that were young, or logged, when they were counted */
 } gc_deferred_heap;
 
 /* Unmarks every object, so that counting up from the roots is a full trace. */

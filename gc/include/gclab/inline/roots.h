@@ -85,10 +85,15 @@ GC_INLINE bool gc_allocate_small_for(gc_mutator *mutator, const gc_root *root, s
 #endif
 
 GC_INLINE void GC_OPERATION(root_set)(gc_mutator *mutator, gc_root *root, gc_value value) {
+#ifdef GC_FREES_AT_ONCE
+    gc_root_notice(mutator, root, value);
+    gc_count_write_in_passing(mutator, &root->word, value);
+#else
 #ifdef GC_COUNTS_ROOTS
     gc_count_up(mutator, value);
 #endif
     gc_root_replace(mutator, root, value);
+#endif
 }
 
 GC_INLINE void gc_frame_link(gc_mutator *mutator, gc_frame *frame, gc_root *roots, uint64_t map) {
