@@ -92,8 +92,7 @@ GC_OUT_OF_LINE static void mark_and_sweep(gc_heap *heap) {
     gc_cell_heap *self = (gc_cell_heap *)heap;
     gc_pause_begin(heap, GC_CAUSE_FULL);
     gc_cell_space_sweep(&self->cells, SIZE_MAX);
-    gc_cell_space_begin_marking(&self->cells, &self->marker);
-    gc_phases_run(gc_marker_phases(&self->marker, &tracer, GC_OLD));
+    gc_cell_heap_trace(self, &tracer);
     gc_cell_heap_resize(self);
     gc_pause_ends_collection(heap);
     gc_pause_end(heap);

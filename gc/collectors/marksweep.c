@@ -48,8 +48,7 @@ static void collect(gc_heap *heap) {
     gc_cell_heap *self = (gc_cell_heap *)heap;
     const gc_tracer *tracer = gc_heap_setting(heap, MARKER) == BY_REVERSAL ? &by_reversal : &from_a_stack;
     gc_pause_begin(heap, GC_CAUSE_FULL);
-    gc_cell_space_begin_marking(&self->cells, &self->marker);
-    gc_phases_run(gc_marker_phases(&self->marker, tracer, GC_OLD));
+    gc_cell_heap_trace(self, tracer);
     gc_cell_heap_resize(self);
     gc_pause_ends_collection(heap);
     gc_pause_end(heap);

@@ -51,6 +51,13 @@ gc_object *gc_cell_heap_allocate_from_next_block(gc_mutator *mutator, size_t byt
     return object;
 }
 
+void gc_cell_heap_trace(gc_cell_heap *self, const gc_tracer *tracer) {
+    const uint64_t units_before = self->marker.worked_units;
+    gc_cell_space_begin_marking(&self->cells, &self->marker);
+    gc_phases_run(gc_marker_phases(&self->marker, tracer, GC_OLD));
+    self->cells.marking_units = self->marker.worked_units - units_before;
+}
+
 void gc_cell_heap_resize(gc_cell_heap *self) {
     if (gc_budget_resizes(&self->heap.budget)) gc_cell_space_sweep(&self->cells, SIZE_MAX);
     gc_sizing_after_collection(&self->heap);

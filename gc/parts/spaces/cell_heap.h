@@ -3,6 +3,7 @@
 #define GC_PARTS_SPACES_CELL_HEAP_H
 
 #include "gc/parts/spaces/cell_space.h"
+#include "gc/parts/tracing/marker_tracer.h"
 
 typedef struct gc_cell_heap {
     gc_heap heap;
@@ -27,6 +28,9 @@ GC_INLINE gc_object *gc_cell_heap_allocate_small(gc_mutator *mutator, size_t byt
                             : gc_cell_space_allocate_held(cells, gc_cursors_of(base), bytes);
     return GC_LIKELY(object) ? object : gc_cell_heap_allocate_from_next_block(mutator, bytes);
 }
+
+/* Runs the phases of a full collection, and notes what they took, for the space to weigh borrowing against. */
+void gc_cell_heap_trace(gc_cell_heap *self, const gc_tracer *tracer);
 
 /* Ends a collection. A heap that resizes sweeps at once, to learn which pages it can do without. */
 void gc_cell_heap_resize(gc_cell_heap *self);

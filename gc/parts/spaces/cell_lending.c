@@ -12,6 +12,9 @@ enum {
      * been allocated that another collection would be in vain. */
     SPARSE_SHARE = 4,
     IN_VAIN_SHARE = 16,
+    /* Allocating so many bytes from borrowed runs costs as much more as a unit of marking does. */
+    BORROWED_BYTES_PER_UNIT = 64,
+    SWEEP_UNITS_PER_BLOCK = 16,
     /* A short search reads about so many blocks' entries and objects' headers. */
     NEARBY_READS = 256,
 };
@@ -20,14 +23,22 @@ static bool collecting_is_in_vain(const gc_cell_space *space) {
     return space->served_bytes < space->heap->budget.limit_bytes / IN_VAIN_SHARE;
 }
 
+/* Whether collecting now would cost less, for each byte that has been allocated, than borrowing does. */
+static bool collecting_is_cheaper(const gc_cell_space *space) {
+    const uint64_t units = space->marking_units + space->end_block * SWEEP_UNITS_PER_BLOCK;
+    return space->marking_units && units < space->served_bytes / BORROWED_BYTES_PER_UNIT;
+}
+
 /* How many times a class may go through the blocks: not at all, for the sparse ones, or again for the rest.
  */
 static size_t borrowing_passes(const gc_cell_space *space) {
     if (collecting_is_in_vain(space)) return 2;
+    if (gc_this_collector()->abilities.incremental) return 1;
+    if (collecting_is_cheaper(space)) return 0;
     size_t idle_bytes = 0;
     for (size_t number = 1; number < GC_CELL_CLASSES; number++)
         idle_bytes += space->classes[number].listed_bytes;
-    return idle_bytes >= space->served_bytes / IDLE_SHARE || gc_this_collector()->abilities.incremental;
+    return idle_bytes >= space->served_bytes / IDLE_SHARE;
 }
 
 static bool is_sparse(const gc_cell_space *space, const gc_cell_block *block) {

@@ -83,6 +83,7 @@ typedef struct gc_cell_space {
     size_t next_to_hollow, next_to_mend; /* how far each search has come, since the sweep began */
     uint64_t classes_with_mixed;         /* a bit for each whose list has a block */
     size_t served_bytes;                 /* since the sweep began */
+    uint64_t marking_units; /* what the last collection took, if its collector says; else 0 */
     size_t sweep_block, sweep_end;
     uint64_t swept_bytes;
     gc_size_class classes[GC_CELL_CLASSES];

@@ -41,10 +41,11 @@ GC_INLINE void mark_from(const gc_marker *marker, gc_value root, bool watching) 
     if (!try_mark(&state, root, watching)) return;
     gc_object *current = gc_object_of(root), *parent = NULL;
     GC_WATCH(GC_DEED_SHADED, .at = current);
-    size_t traced_bytes = 0;
-    for (size_t slot = slot_from(current, 0);; slot = slot_from(current, slot)) {
+    size_t traced_bytes = 0, units = 0;
+    for (size_t slot = slot_from(current, 0);; slot = slot_from(current, slot), units++) {
         if (slot == NO_SLOT) {
             traced_bytes += gc_object_bytes(current);
+            units += GC_MARK_OBJECT_UNITS;
             if (!parent) break;
             gc_object *finished = current;
             current = parent;
@@ -64,6 +65,7 @@ GC_INLINE void mark_from(const gc_marker *marker, gc_value root, bool watching) 
         }
     }
     state.marker->traced_bytes += traced_bytes;
+    state.marker->worked_units += units;
 }
 
 GC_FLATTEN static void mark_from_root(void *marker, gc_value *root) {
