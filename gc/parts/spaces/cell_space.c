@@ -14,8 +14,10 @@ static void describe_classes(gc_cell_space *space) {
         gc_size_class *size_class = &space->classes[number];
         size_class->cell_bytes = words * GC_WORD_BYTES;
         size_class->cells = (int16_t)(GC_CELL_BLOCK_WORDS / words);
-        for (size_t first = 0; first + words <= GC_CELL_BLOCK_WORDS; first += words)
+        for (size_t first = 0; first + words <= GC_CELL_BLOCK_WORDS; first += words) {
             gc_bitmap_set(size_class->starts, first);
+            size_class->stretches |= gc_bit(first / GC_BITS_PER_WORD);
+        }
     }
 }
 

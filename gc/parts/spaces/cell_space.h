@@ -41,6 +41,7 @@ typedef struct gc_size_class {
     size_t cell_bytes;
     int16_t cells;                            /* in a block */
     uint64_t starts[GC_CELL_BLOCK_STRETCHES]; /* a bit where each cell starts */
+    uint64_t stretches;                       /* a bit for each in which a cell starts */
     gc_cell_block *listed;                    /* swept blocks with free cells */
     gc_cell_block *mixed; /* mixed blocks with a free run for this class, and none for the next */
     size_t next_lender;   /* how far it has looked for blocks to borrow from, since the sweep began */
@@ -83,7 +84,7 @@ typedef struct gc_cell_space {
     size_t next_to_hollow, next_to_mend; /* how far each search has come, since the sweep began */
     uint64_t classes_with_mixed;         /* a bit for each whose list has a block */
     size_t served_bytes;                 /* since the sweep began */
-    uint64_t marking_units; /* what the last collection took, if its collector says; else 0 */
+    uint64_t marking_units;              /* what the last collection took, if its collector says; else 0 */
     size_t sweep_block, sweep_end;
     uint64_t swept_bytes;
     gc_size_class classes[GC_CELL_CLASSES];
@@ -93,17 +94,23 @@ typedef struct gc_cell_space {
 bool gc_cell_space_open(gc_cell_space *space, gc_heap *heap, gc_cell_marks marks, gc_marker *marker,
                         size_t stack_bytes);
 
-void gc_cell_space_unpoison(const gc_cell_space *space, size_t class_number, gc_cell_cursor cells);
+/* Returns the first of them. */
+__attribute__((returns_nonnull)) gc_object *gc_cell_unpoison(gc_cell_cursor cells, size_t cell_bytes);
 void gc_cell_space_bury(const gc_cell_space *space, gc_object *object);
 
-GC_INLINE void gc_cell_space_hand_out(gc_cell_space *space, gc_cell_cursors *cursors, size_t class_number,
-                                      size_t stretch, uint64_t cells) {
+/* Returns the first of the cells, and leaves the rest in the cursor. Its only call is a tail call, so a
+ * refill saves no registers. */
+GC_INLINE gc_object *gc_cell_space_hand_out(gc_cell_space *space, const gc_size_class *size_class,
+                                            gc_cell_cursor *cursor, size_t stretch, uint64_t cells) {
+    char *start = space->start + stretch * GC_STRETCH_BYTES;
     space->live[stretch] |= cells;
     if (space->sets_marks_of_new_cells) space->marks[stretch] |= cells;
-    char *start = space->start + stretch * GC_STRETCH_BYTES;
-    cursors->of_class[class_number] = (gc_cell_cursor){cells, start};
+    *cursor = (gc_cell_cursor){cells & (cells - 1), start};
     if (GC_UNLIKELY(space->buries))
-        gc_cell_space_unpoison(space, class_number, (gc_cell_cursor){cells, start});
+        return gc_cell_unpoison((gc_cell_cursor){cells, start}, size_class->cell_bytes);
+    gc_object *first = (gc_object *)(start + gc_lowest_bit(cells) * GC_WORD_BYTES);
+    if (!first) __builtin_unreachable();
+    return first;
 }
 
 /* Fetches for writing: a stretch's worth, or as many as cover one cell. */
@@ -119,10 +126,10 @@ GC_INLINE void gc_cell_prefetch(const char *start, size_t cell_bytes) {
 
 /* Fetches what a later refill will hand out: the next cell if one fills a stretch, and otherwise the stretch
  * after the next. Past the last of them lies the block that is likeliest to follow. */
-GC_INLINE void gc_cell_supply_prefetch(const gc_cell_space *space, const gc_size_class *size_class,
-                                       const gc_cell_supply *supply) {
+GC_INLINE void gc_cell_supply_prefetch(const gc_cell_space *space, const gc_cell_supply *supply) {
+    const gc_size_class *size_class = supply->size_class;
     const char *block = space->start + supply->first_stretch * GC_STRETCH_BYTES;
-    if (size_class->cell_bytes <= GC_STRETCH_BYTES) {
+    if (GC_LIKELY(size_class->cell_bytes <= GC_STRETCH_BYTES)) {
         const uint64_t later = supply->stretches | UINT64_MAX << GC_CELL_BLOCK_STRETCHES;
         gc_cell_prefetch(block + gc_lowest_bit(later & (later - 1)) * GC_STRETCH_BYTES, GC_STRETCH_BYTES);
     } else if (supply->stretches) {
@@ -133,32 +140,24 @@ GC_INLINE void gc_cell_supply_prefetch(const gc_cell_space *space, const gc_size
     }
 }
 
-/* Gives a class's empty cursor the next free cells of the block that it holds, unless that is mixed. */
-GC_INLINE bool gc_cell_space_refill(gc_cell_space *space, gc_cell_cursors *cursors, size_t class_number) {
-    gc_cell_supply *supply = &cursors->supplies[class_number];
-    if (!supply->stretches) return false;
-    const gc_size_class *size_class = &space->classes[class_number];
-    const size_t next = gc_lowest_bit(supply->stretches), stretch = supply->first_stretch + next;
-    supply->stretches &= supply->stretches - 1;
-    gc_cell_space_hand_out(space, cursors, class_number, stretch,
-                           size_class->starts[next] & ~space->live[stretch]);
-    gc_cell_supply_prefetch(space, size_class, supply);
-    return true;
-}
-
 GC_INLINE bool gc_cell_space_has_block_for(const gc_cell_space *space, size_t class_number) {
     return space->classes[class_number].listed || space->classes_with_mixed >> class_number;
 }
 
 /* The next three give a cell to an object whose class's cursor is empty, or null. None begins a sweep. */
 
-/* From the block that the mutator holds. It needs no lock. */
+/* From the block that the mutator holds, unless that is mixed. It needs no lock. */
 GC_INLINE gc_object *gc_cell_space_allocate_held(gc_cell_space *space, gc_cell_cursors *cursors,
                                                  size_t bytes) {
-    gc_object *object = NULL;
-    if (gc_cell_space_refill(space, cursors, gc_cell_class(cursors, bytes)))
-        gc_cell_take(cursors, bytes, &object);
-    return object;
+    const size_t class_number = gc_cell_class(cursors, bytes);
+    gc_cell_supply *supply = &cursors->supplies[class_number];
+    if (GC_UNLIKELY(!supply->stretches)) return NULL;
+    const gc_size_class *size_class = supply->size_class;
+    const size_t next = gc_lowest_bit(supply->stretches), stretch = supply->first_stretch + next;
+    supply->stretches &= supply->stretches - 1;
+    gc_cell_supply_prefetch(space, supply);
+    return gc_cell_space_hand_out(space, size_class, &cursors->of_class[class_number], stretch,
+                                  size_class->starts[next] & ~space->live[stretch]);
 }
 
 typedef enum gc_cell_search {

@@ -1,10 +1,10 @@
 /* The blocks that a mutator holds, one for each class, and their way back to the space. */
 #include "gc/parts/spaces/cell_blocks.h"
 
-void gc_cell_space_unpoison(const gc_cell_space *space, size_t class_number, gc_cell_cursor cells) {
-    for (; cells.free; cells.free &= cells.free - 1)
-        gc_unpoison(cells.stretch + gc_lowest_bit(cells.free) * GC_WORD_BYTES,
-                    space->classes[class_number].cell_bytes);
+gc_object *gc_cell_unpoison(gc_cell_cursor cells, size_t cell_bytes) {
+    for (uint64_t rest = cells.free; rest; rest &= rest - 1)
+        gc_unpoison(cells.stretch + gc_lowest_bit(rest) * GC_WORD_BYTES, cell_bytes);
+    return (gc_object *)(cells.stretch + gc_lowest_bit(cells.free) * GC_WORD_BYTES);
 }
 
 static bool find_run_for(const gc_cell_space *space, gc_cell_supply *supply, size_t words) {
@@ -14,23 +14,22 @@ static bool find_run_for(const gc_cell_space *space, gc_cell_supply *supply, siz
 }
 
 /* Cuts the next cells that start in one stretch from the free runs of a mixed block. */
-static bool refill_from_runs(gc_cell_space *space, gc_cell_cursors *cursors, size_t class_number) {
+static gc_object *allocate_from_runs(gc_cell_space *space, gc_cell_cursors *cursors, size_t class_number) {
     gc_cell_supply *supply = &cursors->supplies[class_number];
     const size_t words = gc_cell_words(&space->classes[class_number]);
-    if (!find_run_for(space, supply, words)) return false;
+    if (!find_run_for(space, supply, words)) return NULL;
     const size_t stretch = supply->run.first / GC_BITS_PER_WORD;
     uint64_t cells = 0;
     do {
         cells |= gc_bit(supply->run.first);
         supply->run.first += words;
     } while (find_run_for(space, supply, words) && supply->run.first / GC_BITS_PER_WORD == stretch);
-    gc_cell_space_hand_out(space, cursors, class_number,
-                           gc_cell_block_number(space, supply->block) * GC_CELL_BLOCK_STRETCHES + stretch,
-                           cells);
     if (supply->run.first + words <= supply->run.end)
         gc_cell_prefetch(gc_cell_block_start(space, supply->block) + supply->run.first * GC_WORD_BYTES,
                          words * GC_WORD_BYTES);
-    return true;
+    return gc_cell_space_hand_out(
+        space, supply->size_class, &cursors->of_class[class_number],
+        gc_cell_block_number(space, supply->block) * GC_CELL_BLOCK_STRETCHES + stretch, cells);
 }
 
 static size_t bytes_on_offer(const gc_cell_space *space, const gc_size_class *size_class,
@@ -43,14 +42,15 @@ static size_t bytes_on_offer(const gc_cell_space *space, const gc_size_class *si
 }
 
 /* Refilling fetches two stretches ahead, so the first two are fetched here. */
-static void find_stretches(const gc_cell_space *space, const gc_size_class *size_class,
-                           gc_cell_supply *supply) {
+static void find_stretches(const gc_cell_space *space, gc_cell_supply *supply, bool is_used) {
     supply->first_stretch = gc_cell_block_number(space, supply->block) * GC_CELL_BLOCK_STRETCHES;
     const uint64_t *live = &space->live[supply->first_stretch];
-    uint64_t stretches = 0;
-#pragma GCC unroll 32
-    for (size_t i = GC_CELL_BLOCK_STRETCHES; i > 0; i--)
-        stretches = 2 * stretches + ((size_class->starts[i - 1] & ~live[i - 1]) != 0);
+    uint64_t stretches = supply->size_class->stretches;
+    if (is_used)
+        for (uint64_t rest = stretches; rest; rest &= rest - 1) {
+            const size_t i = gc_lowest_bit(rest);
+            stretches ^= (uint64_t) !(supply->size_class->starts[i] & ~live[i]) << i;
+        }
     supply->stretches = stretches;
     for (int i = 0; i < 2 && stretches; i++, stretches &= stretches - 1)
         gc_cell_prefetch(gc_cell_block_start(space, supply->block) +
@@ -64,11 +64,12 @@ static void hold(gc_cell_space *space, gc_cell_supply *supply, size_t class_numb
     GC_ASSERT(bytes > 0 && !block->listed);
     size_class->served_bytes += bytes;
     space->served_bytes += bytes;
-    if (block->taken) space->heap->budget.sizing.served_bytes += bytes;
+    const bool is_used = block->taken > 0;
+    if (is_used) space->heap->budget.sizing.served_bytes += bytes;
     block->size_class = (uint8_t)class_number;
     gc_cell_block_hold(block);
-    *supply = (gc_cell_supply){.block = block};
-    if (!block->mixed) find_stretches(space, size_class, supply);
+    *supply = (gc_cell_supply){.block = block, .size_class = size_class};
+    if (!block->mixed) find_stretches(space, supply, is_used);
 }
 
 static gc_cell_block *let_go(const gc_cell_space *space, gc_cell_supply *supply) {
@@ -82,10 +83,12 @@ gc_object *gc_cell_space_allocate_further(gc_cell_space *space, gc_cell_cursors 
                                           gc_cell_search search) {
     const size_t class_number = gc_cell_class(cursors, bytes);
     gc_cell_supply *supply = &cursors->supplies[class_number];
-    gc_object *object = NULL;
     GC_ASSERT(!cursors->of_class[class_number].free);
-    while (!(supply->block && supply->block->mixed ? refill_from_runs(space, cursors, class_number)
-                                                   : gc_cell_space_refill(space, cursors, class_number))) {
+    for (;;) {
+        gc_object *object = supply->block && supply->block->mixed
+                                ? allocate_from_runs(space, cursors, class_number)
+                                : gc_cell_space_allocate_held(space, cursors, bytes);
+        if (object) return object;
         if (supply->block) gc_cell_space_review(space, let_go(space, supply));
         gc_cell_block *block = gc_cell_space_take_listed(space, class_number);
         if (!block) block = gc_cell_space_claim(space);
@@ -94,8 +97,6 @@ gc_object *gc_cell_space_allocate_further(gc_cell_space *space, gc_cell_cursors 
         if (!block) return NULL;
         hold(space, supply, class_number, block);
     }
-    gc_cell_take(cursors, bytes, &object);
-    return object;
 }
 
 static void empty_cursor(gc_cell_space *space, gc_cell_cursor *cursor) {

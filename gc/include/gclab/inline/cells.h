@@ -21,9 +21,10 @@ typedef struct gc_free_run {
 /* The block that a cursor is filled from, and what is left of it. */
 typedef struct gc_cell_supply {
     struct gc_cell_block *block;
+    const struct gc_size_class *size_class;
     size_t first_stretch;
     uint64_t stretches; /* a bit for each that has free cells to come */
-    gc_free_run run;    /* in their place, if the block is mixed */
+    gc_free_run run;    /* in place of those, if the block is mixed */
 } gc_cell_supply;
 
 typedef struct gc_cell_cursors {
