@@ -101,10 +101,10 @@ void gc_marker_mark(gc_marker *marker, ptrdiff_t units);
 
 /* The rest is for policies. */
 /* Moves the top of a full stack to the overflow table, and returns the new top. */
-gc_object **gc_marker_spill(gc_marker *marker, gc_object **top);
+__attribute__((cold)) gc_object **gc_marker_spill(gc_marker *marker, gc_object **top);
 /* Moves some overflowed objects to the empty stack, and returns the units that it took. */
 ptrdiff_t gc_marker_refill(gc_marker *marker);
-void gc_marker_shade_large(gc_marker *marker, gc_value value);
+__attribute__((cold)) void gc_marker_shade_large(gc_marker *marker, gc_value value);
 gc_mark_fetch gc_marker_choose_fetch(const gc_marker *marker);
 
 GC_INLINE size_t gc_marking_index(const gc_marking *state, const void *object) {
@@ -246,7 +246,7 @@ GC_INLINE void gc_marker_drain(gc_marker *marker, ptrdiff_t units, gc_mark_polic
     gc_marking state = marker->hot;
     state.queued = fetch != GC_FETCH_NOTHING;
     gc_object **const bottom = marker->stack;
-    size_t traced_bytes = 0, head = marker->queue_head, tail = marker->queue_tail;
+    size_t traced_bytes = 0, tail = marker->queue_tail, waiting = tail - marker->queue_head;
     const gc_object *previous = NULL;
     ptrdiff_t miss_units = 0;
     marker->worked_units += (uint64_t)units;
@@ -259,12 +259,14 @@ GC_INLINE void gc_marker_drain(gc_marker *marker, ptrdiff_t units, gc_mark_polic
                 gc_object **place = &marker->queue[tail++ % GC_MARK_QUEUE_LENGTH];
                 gc_object *oldest = *place;
                 *place = object;
-                if (tail - head <= GC_MARK_QUEUE_LENGTH) continue;
-                head++;
+                if (GC_UNLIKELY(waiting < GC_MARK_QUEUE_LENGTH)) {
+                    waiting++;
+                    continue;
+                }
                 object = oldest;
                 if (fetch == GC_FETCH_MARKS || policy.look_ahead)
                     gc_marking_look_at_children(
-                        &state, marker->queue[(head + GC_MARK_BITS_AHEAD) % GC_MARK_QUEUE_LENGTH], policy);
+                        &state, marker->queue[(tail + GC_MARK_BITS_AHEAD) % GC_MARK_QUEUE_LENGTH], policy);
             }
         } else if (marker->in_pieces || marker->large->grey) {
             const ptrdiff_t piece_units = gc_marking_scan_piece(&state, policy);
@@ -276,19 +278,19 @@ GC_INLINE void gc_marker_drain(gc_marker *marker, ptrdiff_t units, gc_mark_polic
             units -= gc_marker_refill(marker);
             state.top = marker->hot.top;
             continue;
-        } else if (head != tail) {
-            object = marker->queue[head++ % GC_MARK_QUEUE_LENGTH];
+        } else if (waiting) {
+            object = marker->queue[(tail - waiting--) % GC_MARK_QUEUE_LENGTH];
         } else {
             break;
         }
         if (policy.miss_units) {
-            const bool has_waited = tail - head >= GC_MARK_OVERLAPPING;
+            const bool has_waited = waiting >= GC_MARK_OVERLAPPING;
             miss_units += policy.miss_units(object, previous, has_waited ? fetch : GC_FETCH_NOTHING);
             previous = object;
         }
         traced_bytes += gc_marking_scan(&state, object, policy, &units);
     }
-    marker->queue_head = head;
+    marker->queue_head = tail - waiting;
     marker->queue_tail = tail;
     marker->hot.top = state.top;
     marker->traced_bytes += traced_bytes;
