@@ -19,6 +19,7 @@ suite_checked = static_library(
   'cases/settings.c', 'cases/tenuring.c',
   'cases/deep.c', 'cases/stacks.c', 'cases/unwinding.c',
   'cases/counting_costs.c', 'cases/waste.c', 'cases/overflow.c',
+  'cases/cells.c', 'cases/fetching.c',
   'cases/identity.c', 'cases/misuse_of_additions.c', 'cases/pins.c', 'cases/weak.c', 'support/client.c',
   include_directories: top_include,
   dependencies: gc_checked_dep,

@@ -88,7 +88,7 @@ static void probe(const gc_marking *state, const gc_object *object, locality *se
 
 /* The plain stack wins only while it reads memory in order, as in a list or a tree that was built from the
  * bottom up. The elements of a large array each begin with a miss, however they go on. */
-GC_OUT_OF_LINE gc_mark_fetch gc_marker_choose_fetch(const gc_marker *marker) {
+GC_OUT_OF_LINE gc_mark_fetch gc_marker_choose_fetch(gc_marker *marker) {
     if (marker->order == GC_MARK_STACK) return GC_FETCH_NOTHING;
     const size_t stacked = gc_min((size_t)(marker->hot.top - marker->stack), PROBED_OBJECTS);
     const size_t queued = gc_min(marker->queue_tail - marker->queue_head, PROBED_OBJECTS - stacked);
@@ -98,7 +98,8 @@ GC_OUT_OF_LINE gc_mark_fetch gc_marker_choose_fetch(const gc_marker *marker) {
         probe(&marker->hot, marker->queue[(marker->queue_head + i) % GC_MARK_QUEUE_LENGTH], &seen);
     if (marker->order == GC_MARK_AUTO && seen.in_order && !seen.out_of_order && !marker->in_pieces)
         return GC_FETCH_NOTHING;
-    return 2 * seen.distant > seen.children ? GC_FETCH_MARKS : GC_FETCH_OBJECTS;
+    if (seen.children) marker->is_distant = 2 * seen.distant > seen.children;
+    return marker->is_distant ? GC_FETCH_MARKS : GC_FETCH_OBJECTS;
 }
 
 void gc_marker_shade(gc_marker *marker, gc_value value) {

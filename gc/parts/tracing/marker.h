@@ -58,6 +58,7 @@ typedef struct gc_marking {
 struct gc_marker {
     gc_marking hot;
     gc_mark_order order;
+    bool is_distant; /* the children that were last looked at lay far from their parents */
     gc_object **stack;
     gc_object *queue[GC_MARK_QUEUE_LENGTH];
     size_t queue_head, queue_tail;
@@ -105,7 +106,7 @@ __attribute__((cold)) gc_object **gc_marker_spill(gc_marker *marker, gc_object *
 /* Moves some overflowed objects to the empty stack, and returns the units that it took. */
 ptrdiff_t gc_marker_refill(gc_marker *marker);
 __attribute__((cold)) void gc_marker_shade_large(gc_marker *marker, gc_value value);
-gc_mark_fetch gc_marker_choose_fetch(const gc_marker *marker);
+gc_mark_fetch gc_marker_choose_fetch(gc_marker *marker);
 
 GC_INLINE size_t gc_marking_index(const gc_marking *state, const void *object) {
     return (size_t)((const char *)object - state->start) / GC_WORD_BYTES;

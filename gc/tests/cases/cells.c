@@ -1,0 +1,70 @@
+/* Where a heap of size classes that stops the world finds its free cells. */
+#include "../support/client.h"
+
+enum { KEPT, NEWEST, HEAP_BYTES = 8 * MIB };
+
+static void open_cells(size_t max_heap_bytes) {
+    const gc_abilities can = suite_abilities();
+    suite_only_if(can.headers && can.reclaims_cycles && !can.moves_objects && !can.counts_references &&
+                  !can.incremental && !can.concurrent);
+    client_open((gc_options){.heap_bytes = HEAP_BYTES, .max_heap_bytes = max_heap_bytes});
+}
+
+/* Allocates `bytes` in objects that have a slot, and keeps one in `kept_share`. */
+static void leave_survivors(gc_layout layout, size_t bytes, size_t kept_share) {
+    for (size_t i = 0; i < bytes / gc_layout_standard_bytes(layout); i++) {
+        const gc_value made = client_new(NEWEST, layout);
+        if (i % kept_share) continue;
+        gc_init(client.mutator, made, 0, client_get(KEPT));
+        client_set(KEPT, made);
+    }
+    gc_collect(client.mutator);
+}
+
+/* Holes lie between full stretches. A heap that resizes sweeps all its blocks at once. */
+SUITE_CASE(every_hole_is_filled_in_the_order_of_addresses, DEFAULT_SETTINGS) {
+    enum { BYTES = 512 * KIB, CELL_BYTES = 64, CELLS = BYTES / CELL_BYTES, RUN = 37 };
+    open_cells(2 * HEAP_BYTES);
+    uintptr_t end = 0;
+    size_t holes = 0;
+    for (size_t i = 0; i < CELLS; i++) {
+        const gc_value made = client_new(NEWEST, gc_array(CELL_BYTES / GC_WORD_BYTES - 1));
+        end = made.bits;
+        if ((CELLS - 1 - i) / RUN % 2) {
+            holes++;
+            continue;
+        }
+        gc_init(client.mutator, made, 0, client_get(KEPT));
+        client_set(KEPT, made);
+    }
+    gc_collect(client.mutator);
+    size_t filled = 0;
+    for (uintptr_t last = 0;; filled++) {
+        const uintptr_t address = client_new(NEWEST, gc_array(CELL_BYTES / GC_WORD_BYTES - 1)).bits;
+        if (address > end) break;
+        EXPECT_NUMBERS(address, >, last);
+        last = address;
+    }
+    /* A stale word may keep an object or two. */
+    EXPECT_NUMBERS(filled + (suite_abilities().conservative ? 4 : 0), >=, holes);
+}
+
+/* Sparse blocks take two thirds of the heap, and the program goes on with another size. */
+static uint64_t collections_beside(gc_layout survivor) {
+    open_cells(0);
+    leave_survivors(survivor, HEAP_BYTES / 3 * 2, 4);
+    const uint64_t before = gc_heap_work(client.heap).collections;
+    for (size_t bytes = 0; bytes < 4 * HEAP_BYTES; bytes += 256) client_new(NEWEST, gc_blob(248));
+    const uint64_t collections = gc_heap_work(client.heap).collections - before;
+    gc_globals_remove(client.mutator, &client.globals);
+    gc_heap_destroy(client.heap);
+    return collections;
+}
+
+SUITE_CASE(blocks_are_borrowed_only_where_collecting_costs_more, DEFAULT_SETTINGS) {
+    enum { WORDS = 511 };
+    /* It scans every word of an object that has a slot, so both cost it the same. */
+    suite_only_if(!suite_abilities().conservative);
+    const uint64_t cheap = collections_beside(gc_mixed(1, (WORDS - 1) * GC_WORD_BYTES));
+    EXPECT_NUMBERS(2 * collections_beside(gc_array(WORDS)), <=, cheap);
+}
