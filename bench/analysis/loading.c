@@ -52,7 +52,7 @@ static void read_side_files(summary *results) {
     for (size_t i = 0; i < results->directories.count; i++) json_decref(kept[i]);
     free((void *)kept);
     if (unread > 0)
-        text_list_add(&results->warnings, "Timelines and latencies are left out of %zu results: %s", unread,
+        text_list_add(&results->warnings, "Pauses and latencies are left out of %zu results: %s", unread,
                       first_error.message);
 }
 

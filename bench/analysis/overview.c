@@ -191,9 +191,9 @@ static pairing mean_ratio(const overview *view, const standing *each, const stan
     size_t count = 0;
     for (size_t i = 0; i < view->workload_count; i++)
         if (both_finished(each, against, i)) ratios[count++] = ratio(each->series[i], against->series[i]);
-    const pairing pair = {estimate_geometric_mean(ratios, count), count};
+    const estimate mean = estimate_geometric_mean(ratios, count);
     free(ratios);
-    return pair;
+    return (pairing){mean, count, mean.value};
 }
 
 static estimate cpu_ratio(const summary_series *each, const summary_series *against) {
@@ -211,28 +211,52 @@ static estimate heap_ratio(const summary_series *each, const summary_series *aga
                         : estimate_unknown();
 }
 
-/* A raw pause has the machine's noise in it, so it is set only against a raw one. */
+static estimate ratio_of_pauses(estimate own, estimate other) {
+    if (own.value == 0 && other.value >= 0) return estimate_exact(other.value == 0);
+    return other.value == 0 && own.value > 0 ? estimate_exact(INFINITY) : estimate_ratio(own, other);
+}
+
+typedef struct longest_pause {
+    estimate best_known, filtered, raw;
+    bool is_raw; /* the first */
+} longest_pause;
+
+static void add_pause(longest_pause *longest, const summary_cell *cell) {
+    if (keep_longer(&longest->best_known, cell_pause(cell)))
+        longest->is_raw = summary_cell_pause_is_raw(cell);
+    keep_longer(&longest->filtered, cell->filtered_max_pause);
+    keep_longer(&longest->raw, raw_pause(cell));
+}
+
+/* Noise only lengthens a pause. So a raw one may beat a filtered one, but does not lose to it: then the
+ * loser's longest filtered pause is used if that loses too, and else the raw pauses of both. */
 static pairing pause_ratio(const overview *view, const standing *each, const standing *against) {
-    estimate own = estimate_unknown(), other = own;
-    size_t count = 0;
+    longest_pause own = {estimate_unknown(), estimate_unknown(), estimate_unknown()}, other = own;
+    pairing pair = {0};
     for (size_t i = 0; i < view->workload_count; i++) {
         if (!both_finished(each, against, i)) continue;
-        const summary_cell *a = standing_cell(each, i), *b = standing_cell(against, i);
-        const bool raw = summary_cell_pause_is_raw(a) || summary_cell_pause_is_raw(b);
-        keep_longer(&own, raw ? raw_pause(a) : a->filtered_max_pause);
-        keep_longer(&other, raw ? raw_pause(b) : b->filtered_max_pause);
-        count++;
+        add_pause(&own, standing_cell(each, i));
+        add_pause(&other, standing_cell(against, i));
+        pair.workloads++;
     }
-    if (own.value == 0 && other.value >= 0) return (pairing){estimate_exact(other.value == 0), count};
-    if (other.value == 0 && own.value > 0) return (pairing){estimate_exact(INFINITY), count};
-    return (pairing){estimate_ratio(own, other), count};
+    pair.ratio = ratio_of_pauses(own.best_known, other.best_known);
+    pair.face_value = pair.ratio.value;
+    const bool loses = pair.face_value > 1;
+    const longest_pause *loser = loses ? &own : &other, *winner = loses ? &other : &own;
+    if (!loser->is_raw || winner->is_raw) return pair;
+    const bool filtered = loser->filtered.value > winner->filtered.value;
+    pair.basis = filtered ? "filtered" : "raw";
+    pair.ratio =
+        filtered ? ratio_of_pauses(own.filtered, other.filtered) : ratio_of_pauses(own.raw, other.raw);
+    return pair;
 }
 
 pairing overview_pair(const overview *view, aspect which, const standing *each, const standing *against) {
     if (which == ASPECT_PAUSE) return pause_ratio(view, each, against);
     pairing pair = mean_ratio(view, each, against, which == ASPECT_TIME ? cpu_ratio : heap_ratio);
     /* Gains and losses that cancel leave only rounding, which is no lead. */
-    if (which == ASPECT_MEMORY && fabs(pair.ratio.value - 1) < 1e-6) pair.ratio = estimate_exact(1);
+    if (which == ASPECT_MEMORY && fabs(pair.ratio.value - 1) < 1e-6)
+        pair = (pairing){estimate_exact(1), pair.workloads, 1};
     return pair;
 }
 

@@ -64,6 +64,9 @@ estimate cell_pause(const summary_cell *cell);
 typedef struct pairing {
     estimate ratio;   /* of pauses, it is 0 or infinite where only one of the two has none */
     size_t workloads; /* that both finished */
+    /* The ratio of the figures as they are shown. It differs where one pause is raw and the other is not. */
+    double face_value;
+    const char *basis; /* then "filtered" or "raw", as `ratio` is; else null */
 } pairing;
 
 pairing overview_pair(const overview *view, aspect which, const standing *each, const standing *against);

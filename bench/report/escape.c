@@ -54,22 +54,26 @@ static bool is_plain_in_gnuplot(char byte, bool after_escape) {
     return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') || strchr(" .,:=()/-%", byte);
 }
 
-void escape_gnuplot(FILE *stream, const char *text) {
-    char *safe = printable(text);
+char *escape_gnuplot(const char *text, bool is_plotted) {
+    char *safe = printable(text), *literal = memory_zeroed(strlen(safe) + 1, sizeof "\\046\\043xNN\\073"),
+         *end = literal;
     bool after_escape = false;
-    putc('"', stream);
+    *end++ = '"';
     for (const char *next = safe; *next; next++) {
-        /* gnuplot's SVG driver passes "&#x" and "]]>" through, and neither is valid XML as it stands. */
-        if (strncmp(next, "&#x", 3) == 0 || strncmp(next, "]]>", 3) == 0) {
-            fprintf(stream, "\\046\\043x%02x\\073", *next);
+        /* gnuplot's SVG driver passes "&#x" and "]]>" through, and neither is valid XML as it stands. A quote
+         * would end a plotted label. */
+        if (strncmp(next, "&#x", 3) == 0 || strncmp(next, "]]>", 3) == 0 || (is_plotted && *next == '"')) {
+            end += sprintf(end, "\\046\\043x%02x\\073", *next);
             after_escape = true;
         } else {
+            if (is_plotted && *next == '\\') end = stpcpy(end, "\\134");
             after_escape = !is_plain_in_gnuplot(*next, after_escape);
-            fprintf(stream, after_escape ? "\\%03o" : "%c", (unsigned char)*next);
+            end += sprintf(end, after_escape ? "\\%03o" : "%c", (unsigned char)*next);
         }
     }
-    putc('"', stream);
+    *end = '"';
     free(safe);
+    return literal;
 }
 
 void escape_csv(FILE *stream, const char *text) {

@@ -2,13 +2,15 @@
 #ifndef BENCH_REPORT_ESCAPE_H
 #define BENCH_REPORT_ESCAPE_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
 void escape_terminal(FILE *stream, const char *text);
 /* For an element's content or a quoted attribute. */
 void escape_html(FILE *stream, const char *text);
-/* A string literal, with its quotes. */
-void escape_gnuplot(FILE *stream, const char *text);
+/* A string literal, with its quotes, which the caller frees. gnuplot reads the escapes of one that is plotted
+ * `with labels` twice. */
+char *escape_gnuplot(const char *text, bool is_plotted);
 /* A field, quoted where need be. One that a spreadsheet would take for a formula gets a leading apostrophe.
  */
 void escape_csv(FILE *stream, const char *text);

@@ -64,7 +64,20 @@ void palette_free(palette *looks) {
 }
 
 look palette_look(const palette *looks, const summary_collector *collector) {
-    return collector ? looks->looks[collector - looks->collectors] : (look){0x4a6078, 7, 1};
+    if (!collector) return (look){0x4a6078, 7, 1};
+    look style = looks->looks[collector - looks->collectors];
+    style.name = collector->name;
+    style.owner = (size_t)(collector - looks->collectors);
+    return style;
+}
+
+char *look_classes(look style) {
+    text_list classes = {0};
+    if (style.name) text_list_add(&classes, "c c%zu", style.owner);
+    FOR_EACH_IN (owner, style.more_owners, style.more_count) text_list_add(&classes, "c%zu", *owner);
+    char *all = text_list_join(&classes, " ");
+    text_list_free(&classes);
+    return all;
 }
 
 void look_write_marker(FILE *stream, look style) {

@@ -65,7 +65,10 @@ shown show_multiple(double figure) {
 
 shown show_interval(estimate figure, show_function *show) {
     if (!estimate_has_interval(figure)) return UNKNOWN;
-    return formatted("%s to %s", show(figure.low).text, show(figure.high).text);
+    shown low = show(figure.low), high = show(figure.high);
+    char *unit = strchr(low.text, ' ');
+    if (unit && text_same(unit, strchr(high.text, ' '))) *unit = '\0';
+    return formatted("%s to %s", low.text, high.text);
 }
 
 shown show_estimate(estimate figure, show_function *show) {

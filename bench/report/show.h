@@ -20,7 +20,7 @@ show_function show_ratio;    /* 1.25 */
 show_function show_percent;  /* of a share: 12% */
 show_function show_multiple; /* 1.5x */
 
-shown show_interval(estimate figure, show_function *show); /* 1.20 to 1.31 */
+shown show_interval(estimate figure, show_function *show); /* 1.20 to 1.31 ms */
 shown show_estimate(estimate figure, show_function *show); /* 1.25 (1.20 to 1.31) */
 shown show_pause_estimate(estimate figure);                /* the same of a pause, or "none" */
 shown show_heap(uint64_t heap_bytes, double multiple);     /* 48.0 MiB (3x) */

@@ -11,13 +11,17 @@ ink = "#1c2430"
 faint = "#566070"
 alarm = "#b3261e"
 
-unset key
+set key Left reverse samplen 2.4 font ",11" textcolor rgb ink
 set border 1 linecolor rgb "#8a93a0"
 set tics nomirror out scale 0.4 textcolor rgb faint
 set ytics scale 0 offset 0.4,0
 set xtics offset 0,0.25
 set grid xtics ytics back linetype 1 linecolor rgb "#e4e7eb"
-set errorbars small
 set clip two
 set style fill solid noborder
 set pointintervalbox 0
+
+# One row, for what is plotted at a single place.
+$one << END
+0
+END

@@ -97,10 +97,11 @@ static void warn_of_shortfall(summary *results, const summary_workload *workload
     if (!aimed) return;
     char *list = text_list_join(&cells, ", "), *command = intent_resume_command(aimed->directory);
     char *valid = text_as_utf8(command);
-    text_list_add(&results->warnings,
-                  "On %s, %zu cell%s fell short of the precision of %s%%: %s. For more rounds, run: %s",
-                  workload->label, cells.count, cells.count == 1 ? "" : "s",
-                  units_ratio(100 * aimed->intent->precision).text, list, valid);
+    text_list_add(
+        &results->warnings,
+        "On %s, %zu configuration%s fell short of the precision of %s%%: %s. For more rounds, run: %s",
+        workload->label, cells.count, cells.count == 1 ? "" : "s",
+        units_ratio(100 * aimed->intent->precision).text, list, valid);
     free(valid);
     free(command);
     free(list);

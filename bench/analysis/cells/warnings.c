@@ -1,5 +1,6 @@
 /* What a reader should know before trusting the figures. */
 #include "bench/analysis/cells/figures.h"
+#include "bench/support/units.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -7,7 +8,7 @@
 
 /* Collectors worth choosing between often differ by this much. */
 static const double NEEDED_RESOLUTION = 0.10;
-enum { MOST_NAMED = 8, MOST_PAIRED = 32 };
+enum { MOST_NAMED = 4, MOST_PAIRED = 32 };
 
 static bool is_noisy(const summary_workload *workload) {
     return workload->resolution > NEEDED_RESOLUTION;
@@ -147,10 +148,10 @@ void figures_add_warnings(summary *results) {
     FOR_EACH_IN (workload, results->workloads, typical > NEEDED_RESOLUTION ? results->workload_count : 0)
         widest = fmax(widest, widest_interval(workload));
     char *noise =
-        text_format(". Intervals of run times and their ratios reach up to %.0f%% above the value, and those "
+        text_format(". Intervals of run times and their ratios reach up to %s%% above the value, and those "
                     "of pauses may "
                     "reach further. gclab compare --precision, or a quieter machine, would narrow them.",
-                    ceil(100 * widest));
+                    units_count((uint64_t)fmin(ceil(100 * widest), 1e18)).text);
     const concern concerns[] = {
         {NULL, went_wrong, "Runs crashed, timed out or gave a wrong result on", "."},
         {checksums_differ, NULL, "Checksums differ between runs of", ", so they did not do the same work."},
@@ -170,7 +171,7 @@ void figures_add_warnings(summary *results) {
         {NULL, ran_once, "With a single repeat there are no intervals and no filtered pauses for", "."},
         {was_split, NULL, "Records that may not be compared were kept apart, as", "."},
         {NULL, was_raised, "Heaps of less than 1 MiB were raised to 1 MiB on",
-         ", so they have more headroom than was asked."},
+         ", so they are larger than was asked."},
     };
     for (size_t i = 0; i < sizeof concerns / sizeof *concerns; i++) warn_of(results, concerns[i]);
     free(noise);

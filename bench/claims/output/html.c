@@ -8,8 +8,8 @@
 #include <stdlib.h>
 
 static const char STYLE[] =
-    "<style>.verdicts :is(th,td){text-align:left;white-space:normal;vertical-align:top;position:static}"
-    ".verdicts b{white-space:nowrap}h4{margin:1em 0 0}code{font-size:.85em}"
+    "<style>.rulings :is(th,td){text-align:left;white-space:normal;vertical-align:top;position:static}"
+    ".rulings b{white-space:nowrap}h4{margin:1em 0 0}code{font-size:.85em}"
     ".case{display:grid;gap:0 32px;grid-template-columns:repeat(auto-fit,minmax(min(100%,400px),1fr))}"
     ".case>*{min-width:0}</style>\n";
 
@@ -19,14 +19,14 @@ static void write_owned(page *sheet, const char *tag, char *text) {
 }
 
 static void write_outcome(page *sheet, outcome result) {
-    fprintf(sheet->stream, "<b style='color:#%06x'>%s</b>", outcome_colours[result], outcome_words[result]);
+    fprintf(sheet->stream, "<b class=outcome style='color:#%06x'>%s</b>", outcome_colours[result],
+            outcome_words[result]);
 }
 
 static void write_verdicts(page *sheet, const docket *cases) {
     FILE *stream = sheet->stream;
-    fputs(
-        "<div class=scroll><table class=verdicts><thead><tr><th>claim<th>part<th>verdict<th>figure<tbody>\n",
-        stream);
+    fputs("<div class=scroll><table class=rulings><thead><tr><th>claim<th>part<th>verdict<th>figure<tbody>\n",
+          stream);
     FOR_EACH_IN (heard, cases->hearings, cases->count)
         for (size_t i = 0; i < heard->count; i++) {
             fputs(i == 0 ? "<tr class=first>" : "<tr>", stream);
@@ -96,9 +96,6 @@ void docket_write_html(const docket *cases, FILE *stream) {
     for (size_t i = 0; i < cases->count; i++) write_hearing(&sheet, &cases->hearings[i], i);
     text_list facts = machine_facts_list(evidence_machine(cases->evidence));
     if (facts.count > 0) page_text(&sheet, "h2", "Machine and build");
-    fputs("<dl>\n", stream);
-    for (size_t i = 0; i < facts.count; i++) page_text(&sheet, i % 2 ? "dd" : "dt", facts.items[i]);
-    fputs("</dl>\n", stream);
-    text_list_free(&facts);
+    page_facts(&sheet, facts);
     page_end(&sheet);
 }

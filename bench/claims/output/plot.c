@@ -69,7 +69,6 @@ static void add_panel(chart *plot, const ruling *made) {
     panel *frame = chart_add_rows(plot, axis_of(made));
     frame->heading = text_format("%s: %s. %s%s.", part->statement, outcome_words[made->outcome],
                                  part_is_ratio(part) ? "Ratio of " : "The ", part->measure->name);
-    frame->style = look_of(made->outcome);
     panel_add_layer(frame, LAYER_PALE_AREA, (look){RANGE_COLOUR}, NULL);
     FOR_EACH_IN (row, made->rows, made->row_count) {
         if (!is_drawn(made, row)) continue;

@@ -21,7 +21,7 @@ staged() {
 
 staged loose '.precision = 1000'
 expect_status 0 gclab report loose
-expect_text '1 cell fell short of the precision of 100,000%: marksweep in 1.00 MiB' "$err"
+expect_text '1 configuration fell short of the precision of 100,000%: marksweep in 1.00 MiB' "$err"
 expect_status 0 gclab compare --resume --out loose --dry-run
 expect_text 'then more rounds' "$out"
 expect_status 0 gclab compare --resume --out loose

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
-/* The room left beyond the data, as a share of its extent. */
+/* The margin left beyond the data, as a share of its extent. */
 static const double MARGIN = 0.05;
 static const double ROUNDING = 1e-9;
 enum { MOST_FACTORS = 6 };

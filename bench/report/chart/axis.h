@@ -1,5 +1,5 @@
 /* An axis's range and its labelled ticks. They are chosen here and not by gnuplot, so that each tick has its
- * unit and so that names can be placed beside their lines. */
+ * own unit. */
 #ifndef BENCH_REPORT_CHART_AXIS_H
 #define BENCH_REPORT_CHART_AXIS_H
 

@@ -15,6 +15,35 @@ bool panel_can_show(const panel *frame, const chart_point *point) {
     return axis_can_show(&frame->x, point->x) && axis_can_show(&frame->y, point->y);
 }
 
+bool panel_shows_layer(const panel *frame, const layer *marks) {
+    FOR_EACH_IN (point, marks->points, marks->point_count)
+        if (panel_can_show(frame, point)) return true;
+    return false;
+}
+
+static void widen(const axis *line, double value, double *least, double *most) {
+    if (axis_can_show(line, value)) *least = fmin(*least, value), *most = fmax(*most, value);
+}
+
+void panel_fit(const panel *frame, axis *line, double gap) {
+    const bool is_x = line == &frame->x;
+    double least = NAN, most = NAN;
+    FOR_EACH_IN (marks, frame->layers, frame->layer_count)
+        FOR_EACH_IN (point, marks->points, marks->form == LAYER_GUIDE ? 0 : marks->point_count) {
+            if (!panel_can_show(frame, point)) continue;
+            const double value = is_x ? point->x * marks->nudge : point->y;
+            widen(line, value, &least, &most);
+            if (isnan(point->high) || is_x != (marks->form == LAYER_ROW_POINTS)) continue;
+            /* A very wide interval runs off the edge, and does not squeeze all the rest. */
+            widen(line, fmax(point->low, value / 1.3), &least, &most);
+            widen(line, fmin(point->high, value * 1.3), &least, &most);
+        }
+    FOR_EACH_IN (tick, &line->ticks[0], line->tick_count) widen(line, tick->at, &least, &most);
+    FOR_EACH_IN (words, frame->captions, is_x ? frame->caption_count : 0)
+        widen(line, words->x, &least, &most);
+    axis_fit(line, least, most, gap);
+}
+
 char *chart_title(const chart *plot) {
     return text_format("%s%s%s", plot->title, plot->topic ? " " : "", plot->topic ? plot->topic : "");
 }
@@ -22,8 +51,7 @@ char *chart_title(const chart *plot) {
 bool chart_is_empty(const chart *plot) {
     FOR_EACH_IN (frame, plot->panels, plot->panel_count) {
         FOR_EACH_IN (marks, frame->layers, frame->layer_count)
-            FOR_EACH_IN (point, marks->points, marks->point_count)
-                if (panel_can_show(frame, point)) return false;
+            if (panel_shows_layer(frame, marks)) return false;
         FOR_EACH_IN (words, frame->captions, frame->caption_count)
             if (words->place == CAPTION_ABOVE) return false;
     }
@@ -34,9 +62,14 @@ void chart_free(chart *plot) {
     FOR_EACH_IN (frame, plot->panels, plot->panel_count) {
         FOR_EACH_IN (marks, frame->layers, frame->layer_count) {
             free(marks->name);
+            free(marks->tip);
+            text_list_free(&marks->places);
             free(marks->points);
         }
-        FOR_EACH_IN (words, frame->captions, frame->caption_count) free(words->text);
+        FOR_EACH_IN (words, frame->captions, frame->caption_count) {
+            free(words->text);
+            free(words->tip);
+        }
         free(frame->layers);
         free(frame->captions);
         free(frame->heading);
@@ -54,9 +87,11 @@ layer *panel_add_layer(panel *frame, layer_form form, look style, const char *na
     return &frame->layers[frame->layer_count++];
 }
 
-void panel_add_caption(panel *frame, caption_place place, double x, double y, look style, const char *text) {
+caption *panel_add_caption(panel *frame, caption_place place, double x, double y, look style,
+                           const char *text) {
     frame->captions = memory_resized(frame->captions, frame->caption_count + 1, sizeof *frame->captions);
-    frame->captions[frame->caption_count++] = (caption){place, x, y, style, text_copy(text)};
+    frame->captions[frame->caption_count] = (caption){place, x, y, style, text_copy(text)};
+    return &frame->captions[frame->caption_count++];
 }
 
 bool layer_has_intervals(const layer *marks) {

@@ -8,14 +8,15 @@
 #include "bench/report/look.h"
 
 typedef enum layer_form {
-    LAYER_LINE,       /* markers joined by a line, with intervals in y */
-    LAYER_POINTS,     /* markers alone, with intervals in y */
-    LAYER_RINGED,     /* the same, each in a ring */
-    LAYER_ROW_POINTS, /* markers alone, with intervals in x */
-    LAYER_CURVE,      /* a line with no markers */
-    LAYER_GUIDE,      /* a thin line: a model or a limit, which does not widen the axes */
-    LAYER_STEMS,      /* a stroke from the bottom up to each point */
-    LAYER_AREA,       /* filled between y and `low` */
+    LAYER_LINE,         /* markers joined by a line, with intervals in y */
+    LAYER_MARKED_CURVE, /* a line with a marker at every few points, and no gap */
+    LAYER_POINTS,       /* markers alone, with intervals in y */
+    LAYER_RINGED,       /* the same, each in a ring */
+    LAYER_ROW_POINTS,   /* markers alone, with intervals in x */
+    LAYER_CURVE,        /* a line with no markers */
+    LAYER_GUIDE,        /* a thin line: a model or a limit, which does not widen the axes */
+    LAYER_STEMS,        /* a stroke from the bottom up to each point */
+    LAYER_AREA,         /* filled between y and `low`, which is the same for all points */
     LAYER_PALE_AREA,
 } layer_form;
 
@@ -26,32 +27,33 @@ typedef struct chart_point {
 typedef struct layer {
     layer_form form;
     look style;
-    char *name;   /* written beside its last point; or null */
-    double nudge; /* it is drawn at x times this, so that intervals at one x can be told apart */
+    char *name;       /* for the key; or null */
+    char *tip;        /* what pointing at it says, in place of each marker's value; or null */
+    text_list places; /* each point's x in words, where the axis cannot give it; or none */
+    double nudge;     /* it is drawn at x times this, so that intervals at one x can be told apart */
     chart_point *points;
     size_t point_count;
 } layer;
 
 typedef enum caption_place {
     CAPTION_LEFT,    /* of the panel, at y */
-    CAPTION_RIGHT,   /* of the panel, near y; a line leads to it from x and y, unless x is NAN */
-    CAPTION_INSIDE,  /* from x and y on; from the left edge where x is NAN */
+    CAPTION_RIGHT,   /* of the panel, at y */
+    CAPTION_INSIDE,  /* from the left edge on, at y */
     CAPTION_FAILURE, /* the same, in the colour of alarm */
-    CAPTION_ABOVE,   /* its marker alone, over x, in the band of runs that did not finish */
+    CAPTION_ABOVE,   /* its marker, over x, in the band of runs that did not finish; the text is its tip */
 } caption_place;
 
 typedef struct caption {
     caption_place place;
     double x, y;
-    look style; /* its marker, if it has one, stands beside the text */
-    char *text;
+    look style;       /* whose it is */
+    char *text, *tip; /* the second may be null */
 } caption;
 
 typedef struct panel {
     char *heading; /* in place of the y axis's title; or null */
-    look style;    /* of the heading's marker */
     axis x, y;
-    double height; /* in pixels; it grows where captions need the room */
+    double height; /* in pixels */
     layer *layers;
     size_t layer_count;
     caption *captions;
@@ -64,6 +66,7 @@ typedef struct chart {
     const char *guide; /* how to read it, for the page around it */
     char *subtitle;
     char *topic;     /* any text, which ends the title and enters the files' name; or null */
+    look style;      /* whose it is, if it shows one collector */
     text_list notes; /* under the panels, so that they stay with the picture */
     panel *panels;
     size_t panel_count;
@@ -77,9 +80,14 @@ bool chart_is_empty(const chart *plot);
 void chart_free(chart *plot);
 
 bool panel_can_show(const panel *frame, const chart_point *point);
+/* gnuplot warns of a layer with no point to show, so such a one is left out. */
+bool panel_shows_layer(const panel *frame, const layer *marks);
+/* Fits one of the panel's two axes to what it shows. `gap` is that of axis_fit. */
+void panel_fit(const panel *frame, axis *line, double gap);
 /* `name` may be null. */
 layer *panel_add_layer(panel *frame, layer_form form, look style, const char *name);
-void panel_add_caption(panel *frame, caption_place place, double x, double y, look style, const char *text);
+caption *panel_add_caption(panel *frame, caption_place place, double x, double y, look style,
+                           const char *text);
 
 /* Nudges the layers that have intervals a little apart along a logarithmic x axis, whose ticks are given. */
 void panel_nudge_layers(panel *frame);

@@ -55,6 +55,8 @@ void gallery_close(gallery *plots) {
     FOR_EACH_IN (picture, plots->figures, plots->count) {
         free(picture->name);
         free(picture->title);
+        free(picture->classes);
+        marks_free(&picture->marks);
     }
     free(plots->figures);
     free(plots->folder);
@@ -103,12 +105,12 @@ static char *take_name(gallery *plots, const char *subject, const chart *plot) {
     return name;
 }
 
-static bool write_script(const gallery *plots, const figure *picture, const chart *plot, gc_error *error) {
+static bool write_script(const gallery *plots, figure *picture, chart *plot, gc_error *error) {
     char *path = path_in(plots->drafts, picture, ".gp");
     FILE *stream = fopen(path, "we");
     bool written = stream != NULL;
     if (written) {
-        script_write(plot, picture->name, stream);
+        picture->marks = script_write(plot, picture->name, stream);
         written = !ferror(stream);
         written &= fclose(stream) == 0;
     }
@@ -122,7 +124,8 @@ bool gallery_add(gallery *plots, size_t group, const char *subject, chart plot, 
     if (!chart_is_empty(&plot)) {
         plots->figures = memory_resized(plots->figures, plots->count + 1, sizeof *plots->figures);
         figure *picture = &plots->figures[plots->count++];
-        *picture = (figure){take_name(plots, subject, &plot), chart_title(&plot), plot.guide, .group = group};
+        *picture = (figure){take_name(plots, subject, &plot), chart_title(&plot), plot.guide,
+                            look_classes(plot.style), .group = group};
         written = write_script(plots, picture, &plot, error);
     }
     chart_free(&plot);
@@ -193,18 +196,18 @@ char *gallery_read(const gallery *plots, const figure *picture) {
 }
 
 /* gnuplot does not check its writes, and SIGXFSZ ends it without a word. Where a picture was cut short for
- * want of room, adding to it meets the same cause. */
-static bool had_room(const gallery *plots, const figure *picture, gc_error *error) {
+ * want of disk space, adding to it meets the same cause. */
+static bool had_space(const gallery *plots, const figure *picture, gc_error *error) {
     char *path = path_in(plots->drafts, picture, ".svg");
     FILE *file = fopen(path, "ae");
-    bool room = file != NULL;
-    if (room) {
+    bool space = file != NULL;
+    if (space) {
         putc('\n', file);
-        room = fclose(file) == 0;
+        space = fclose(file) == 0;
     }
-    if (!room) fail_to_write(plots, picture, ".svg", errno, error);
+    if (!space) fail_to_write(plots, picture, ".svg", errno, error);
     free(path);
-    return room;
+    return space;
 }
 
 bool gallery_draw(gallery *plots, gc_error *error) {
@@ -215,7 +218,7 @@ bool gallery_draw(gallery *plots, gc_error *error) {
         picture->drawn = svg != NULL;
         free(svg);
         if (picture->drawn) continue;
-        if (!had_room(plots, picture, error)) return false;
+        if (!had_space(plots, picture, error)) return false;
         if (!plots->trouble)
             plots->trouble = text_copy("gnuplot did not finish every plot, and gave no reason");
     }

@@ -2,7 +2,7 @@
 #ifndef BENCH_REPORT_CHART_GALLERY_H
 #define BENCH_REPORT_CHART_GALLERY_H
 
-#include "bench/report/chart/chart.h"
+#include "bench/report/chart/marks.h"
 
 #define GALLERY_FOLDER "plots"
 
@@ -10,6 +10,8 @@ typedef struct figure {
     char *name; /* only small letters, digits and hyphens */
     char *title;
     const char *guide;
+    char *classes; /* of the one collector that it shows, if so */
+    mark_list marks;
     bool drawn;
     size_t group; /* the caller's, to find its figures again */
 } figure;
@@ -33,8 +35,8 @@ void gallery_discard(const gallery *plots);
  * may be any text, and the chart's own. */
 bool gallery_add(gallery *plots, size_t group, const char *subject, chart plot, gc_error *error);
 
-/* Runs gnuplot on every script. It fails only where there is no room for a picture; a gnuplot that is missing
- * or at fault sets `trouble`. */
+/* Runs gnuplot on every script. It fails only where there is no disk space for a picture; a gnuplot that is
+ * missing or at fault sets `trouble`. */
 bool gallery_draw(gallery *plots, gc_error *error);
 
 /* The draft's SVG, which the caller frees; null unless gnuplot drew it to the end. */

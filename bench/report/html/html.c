@@ -1,12 +1,14 @@
 #include "bench/report/html/html.h"
 
 #include "bench/report/escape.h"
-#include "bench/report/html/page.h"
+#include "bench/report/export.h"
+#include "bench/report/html/grid.h"
 #include "bench/report/plots/plots.h"
 #include "bench/report/prose/caveats.h"
 #include "bench/report/prose/facts.h"
 #include "bench/report/prose/findings.h"
 #include "bench/report/prose/notes.h"
+#include "bench/report/prose/verdicts.h"
 #include "bench/report/tables/tables.h"
 #include "bench/support/memory.h"
 
@@ -32,31 +34,29 @@ typedef struct part {
     titled_table tables[MOST_TABLES + 1];
 } part;
 
-enum { PART_TIME, PART_PAUSES, PART_LATENCY, PART_CACHE, PART_WORK, PART_TRACE, PARTS };
+enum { PART_TIME, PART_PAUSES, PART_LATENCY, PART_CACHE, PART_WORK, PART_TRACE, PART_OVER_TIME, PARTS };
 
 static const part parts[PARTS] = {
     [PART_TIME] = {"Time",
                    {plot_time, plot_wall_time, plot_overhead, plot_throughput},
-                   {{"Table of times and memory", time_table},
-                    {"Table of threads, processors and time to safepoint", thread_table}}},
+                   {{"Times and memory", time_table},
+                    {"Threads, processors and time to safepoint", thread_table}}},
     [PART_PAUSES] = {"Pauses",
-                     {plot_pause_lengths, plot_longest_pause, plot_mmu, plot_bmu, plot_pauses_over_time,
-                      plot_heap_use},
-                     {{"Table of pauses", pause_table},
-                      {"Table of pauses by cause, at the reference heap", cause_table},
-                      {"Table of each thread, raw, in the median repeat at the reference heap",
-                       mutator_table}}},
+                     {plot_pause_lengths, plot_longest_pause, plot_mmu, plot_bmu},
+                     {{"Pauses", pause_table},
+                      {"Pauses by cause, at the reference heap", cause_table},
+                      {"Each thread, raw, in the median repeat at the reference heap", mutator_table}}},
     [PART_LATENCY] = {"Request latency",
                       {plot_served_latency, plot_queued_latency},
-                      {{"Table of latencies", latency_table}}},
-    [PART_CACHE] = {"Cache misses and counters",
+                      {{"Latencies", latency_table}}},
+    [PART_CACHE] = {NULL, /* cache_heading has it */
                     {plot_l1d_misses, plot_last_level_misses},
-                    {{"Table of cache misses (reads + writes)", cache_table},
-                     {"Table of counted events", event_table}}},
+                    {{"Misses (reads + writes)", cache_table}, {"Counted events", event_table}}},
     [PART_WORK] = {"The collectors' work",
                    {plot_mark_cons, plot_tracing_cost, plot_leaks},
-                   {{"Table of work", work_table}, {"Table of fitted curves", fit_table}}},
+                   {{"Collections", work_table}, {"Barriers and counts", barrier_table}, {"Fitted curves", fit_table}}},
     [PART_TRACE] = {"The traced program", {plot_trace_live, plot_trace_lifetimes, plot_trace_sizes}},
+    [PART_OVER_TIME] = {"Each run from start to end"},
 };
 
 enum { OVERVIEW_GROUP, SWEEP_GROUP, GENERAL_GROUPS };
@@ -102,39 +102,66 @@ bool html_add_plots(const summary *results, gallery *plots, gc_error *error) {
     palette looks = palette_of(results);
     overview view = overview_of(results, results->workloads, results->workload_count);
     bool added = true;
-    for (overview_plot *const *make = overviews; *make && added && view.workload_count > 0; make++)
+    for (overview_plot *const *make = overviews; *make && added; make++)
         if (view.standing_count <= MOST_PLOTTED_COLLECTORS &&
             (*make != plot_overview_overhead || view.workload_count > 1))
             added = gallery_add(plots, OVERVIEW_GROUP, "overview", (*make)(&view, &looks), error);
     added = added && add_sweep_plots(results, &looks, plots, error);
-    for (size_t i = 0; i < results->workload_count && i < MOST_PLOTTED_WORKLOADS; i++)
-        for (size_t j = is_crowded(&results->workloads[i]) ? PART_TRACE : 0; j < PARTS; j++)
+    for (size_t i = 0; i < results->workload_count && i < MOST_PLOTTED_WORKLOADS; i++) {
+        const summary_workload *workload = &results->workloads[i];
+        for (size_t j = is_crowded(workload) ? PART_TRACE : 0; j < PARTS; j++)
             for (workload_plot *const *make = parts[j].plots; *make && added; make++)
-                added = gallery_add(plots, group_of(i, j), results->workloads[i].label,
-                                    (*make)(&results->workloads[i], &looks), error);
+                added = gallery_add(plots, group_of(i, j), workload->label, (*make)(workload, &looks), error);
+        FOR_EACH_IN (series, workload->series, is_crowded(workload) ? 0 : workload->series_count)
+            added = added && gallery_add(plots, group_of(i, PART_OVER_TIME), workload->label,
+                                         plot_over_time(workload, series, &looks), error);
+    }
     overview_free(&view);
     palette_free(&looks);
     return added;
 }
 
-static void write_findings(page *sheet, const findings *found) {
-    fputs("<div class=findings>\n", sheet->stream);
-    for (size_t i = 0; i < TOPICS; i++) {
-        if (found->sentences[i].count == 0) continue;
-        fputs(i >= ASPECTS ? "<div class=wide>" : "<div>", sheet->stream);
-        page_text(sheet, "h3", found->headings[i]);
-        page_list(sheet, &found->sentences[i]);
-        fputs("</div>\n", sheet->stream);
-    }
-    fputs("</div>\n", sheet->stream);
+/* `attributes` may have "open". */
+static void begin_details(page *sheet, const char *attributes, const char *heading) {
+    fprintf(sheet->stream, "<details %s>", attributes);
+    page_text(sheet, "summary", heading);
 }
 
-static void write_warnings(page *sheet, const summary *results, const text_list *general) {
+static void end_details(page *sheet) {
+    fputs("</details>\n", sheet->stream);
+}
+
+static void write_verdicts(page *sheet, const findings *found, const palette *looks) {
+    FILE *stream = sheet->stream;
+    fputs("<div class=verdicts>\n", stream);
+    for (aspect which = 0; which < ASPECTS; which++) {
+        const award *given = &found->awards[which];
+        fprintf(stream, "<section><h2>%s</h2><p class=winner><b>", aspect_questions[which]);
+        if (given->winner) look_write_marker(stream, palette_look(looks, given->winner->collector));
+        escape_html(stream, given->winner ? given->winner->collector->name : "nobody");
+        fprintf(stream, "</b> <span class='lead%s'>%s</span></p>\n", given->lead == LEAD_REAL ? " real" : "",
+                lead_words[given->lead]);
+        page_paragraph(sheet, "p", &found->sentences[which]);
+        fputs("</section>\n", stream);
+    }
+    fputs("</div>\n", stream);
+}
+
+static void write_topics(page *sheet, const findings *found, size_t end) {
+    for (size_t i = ASPECTS; i < end; i++) {
+        if (found->sentences[i].count == 0) continue;
+        begin_details(sheet, "", found->headings[i]);
+        page_list(sheet, &found->sentences[i]);
+        end_details(sheet);
+    }
+}
+
+static text_list warnings_of(const summary *results, const gallery *plots, const text_list *general) {
     text_list warnings = {0};
     for (size_t i = 0; i < general->count; i++) text_list_add(&warnings, "%s", general->items[i]);
     for (size_t i = 0; i < results->warnings.count; i++)
         text_list_add(&warnings, "%s", results->warnings.items[i]);
-    if (sheet->plots->trouble) text_list_add(&warnings, "%s", sheet->plots->trouble);
+    if (plots->trouble) text_list_add(&warnings, "%s", plots->trouble);
     if (results->workload_count > MOST_PLOTTED_WORKLOADS)
         text_list_add(&warnings, "Only the first %d workloads have plots.", MOST_PLOTTED_WORKLOADS);
     bool crowded = false;
@@ -144,36 +171,17 @@ static void write_warnings(page *sheet, const summary *results, const text_list 
             &warnings,
             "Where a workload has more than %d collectors, they are plotted only against swept settings.",
             MOST_PLOTTED_COLLECTORS);
-    page_warnings(sheet, &warnings);
-    text_list_free(&warnings);
-}
-
-static void write_contents(page *sheet, const summary *results) {
-    fputs("<nav><h2>Contents</h2><a href=#overview>Overview</a>\n", sheet->stream);
-    if (page_has_figures(sheet, SWEEP_GROUP)) fputs("<a href=#sweeps>Swept settings</a>\n", sheet->stream);
-    for (size_t i = 0; i < results->workload_count; i++) {
-        fprintf(sheet->stream, "<a href=#workload-%zu>", i + 1);
-        escape_html(sheet->stream, results->workloads[i].label);
-        fputs("</a>\n", sheet->stream);
-    }
-    fputs("<a href=#about>About these figures</a></nav>\n", sheet->stream);
-}
-
-static void write_table(page *sheet, table grid, const palette *looks) {
-    if (grid.row_count > 0) table_write_html(&grid, looks, sheet->stream);
-    table_free(&grid);
-}
-
-static void write_overview(page *sheet, const overview *view, const palette *looks) {
-    page_text(sheet, "h2 id=overview", "Overview");
-    page_figures(sheet, OVERVIEW_GROUP);
-    write_table(sheet, overview_table(view), looks);
+    return warnings;
 }
 
 static void write_sweeps(page *sheet, const summary *results) {
     if (!page_has_figures(sheet, SWEEP_GROUP)) return;
-    page_text(sheet, "h2 id=sweeps", "Swept settings");
     swept_settings swept = swept_settings_of(results);
+    /* Two workloads of a broad comparison may differ in a setting without that being its subject. */
+    const swept_setting *first = swept.settings;
+    const bool is_subject = first->subject == SWEEP_OF_COLLECTORS ||
+                            (first->line_count > 0 && first->line_count * first->lines->count >= results->workload_count);
+    begin_details(sheet, is_subject ? "open" : "", "Swept settings");
     text_list notes = {0};
     FOR_EACH_IN (setting, swept.settings, swept.count)
         if (sweep_plot_count(results, setting) > sweep_plot_limit(&swept))
@@ -182,16 +190,9 @@ static void write_sweeps(page *sheet, const summary *results) {
     page_paragraph(sheet, "p class=note", &notes);
     text_list_free(&notes);
     swept_settings_free(&swept);
-    sheet->room = PAGE_BYTES / 4;
+    sheet->limit = ftell(sheet->stream) + PAGE_BYTES / 4;
     page_figures(sheet, SWEEP_GROUP);
-}
-
-/* Takes `facts`, which are names and values by turns. */
-static void write_facts(page *sheet, text_list facts) {
-    fputs("<dl>\n", sheet->stream);
-    for (size_t i = 0; i < facts.count; i++) page_text(sheet, i % 2 ? "dd" : "dt", facts.items[i]);
-    fputs("</dl>\n", sheet->stream);
-    text_list_free(&facts);
+    end_details(sheet);
 }
 
 static void write_part(page *sheet, const summary_workload *workload, size_t index, size_t group,
@@ -205,46 +206,49 @@ static void write_part(page *sheet, const summary_workload *workload, size_t ind
         grids[i] = content->tables[i].make(workload);
         any |= grids[i].row_count > 0;
     }
-    if (any) page_text(sheet, "h3", content->heading);
-    if (has_facts) write_facts(sheet, trace_facts_list(workload->first->trace.description));
+    if (any)
+        begin_details(sheet, index == PART_TIME ? "open" : "",
+                      content->heading ? content->heading : cache_heading(workload));
+    if (has_facts) page_facts(sheet, trace_facts_list(workload->first->trace.description));
+    page_paragraph(sheet, "p class=note", &notes);
     page_figures(sheet, group);
     for (size_t i = 0; content->tables[i].make; i++) {
         if (grids[i].row_count > 0) {
-            fputs("<details>", sheet->stream);
-            page_text(sheet, "summary", content->tables[i].title);
+            page_text(sheet, "h4", content->tables[i].title);
             table_write_html(&grids[i], looks, sheet->stream);
-            fputs("</details>\n", sheet->stream);
         }
         table_free(&grids[i]);
     }
-    page_paragraph(sheet, "p class=note", &notes);
+    if (any) end_details(sheet);
     text_list_free(&notes);
 }
 
 static void write_workload(page *sheet, const summary *results, size_t index, const caveats *doubts,
                            const palette *looks) {
+    FILE *stream = sheet->stream;
     const summary_workload *workload = &results->workloads[index];
-    char *tag = text_format("h2 class=workload id=workload-%zu", index + 1);
-    char *heading =
-        text_format("%s%s", workload->label, workload_lacks_pointers(workload) ? " (no pointers)" : "");
-    page_text(sheet, tag, heading);
+    const bool alone = results->workload_count == 1;
+    overview view = overview_of(results, workload, 1);
+    findings found = findings_of(results, &view);
+    fprintf(stream, "<details class=workload id=workload-%zu%s><summary>", index + 1, alone ? " open" : "");
+    escape_html(stream, workload->label);
+    fprintf(stream, "%s <small>%s live. ", workload_lacks_pointers(workload) ? " (no pointers)" : "",
+            show_bytes(summary_figure(workload->first->peak_live_bytes)).text);
+    escape_html(stream, found.headings[ASPECT_TIME]);
+    fputs("</small></summary>\n", stream);
+    if (!alone) write_verdicts(sheet, &found, looks);
     char *description = workload_description(workload);
-    page_text(sheet, "p class=note", description);
     text_list notes = workload_notes(workload);
+    page_text(sheet, "p class=note", description);
     page_paragraph(sheet, "p class=note", &notes);
     page_warnings(sheet, &doubts->own[index]);
-    if (results->workload_count > 1) {
-        overview view = overview_of(results, workload, 1);
-        findings found = findings_of(results, &view);
-        write_findings(sheet, &found);
-        findings_free(&found);
-        overview_free(&view);
-    }
     for (size_t i = 0; i < PARTS; i++) write_part(sheet, workload, i, group_of(index, i), looks);
+    if (!alone) write_topics(sheet, &found, TOPIC_SCOPE);
+    end_details(sheet);
     text_list_free(&notes);
     free(description);
-    free(heading);
-    free(tag);
+    findings_free(&found);
+    overview_free(&view);
 }
 
 /* The bytes that each workload takes with no plots. */
@@ -264,7 +268,7 @@ static long *measure_workloads(const summary *results, const caveats *doubts, co
     return sizes;
 }
 
-/* The room that the tables leave is shared out evenly, and what one workload does not use passes on. */
+/* The bytes that the tables leave are shared out evenly, and what one workload does not use passes on. */
 static void write_workloads(page *sheet, const summary *results, const caveats *doubts,
                             const palette *looks) {
     long tables_to_come = 0, *sizes = measure_workloads(results, doubts, looks, &tables_to_come);
@@ -272,7 +276,7 @@ static void write_workloads(page *sheet, const summary *results, const caveats *
         results->workload_count < MOST_PLOTTED_WORKLOADS ? results->workload_count : MOST_PLOTTED_WORKLOADS;
     for (size_t i = 0; i < results->workload_count; i++) {
         const long now = ftell(sheet->stream), spare = PAGE_BYTES - now - tables_to_come;
-        sheet->room = now + sizes[i] + (i < plotted ? spare / (long)(plotted - i) : 0);
+        sheet->limit = now + sizes[i] + (i < plotted ? spare / (long)(plotted - i) : 0);
         write_workload(sheet, results, i, doubts, looks);
         tables_to_come -= sizes[i];
     }
@@ -280,35 +284,74 @@ static void write_workloads(page *sheet, const summary *results, const caveats *
 }
 
 static void write_about(page *sheet, const summary *results) {
-    page_text(sheet, "h2 id=about", "About these figures");
-    write_facts(sheet, term_list());
+    page_text(sheet, "h2", "About these figures");
+    begin_details(sheet, "", "Terms");
+    page_facts(sheet, term_list());
+    end_details(sheet);
     for (size_t i = 0; i < json_array_size(results->machines); i++) {
-        page_text(sheet, "h3", "Machine and build");
-        write_facts(sheet, machine_facts_list(json_array_get(results->machines, i)));
+        begin_details(sheet, "", "Machine and build");
+        page_facts(sheet, machine_facts_list(json_array_get(results->machines, i)));
+        end_details(sheet);
     }
-    page_text(sheet, "h3", "The collectors' settings");
-    write_facts(sheet, collector_facts_list(results));
+    begin_details(sheet, "", "The collectors' settings");
+    page_facts(sheet, collector_facts_list(results));
+    end_details(sheet);
+}
+
+static void write_byline(page *sheet, const summary *results, size_t warning_count) {
+    char *extent = results_description(results), *csv = NULL;
+    size_t size = 0;
+    FILE *buffer = memory_require(open_memstream(&csv, &size));
+    export_csv(results, buffer);
+    fclose(buffer);
+    fputs("<p class=byline>", sheet->stream);
+    escape_html(sheet->stream, extent);
+    fputs(" Data: ", sheet->stream);
+    page_download(sheet, "summary.csv", "text/csv", csv);
+    if (warning_count > 0)
+        fprintf(sheet->stream, " <a class=caution href=#caveats>%zu caveat%s</a>", warning_count,
+                warning_count == 1 ? "" : "s");
+    fputs("</p>\n", sheet->stream);
+    free(csv);
+    free(extent);
+}
+
+static void write_overview(page *sheet, const overview *view, const findings *found, const palette *looks) {
+    page_text(sheet, "h2", view->workload_count > 1 ? "Across workloads" : "Overview");
+    write_topics(sheet, found, TOPICS);
+    begin_details(sheet, "", "Means and their intervals");
+    page_text(sheet, "p class=note", OVERVIEW_GUIDE);
+    table means = overview_table(view);
+    table_write_html(&means, looks, sheet->stream);
+    table_free(&means);
+    end_details(sheet);
+    if (!page_has_figures(sheet, OVERVIEW_GROUP)) return;
+    begin_details(sheet, "open", "Plots");
+    page_figures(sheet, OVERVIEW_GROUP);
+    end_details(sheet);
 }
 
 void html_write(const summary *results, const gallery *plots, FILE *stream) {
     palette looks = palette_of(results);
     overview view = overview_of(results, results->workloads, results->workload_count);
     findings found = findings_of(results, &view);
-    page sheet = page_begin(stream, "Garbage collectors compared", plots);
-    char *extent = results_description(results);
-    page_text(&sheet, "p class=note", extent);
-    page_text(&sheet, "h2 id=findings", "Findings");
-    write_findings(&sheet, &found);
     caveats doubts = caveats_of(results);
-    write_warnings(&sheet, results, &doubts.general);
-    write_contents(&sheet, results);
-    page_legend(&sheet, results, &looks);
-    write_overview(&sheet, &view, &looks);
+    text_list warnings = warnings_of(results, plots, &doubts.general);
+    page sheet = page_begin(stream, "Garbage collectors compared", plots);
+    write_byline(&sheet, results, warnings.count);
+    write_verdicts(&sheet, &found, &looks);
+    page_picker(&sheet, results, &looks);
+    grid_write(&sheet, &view, &looks);
+    fputs("<div id=caveats>", stream);
+    page_warnings(&sheet, &warnings);
+    fputs("</div>\n", stream);
+    write_overview(&sheet, &view, &found, &looks);
     write_sweeps(&sheet, results);
+    page_text(&sheet, "h2", "Workloads");
     write_workloads(&sheet, results, &doubts, &looks);
     write_about(&sheet, results);
     page_end(&sheet);
-    free(extent);
+    text_list_free(&warnings);
     caveats_free(&doubts);
     findings_free(&found);
     overview_free(&view);

@@ -6,6 +6,7 @@
 #include "bench/report/prose/caveats.h"
 #include "bench/support/memory.h"
 
+#include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,17 +15,17 @@ page page_begin(FILE *stream, const char *title, const gallery *plots) {
     page sheet = {stream, plots, LONG_MAX};
     fputs("<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n"
           "<meta name=viewport content='width=device-width,initial-scale=1'>\n"
-          "<meta http-equiv=Content-Security-Policy content=\"default-src 'none';style-src "
-          "'unsafe-inline'\">\n",
+          "<meta http-equiv=Content-Security-Policy content=\"default-src 'none';"
+          "style-src 'unsafe-inline';script-src 'unsafe-inline';connect-src blob: data:\">\n",
           stream);
     page_text(&sheet, "title", title);
-    fprintf(stream, "<style>\n%s</style>\n<main>\n", EMBEDDED_PAGE_STYLE);
+    fprintf(stream, "<style>@layer page{\n%s}</style>\n<main>\n", EMBEDDED_PAGE_STYLE);
     page_text(&sheet, "h1", title);
     return sheet;
 }
 
 void page_end(page *sheet) {
-    fputs("</main>\n</html>\n", sheet->stream);
+    fprintf(sheet->stream, "</main>\n<script>\n%s</script>\n</html>\n", EMBEDDED_PAGE_SCRIPT);
 }
 
 void page_text(page *sheet, const char *tag, const char *text) {
@@ -53,58 +54,66 @@ void page_warnings(page *sheet, const text_list *warnings) {
     fputs("</div>\n", sheet->stream);
 }
 
-void page_legend(page *sheet, const summary *results, const palette *looks) {
-    FILE *stream = sheet->stream;
-    fputs("<style>main:has(#all:not(:checked)) .plot :is(", stream);
-    FOR_EACH_IN (collector, results->collectors, results->collector_count)
-        fprintf(stream, "%s.k%06x", collector > results->collectors ? "," : "",
-                palette_look(looks, collector).colour);
-    fputs("){opacity:.13}\n", stream);
-    FOR_EACH_IN (collector, results->collectors, results->collector_count) {
-        const unsigned colour = palette_look(looks, collector).colour;
-        fprintf(stream, "main:has([value=k%06x]:checked) .k%06x{opacity:1!important}\n", colour, colour);
-    }
-    fputs("</style>\n<div class=legend role=radiogroup aria-label=Highlight>Highlight"
-          "<label><input type=radio name=pick id=all checked>all</label>\n",
-          stream);
-    FOR_EACH_IN (collector, results->collectors, results->collector_count) {
-        const look style = palette_look(looks, collector);
-        fprintf(stream, "<label><input type=radio name=pick value=k%06x>", style.colour);
-        look_write_marker(stream, style);
-        escape_html(stream, collector->name);
-        fputs("</label>\n", stream);
-    }
-    fputs("</div>\n", stream);
+void page_facts(page *sheet, text_list facts) {
+    fputs("<dl>\n", sheet->stream);
+    for (size_t i = 0; i < facts.count; i++) page_text(sheet, i % 2 ? "dd" : "dt", facts.items[i]);
+    fputs("</dl>\n", sheet->stream);
+    text_list_free(&facts);
 }
 
-static bool include_picture(page *sheet, const char *svg, const char *title) {
+void page_picker(page *sheet, const summary *results, const palette *looks) {
+    FILE *stream = sheet->stream;
+    fputs("<style>.picker:has(:checked)~* .c{display:none}\n", stream);
+    for (size_t i = 0; i < results->collector_count; i++)
+        fprintf(stream, ".picker:has(#c%zu:checked)~* .c%zu{display:revert-layer}\n", i, i);
+    fputs(
+        "</style>\n<form class=picker aria-label='Collectors to show'><button type=reset>Show all</button>\n",
+        stream);
+    for (size_t i = 0; i < results->collector_count; i++) {
+        fprintf(stream, "<label><input type=checkbox id=c%zu>", i);
+        look_write_marker(stream, palette_look(looks, &results->collectors[i]));
+        escape_html(stream, results->collectors[i].name);
+        fputs("</label>\n", stream);
+    }
+    fputs("</form>\n", stream);
+}
+
+void page_download(page *sheet, const char *name, const char *type, const char *content) {
+    fprintf(sheet->stream, "<a download=%s href='data:%s;charset=utf-8,", name, type);
+    for (const char *next = content; *next; next++) {
+        const unsigned char byte = (unsigned char)*next;
+        fprintf(sheet->stream, isalnum(byte) || strchr(",._-:=", byte) ? "%c" : "%%%02x", byte);
+    }
+    fprintf(sheet->stream, "'>%s</a>", name);
+}
+
+static bool include_picture(page *sheet, const char *svg, const figure *picture) {
     char *compact = NULL;
     size_t size = 0;
     FILE *buffer = memory_require(open_memstream(&compact, &size));
-    if (!sheet->has_shapes) inline_svg_write_shapes(svg, buffer);
-    inline_svg_write(svg, title, buffer);
+    inline_svg_write(svg, picture, buffer);
     fclose(buffer);
-    const bool fits = (long)size <= sheet->room - ftell(sheet->stream);
+    const bool fits = (long)size <= sheet->limit - ftell(sheet->stream);
     if (fits) fwrite(compact, 1, size, sheet->stream);
-    sheet->has_shapes |= fits;
     free(compact);
     return fits;
 }
 
+/* The script makes the file's name a link to a copy of the picture. */
 static void write_figure(page *sheet, const figure *picture) {
     FILE *stream = sheet->stream;
     char *svg = gallery_read(sheet->plots, picture);
-    fputs("<figure>", stream);
-    const bool included = svg && include_picture(sheet, svg, picture->title);
+    if (svg && !sheet->has_shapes) inline_svg_write_shapes(svg, stream);
+    sheet->has_shapes |= svg != NULL;
+    fprintf(stream, "<figure class='%s'>", picture->classes);
+    const bool included = svg && include_picture(sheet, svg, picture);
     fputs("<figcaption>", stream);
     if (!included) page_text(sheet, "b", picture->title);
     escape_html(stream, included ? picture->guide
-                        : svg    ? "is left out to keep this page small."
-                                 : "was not drawn.");
-    fputs(included ? " <span class=files>" : " <span>", stream);
-    if (svg) fprintf(stream, "<a href='" GALLERY_FOLDER "/%s.svg'>SVG</a> · ", picture->name);
-    fprintf(stream, "<a href='" GALLERY_FOLDER "/%s.gp'>gnuplot</a></span></figcaption></figure>\n",
-            picture->name);
+                        : svg    ? "is left out to keep this page small. The report's folder has it as"
+                                 : "was not drawn. Its script is");
+    fprintf(stream, " <a class=file>" GALLERY_FOLDER "/%s.%s</a></figcaption></figure>\n", picture->name,
+            svg ? "svg" : "gp");
     free(svg);
 }
 

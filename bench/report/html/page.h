@@ -1,4 +1,5 @@
-/* The parts of a self-contained HTML page. It has no script and loads nothing. Every text is escaped. */
+/* The parts of a self-contained HTML page. It loads nothing, and reads without its script. Every text is
+ * escaped. */
 #ifndef BENCH_REPORT_HTML_PAGE_H
 #define BENCH_REPORT_HTML_PAGE_H
 
@@ -8,7 +9,7 @@ typedef struct page {
     FILE *stream;
     const gallery *plots; /* already drawn */
     /* Plots that would take the stream past this many bytes are named, and not included. */
-    long room;
+    long limit;
     bool has_shapes;
 } page;
 
@@ -24,11 +25,16 @@ void page_list(page *sheet, const text_list *items);
 /* A box that stands out; nothing if there are none. */
 void page_warnings(page *sheet, const text_list *warnings);
 
-/* A legend that stays in view, in which choosing a collector fades the others in every plot. */
-void page_legend(page *sheet, const summary *results, const palette *looks);
+/* Takes `facts`, which are names and values by turns. */
+void page_facts(page *sheet, text_list facts);
+
+/* A bar that stays in view. While any collector is picked in it, what follows shows only the picked ones. */
+void page_picker(page *sheet, const summary *results, const palette *looks);
+/* A link that holds the file itself. */
+void page_download(page *sheet, const char *name, const char *type, const char *content);
 
 bool page_has_figures(const page *sheet, size_t group);
-/* The gallery's plots of one group, each with its guide and the names of its files. */
+/* The gallery's plots of one group, each with its guide. */
 void page_figures(page *sheet, size_t group);
 
 #endif

@@ -5,11 +5,13 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* `words` may be null. */
 static void add_bar(panel *frame, layer_form form, look style, double from, double to, double y,
-                    double thickness) {
-    if (to > from)
-        layer_add_block(panel_add_layer(frame, form, style, NULL), from, to, y - thickness / 2,
-                        y + thickness / 2);
+                    double thickness, const char *words) {
+    if (!(to > from)) return;
+    layer *bar = panel_add_layer(frame, form, style, NULL);
+    layer_add_block(bar, from, to, y - thickness / 2, y + thickness / 2);
+    if (words) bar->tip = text_format("%s: %s", style.name ? style.name : "peak live data", words);
 }
 
 chart plot_throughput(const summary_workload *workload, const palette *looks) {
@@ -26,7 +28,7 @@ chart plot_throughput(const summary_workload *workload, const palette *looks) {
         const summary_cell *cell = series->reference;
         const estimate rate = by_requests ? cell->requests_per_s : cell->allocated_bytes_per_s;
         const look style = palette_look(looks, series->collector);
-        add_bar(frame, LAYER_PALE_AREA, style, 0, rate.value, y, 0.66);
+        add_bar(frame, LAYER_PALE_AREA, style, 0, rate.value, y, 0.66, NULL);
         layer_add_point(panel_add_layer(frame, LAYER_ROW_POINTS, style, NULL),
                         (chart_point){rate.value, y, rate.low, rate.high});
         show_function *show = by_requests ? show_number : show_bytes;
@@ -34,7 +36,7 @@ chart plot_throughput(const summary_workload *workload, const palette *looks) {
                           ? text_format("%s (%s)", show(rate.value).text,
                                         show(rate.value * cell->wall_ns.value / cell->cpu_ns.value).text)
                           : text_copy(show(rate.value).text);
-        panel_add_caption(frame, CAPTION_RIGHT, NAN, y, NO_LOOK, words);
+        panel_add_caption(frame, CAPTION_RIGHT, NAN, y, style, words);
         free(words);
     }
     if (workload->has_threads)
@@ -57,19 +59,27 @@ static bool add_misses(panel *frame, look style, const char *side, miss_counts m
     const bool split = !isnan(misses.reads + misses.writes);
     const bool reads_only = !split && isnan(misses.all) && !isnan(misses.reads);
     const double solid = split || reads_only ? misses.reads : misses.all;
-    add_bar(frame, LAYER_AREA, style, 0, solid, y, 0.34);
-    add_bar(frame, LAYER_PALE_AREA, style, solid, misses.reads + misses.writes, y, 0.34);
+    const double parts[] = {solid, misses.writes};
+    for (size_t i = 0; i < 2; i++) {
+        char *tip = text_format("%s misses of the %s%s", show_count(parts[i]).text, side,
+                                i                     ? " on writes"
+                                : split || reads_only ? " on reads"
+                                                      : "");
+        add_bar(frame, i ? LAYER_PALE_AREA : LAYER_AREA, style, i ? solid : 0,
+                i ? misses.reads + misses.writes : solid, y, 0.34, tip);
+        free(tip);
+    }
     char *words = text_format("%s %s%s", side, show_amount(reads_only ? misses.reads : misses.all).text,
                               reads_only ? " reads" : "");
-    panel_add_caption(frame, CAPTION_RIGHT, NAN, y, NO_LOOK, words);
+    panel_add_caption(frame, CAPTION_RIGHT, NAN, y, style, words);
     free(words);
     return split;
 }
 
 static chart plot_misses(const summary_workload *workload, const palette *looks, bool last_level) {
     static const char *const titles[2][2] = {
-        {"L1 data cache misses, counted", "L1 data cache misses, simulated"},
-        {"Last-level cache misses, counted", "Last-level cache misses, simulated"}};
+        {"L1 data cache misses, counted", "Simulated L1 data cache misses"},
+        {"Last-level cache misses, counted", "Simulated last-level cache misses"}};
     const run_record *sample = workload_cache_sample(workload);
     if (!sample) return (chart){0};
     chart plot =
@@ -92,7 +102,7 @@ static chart plot_misses(const summary_workload *workload, const palette *looks,
             const run_status status = run                 ? run->status
                                       : series->reference ? series->reference->status
                                                           : RUN_OK;
-            panel_add_caption(frame, CAPTION_FAILURE, NAN, y, NO_LOOK,
+            panel_add_caption(frame, CAPTION_FAILURE, NAN, y, style,
                               status == RUN_OK ? "not measured" : status_words(status));
         }
     }
@@ -112,15 +122,15 @@ chart plot_last_level_misses(const summary_workload *workload, const palette *lo
 }
 
 static void add_bytes_bar(panel *frame, look style, double y, double bytes) {
-    add_bar(frame, LAYER_AREA, style, 0, bytes, y, 0.66);
-    panel_add_caption(frame, CAPTION_RIGHT, NAN, y, NO_LOOK, show_bytes(bytes).text);
+    add_bar(frame, LAYER_AREA, style, 0, bytes, y, 0.66, show_bytes(bytes).text);
+    panel_add_caption(frame, CAPTION_RIGHT, NAN, y, style, show_bytes(bytes).text);
 }
 
 chart plot_leaks(const summary_workload *workload, const palette *looks) {
     chart plot = workload_chart(
         workload, "leaks", "Bytes leaked in cycles", NULL,
-        "Dead objects that point at each other keep their counts above zero, so plain counting "
-        "never frees them.");
+        "Dead objects that point at each other keep their counts above zero, so reference counting "
+        "without a cycle collector never frees them.");
     panel *frame = chart_add_rows(&plot, (axis){"Dead and still held at the end", AXIS_BYTES});
     FOR_EACH_SERIES (series, workload)
         FOR_EACH_CELL (cell, series) {

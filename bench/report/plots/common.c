@@ -51,8 +51,19 @@ double add_collector_row(panel *frame, const palette *looks, const summary_colle
 double add_reference_row(panel *frame, const palette *looks, const summary_series *series, double height) {
     const double y = add_collector_row(frame, looks, series->collector, height);
     if (summary_cell_is_timed(series->reference)) return y;
-    panel_add_caption(frame, CAPTION_FAILURE, NAN, y, NO_LOOK, cell_outcome(series->reference));
+    const summary_cell *cell = series->reference;
+    panel_add_caption(frame, cell ? CAPTION_FAILURE : CAPTION_INSIDE, NAN, y,
+                      palette_look(looks, series->collector), cell_outcome(cell))
+        ->tip = cell ? show_failure(cell->status, cell->reason) : NULL;
     return NAN;
+}
+
+void add_failure_marker(panel *frame, look style, double x, const summary_cell *cell) {
+    char *why = show_failure(cell->status, cell->reason);
+    char *tip = text_format("%s in %s, %s", cell->collector->name, show_cell_heap(cell).text, why);
+    panel_add_caption(frame, CAPTION_ABOVE, x, NAN, style, tip);
+    free(tip);
+    free(why);
 }
 
 void note_names(chart *plot, const char *lead, text_list *names) {
@@ -67,7 +78,7 @@ void note_unfinished(chart *plot, const summary_workload *workload) {
     FOR_EACH_SERIES (series, workload)
         if (!summary_cell_is_timed(series->reference))
             text_list_add(&names, "%s (%s)", series->collector->name, cell_outcome(series->reference));
-    note_names(plot, "Did not finish:", &names);
+    note_names(plot, "Not drawn:", &names);
 }
 
 void note_filtering(chart *plot, const summary_workload *workload, timeline_choice *choose) {

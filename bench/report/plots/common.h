@@ -5,7 +5,7 @@
 #include "bench/report/plots/plots.h"
 #include "bench/report/show.h"
 
-enum { PANEL_HEIGHT = 230, ROW_HEIGHT = 22 };
+enum { PANEL_HEIGHT = 250, ROW_HEIGHT = 24 };
 
 static const look NO_LOOK = {0};
 
@@ -26,6 +26,9 @@ char *collector_label(const summary_collector *collector);
 /* A row for the series, which says why if it has no times at the reference heap. Returns its y, or NAN then.
  */
 double add_reference_row(panel *frame, const palette *looks, const summary_series *series, double height);
+
+/* Marks a run that did not finish, over `x` in the band above the panel. */
+void add_failure_marker(panel *frame, look style, double x, const summary_cell *cell);
 
 /* Adds "LEAD a, b and c." unless there are no names, and frees them. */
 void note_names(chart *plot, const char *lead, text_list *names);

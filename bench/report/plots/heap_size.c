@@ -36,13 +36,15 @@ static void add_failures(chart *plot, const summary_workload *workload, const pa
                 if (cell->status != status || (cell->heap_auto && !series->collector->abilities.resizes))
                     continue;
                 any = true;
-                if (series->collector->ranked && summary_figure(cell->heap_bytes) > 0)
-                    panel_add_caption(plot->panels, CAPTION_ABOVE, (double)cell->heap_bytes, NAN,
-                                      palette_look(looks, series->collector), "");
+                if (series->collector->ranked && status != RUN_UNSUPPORTED &&
+                    summary_figure(cell->heap_bytes) > 0)
+                    add_failure_marker(plot->panels, palette_look(looks, series->collector),
+                                       (double)cell->heap_bytes, cell);
             }
             if (any) text_list_add(&names, "%s", series->collector->name);
         }
-        char *lead = text_format("Did not finish, %s:", status_words(status));
+        char *lead = text_format(status == RUN_UNSUPPORTED ? "Not run, as %s:" : "Did not finish, %s:",
+                                 status_words(status));
         note_names(plot, lead, &names);
         free(lead);
     }
@@ -55,6 +57,10 @@ static void add_reference_line(panel *frame, const palette *looks, const summary
     layer *marks = add_collector_layer(frame, LAYER_CURVE, looks, series->collector);
     const size_t count = frame->x.tick_count;
     const double y = figure(series->reference).value, own = summary_figure(series->reference->heap_bytes);
+    marks->tip = text_format(
+        "%s: %s", marks->name,
+        show_estimate(figure(series->reference), frame->y.unit == AXIS_NANOSECONDS ? show_time : show_ratio)
+            .text);
     layer_add(marks, (count ? frame->x.ticks[0].at : own) / 1.03, y);
     layer_add(marks, (count ? frame->x.ticks[count - 1].at : own) * 1.03, y);
 }

@@ -33,17 +33,21 @@ static void add_pause_row(panel *frame, look style, const summary_cell *cell, do
     const double base = y - 0.25,
                  longest = which == BASIS_RAW ? cell->max_pause_ns : summary_cell_longest_pause(cell);
     if (!(longest > 0)) {
-        panel_add_caption(frame, CAPTION_INSIDE, NAN, y, NO_LOOK,
-                          longest == 0 ? "no pauses" : "not recorded");
+        panel_add_caption(frame, CAPTION_INSIDE, NAN, y, style, longest == 0 ? "no pauses" : "not recorded");
         return;
     }
     if (cell->picture) add_histogram(frame, style, picture_on(which, cell), base);
     const timeline_figures *figures = figures_on(which, cell, summary_cell_timeline);
     const double median =
         figures->known ? figures->pause_ns[QUANTILE_P50] : summary_figure(cell->first->pauses.p50_ns);
-    layer_add_point(panel_add_layer(frame, LAYER_ROW_POINTS, style, NULL),
-                    (chart_point){longest, base, median, longest});
-    panel_add_caption(frame, CAPTION_RIGHT, NAN, y, NO_LOOK, show_time(longest).text);
+    layer *reach = panel_add_layer(frame, LAYER_ROW_POINTS, style, NULL);
+    layer_add_point(reach, (chart_point){longest, base, median, longest});
+    const bool filtered = which != BASIS_RAW && !summary_cell_pause_is_raw(cell);
+    reach->tip =
+        text_format("%s: longest %s, median %s", style.name,
+                    (filtered ? show_pause_estimate(cell->filtered_max_pause) : show_time(longest)).text,
+                    show_time(median).text);
+    panel_add_caption(frame, CAPTION_RIGHT, NAN, y, style, show_time(longest).text);
 }
 
 static void add_pause_rows(chart *plot, const summary_workload *workload, const palette *looks, basis which) {
@@ -82,14 +86,9 @@ static void add_utilisation_panel(chart *plot, const summary_workload *workload,
     FOR_EACH_SERIES (series, workload) {
         const run_picture *picture = picture_on(which, series->reference);
         if (!picture) continue;
-        layer *marks = add_collector_layer(frame, LAYER_CURVE, looks, series->collector);
+        layer *marks = add_collector_layer(frame, LAYER_MARKED_CURVE, looks, series->collector);
         FOR_EACH_IN (point, &picture->utilisation[0], picture->utilisation_point_count)
             layer_add(marks, point->window_ns, bounded ? point->bmu : point->mmu);
-        if (marks->point_count == 0) continue;
-        const chart_point first = marks->points[0], last = marks->points[marks->point_count - 1];
-        layer *ends = panel_add_layer(frame, LAYER_POINTS, marks->style, NULL);
-        layer_add_point(ends, first);
-        layer_add_point(ends, last);
     }
 }
 

@@ -12,9 +12,11 @@ typedef chart overview_plot(const overview *view, const palette *looks);
 /* Against heap size. */
 workload_plot plot_time, plot_wall_time, plot_overhead, plot_longest_pause, plot_mark_cons, plot_tracing_cost;
 /* At the reference heap. */
-workload_plot plot_throughput, plot_pause_lengths, plot_pauses_over_time, plot_heap_use, plot_mmu, plot_bmu,
-    plot_served_latency, plot_queued_latency, plot_l1d_misses, plot_last_level_misses;
+workload_plot plot_throughput, plot_pause_lengths, plot_mmu, plot_bmu, plot_served_latency,
+    plot_queued_latency, plot_l1d_misses, plot_last_level_misses;
 workload_plot plot_leaks;
+/* One collector's pauses and heap use from start to end, at the reference heap. */
+chart plot_over_time(const summary_workload *workload, const summary_series *series, const palette *looks);
 /* Of a trace's own program. */
 workload_plot plot_trace_sizes, plot_trace_lifetimes, plot_trace_live;
 

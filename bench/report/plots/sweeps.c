@@ -23,6 +23,7 @@ typedef struct track {
     const summary_collector *collector; /* whose look it has */
     const summary_cell **cells;         /* one for each value, or null there */
     bool is_level;                      /* it lacks the setting, and has one cell for all values */
+    const sweep_line *line;             /* of the swept collectors that it joins; or null */
 } track;
 
 typedef struct sweep_view {
@@ -120,6 +121,12 @@ static estimate cpu_ratio(const summary_cell *cell) {
     return cell->cpu_ratio;
 }
 
+static look track_look(const track *each, const palette *looks) {
+    look style = palette_look(looks, each->collector);
+    if (each->line) style.more_owners = each->line->members, style.more_count = each->line->count;
+    return style;
+}
+
 static void add_layer(panel *frame, const sweep_view *view, const track *each, look style,
                       cell_figure *quantity) {
     const scale *along = &view->along;
@@ -140,6 +147,9 @@ static void add_layer(panel *frame, const sweep_view *view, const track *each, l
         const summary_cell *cell = each->cells[each->is_level ? 0 : i];
         if (!cell) continue;
         const estimate y = summary_cell_is_timed(cell) ? quantity(cell) : estimate_unknown();
+        text_list_add(&marks->places, "%s=%s", view->setting, show_value(along, i).text);
+        if (each->is_level && !marks->tip)
+            marks->tip = text_format("%s: %s", marks->name, show_estimate(y, show_time).text);
         if (each->is_level)
             layer_add(marks, scale_place(along, i) + (along->is_numeric ? 0 : i ? 0.4 : -0.4), y.value);
         else
@@ -157,7 +167,7 @@ static void add_panel(chart *plot, const sweep_view *view, const palette *looks,
     if (!any) return;
     panel *frame = chart_add_panel(plot, scale_axis(&view->along, plot->topic), y, SWEEP_PANEL_HEIGHT);
     FOR_EACH_IN (each, view->tracks, view->track_count)
-        add_layer(frame, view, each, palette_look(looks, each->collector), quantity);
+        add_layer(frame, view, each, track_look(each, looks), quantity);
     if (frame->x.log) panel_nudge_layers(frame);
 }
 
@@ -169,8 +179,7 @@ static void add_exceptions(chart *plot, const sweep_view *view, const palette *l
             if (!cell) continue;
             const bool timed = summary_cell_is_timed(cell);
             if (!timed && !each->is_level)
-                panel_add_caption(plot->panels, CAPTION_ABOVE, scale_place(&view->along, i), NAN,
-                                  palette_look(looks, each->collector), "");
+                add_failure_marker(plot->panels, track_look(each, looks), scale_place(&view->along, i), cell);
             char *name =
                 timed ? text_copy(each->name) : text_format("%s (%s)", each->name, cell_outcome(cell));
             text_list *names = !timed                                         ? &failed
@@ -262,6 +271,7 @@ chart plot_collector_sweep(const summary *results, const swept_setting *setting,
     const bool has_axis = json_array_size(view.along.values) > 1;
     FOR_EACH_IN (line, setting->lines, has_axis ? setting->line_count : 0) {
         track *each = add_track(&view, line->name, &results->collectors[line->members[0]]);
+        each->line = line;
         FOR_EACH_IN (member, line->members, line->count) {
             const summary_series *series = summary_find_series(workload, results->collectors[*member].name);
             if (series)
@@ -283,18 +293,18 @@ chart plot_collector_sweep(const summary *results, const swept_setting *setting,
     return plot;
 }
 
-/* One heap for the whole line, as it was asked for: the roomiest of the workloads' reference heaps. */
+/* One heap for the whole line, as it was asked for: the largest of the workloads' reference heaps. */
 static heap_size common_heap(const summary *results, const sweep_line *line) {
-    heap_size roomiest = {0};
+    heap_size largest = {0};
     FOR_EACH_IN (member, line->members, line->count)
         FOR_EACH_SERIES (series, &results->workloads[*member]) {
             const summary_cell *cell = series->reference;
-            if (cell && cell->first->heap_absolute && cell->heap_bytes > roomiest.bytes)
-                roomiest.bytes = cell->heap_bytes;
+            if (cell && cell->first->heap_absolute && cell->heap_bytes > largest.bytes)
+                largest.bytes = cell->heap_bytes;
             if (cell && !cell->first->heap_absolute && !cell->heap_auto)
-                roomiest.multiple = fmax(roomiest.multiple, cell->heap_multiple);
+                largest.multiple = fmax(largest.multiple, cell->heap_multiple);
         }
-    return roomiest.multiple > 0 ? (heap_size){.multiple = roomiest.multiple} : roomiest;
+    return largest.multiple > 0 ? (heap_size){.multiple = largest.multiple} : largest;
 }
 
 /* Null unless every workload has the same one, and another collector beside it. */

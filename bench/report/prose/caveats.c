@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_NAMED = 6 };
+enum { MOST_NAMED = 4 };
 
 static bool all_have(const text_list *lists, size_t count, const char *sentence) {
     FOR_EACH_IN (list, lists, count)

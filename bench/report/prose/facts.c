@@ -130,7 +130,7 @@ text_list term_list(void) {
          "that what slowed the whole round cancels out."},
         {"Within noise", "The 95% interval of the ratio of two times, or of two longest pauses, includes 1."},
         {"Pause",
-         "Any stretch in which the collector works and the program waits, a long cascade of frees included."},
+         "Any period in which the collector works and the program waits, a long cascade of frees included."},
         {"Filtered", "On one thread every repeat does the same work, so each pause, gap and request is taken "
                      "at its shortest over the "
                      "repeats. That removes the machine's noise, which raw figures include."},

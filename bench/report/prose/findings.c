@@ -147,7 +147,7 @@ findings findings_of(const summary *results, const overview *view) {
     const summary_workload *workloads = view->workloads;
     const size_t count = view->workload_count;
     findings found = {.headings = {[TOPIC_REMARKS] = text_copy("Other findings"),
-                                   [TOPIC_FAILURES] = text_copy("Failures and leaks"),
+                                   [TOPIC_FAILURES] = text_copy("Did not finish, or leaked"),
                                    [TOPIC_SCOPE] = text_copy("Scope")}};
     for (aspect which = 0; which < ASPECTS; which++) {
         const award given = found.awards[which] = award_of(view, which);

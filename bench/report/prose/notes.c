@@ -65,7 +65,7 @@ void note_processors(const summary_workload *workload, text_list *notes) {
     json_t *groups = memory_require(json_object()), *names = NULL;
     FOR_EACH_SERIES (series, workload) {
         const summary_cell *cell = summary_nearest_timed(series, workload->reference_heap_bytes);
-        if (!cell) continue;
+        if (!cell || cell->threads == 1) continue;
         char *key = text_format("%s%s", show_threads(cell->threads, cell->processors).text,
                                 cell->too_few_processors ? ", which is too few cores" : "");
         if (!json_object_get(groups, key)) json_object_set_new(groups, key, json_array());
@@ -77,7 +77,8 @@ void note_processors(const summary_workload *workload, text_list *notes) {
         text_list list = {0};
         for (size_t i = 0; i < json_array_size(names); i++)
             text_list_add(&list, "%s", json_string_value(json_array_get(names, i)));
-        char *joined = json_object_size(groups) == 1 ? text_copy("Every collector") : show_list(&list, 3);
+        char *joined =
+            list.count == workload->series_count ? text_copy("Every collector") : show_list(&list, 3);
         text_list_add(notes, "%s ran %s.", joined, had);
         free(joined);
         text_list_free(&list);

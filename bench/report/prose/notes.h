@@ -24,7 +24,7 @@ bool workload_lacks_pointers(const summary_workload *workload);
 /* An object as "key=value, key=value", without its nulls. The caller frees it. */
 char *settings_text(const json_t *settings);
 
-/* How many threads and processors each collector had, unless all had one. */
+/* How many threads and processors each collector had, of those that had more than one thread. */
 void note_processors(const summary_workload *workload, text_list *notes);
 
 #endif

@@ -61,18 +61,18 @@ static char *comparison(const overview *view, aspect which, const standing *each
     static const char *const verbs[ASPECTS] = {"takes", "pauses", "needs"};
     const pairing pair = overview_pair(view, which, each, best);
     const double ratio = pair.ratio.value;
-    const bool raw = which == ASPECT_PAUSE && each->pause_is_raw != best->pause_is_raw;
     char *where = pair.workloads < view->workload_count
                       ? text_format(" on the %zu that both finished", pair.workloads)
                       : text_copy("");
-    char *words =
-        which == ASPECT_PAUSE && each->figures[which].value == 0 ? text_copy("recorded no pause")
-        : ratio == 0                                             ? text_format("recorded no pause%s", where)
-        : isinf(ratio) ? text_format("pauses for up to %s", show_time(each->figures[which].value).text)
-        : which == ASPECT_MEMORY
-            ? text_format("needs %s times as much%s", show_ratio(ratio).text, where)
-            : text_format("%s %s times as long%s%s", verbs[which], show_estimate(pair.ratio, show_ratio).text,
-                          where, raw ? ", raw against raw" : "");
+    char *words = which == ASPECT_PAUSE && each->figures[which].value == 0 ? text_copy("recorded no pause")
+                  : ratio == 0 ? text_format("recorded no pause%s", where)
+                  : isinf(ratio)
+                      ? text_format("pauses for up to %s", show_time(each->figures[which].value).text)
+                  : which == ASPECT_MEMORY
+                      ? text_format("needs %s times as much%s", show_ratio(ratio).text, where)
+                      : text_format("%s %s times as long%s%s%s", verbs[which],
+                                    show_estimate(pair.ratio, show_ratio).text, where,
+                                    pair.basis ? ", taking both " : "", pair.basis ? pair.basis : "");
     free(where);
     return words;
 }
@@ -97,18 +97,23 @@ static void tell_margin(const overview *view, aspect which, const award *given, 
     free(tied);
 }
 
-/* The best of those with this role, if it is ahead of the winner. */
+/* The best of those with this role, if it is clearly ahead of the winner. Manual frees are the yardstick of
+ * speed in any case. */
 static void tell_outsider(const overview *view, aspect which, const standing *best, role kind,
                           text_list *sentences) {
     const standing *outsider = NULL;
-    double least = 1;
+    const bool is_yardstick = which == ASPECT_TIME && kind == ROLE_MANUAL;
+    double least = INFINITY;
     FOR_EACH_IN (each, view->standings, view->standing_count) {
-        const double ratio = each->role == kind ? overview_pair(view, which, each, best).ratio.value : NAN;
-        if (ratio < least) least = ratio, outsider = each;
+        if (each->role != kind) continue;
+        const estimate ratio = overview_pair(view, which, each, best).ratio;
+        if (ratio.value < least && (is_yardstick || ratio.high < 1 || (ratio.value < 1 && isnan(ratio.high))))
+            least = ratio.value, outsider = each;
     }
     if (!outsider) return;
     char *words = comparison(view, which, outsider, best), *handicap = standing_handicap(view, outsider);
-    text_list_add(sentences, "%s %s, but %s.", outsider->collector->name, words, handicap);
+    text_list_add(sentences, "%s %s, %s %s.", outsider->collector->name, words, least < 1 ? "but" : "and",
+                  handicap);
     free(handicap);
     free(words);
 }
@@ -136,7 +141,9 @@ void verdict_tell_wall_times(const overview *view, const standing *best, text_li
             text_list_add(sentences, "Speed is CPU time, of all threads. %s ran %s%s.", best->collector->name,
                           best->work_varies ? up_to : "", show_threads(best->threads, best->processors).text);
         const pairing wall = overview_wall_pair(view, each, best);
-        if (each == best || wall.workloads == 0 || threaded > MOST_THREADED_NAMED) continue;
+        if (each == best || wall.workloads == 0 || (*up_to && !each->collector->own_threads) ||
+            threaded > MOST_THREADED_NAMED)
+            continue;
         text_list_add(sentences, "%s, with %s%s, takes %s times its CPU time and %s times its wall time.",
                       each->collector->name, up_to, show_threads(each->threads, each->processors).text,
                       show_estimate(overview_pair(view, ASPECT_TIME, each, best).ratio, show_ratio).text,

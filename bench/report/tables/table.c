@@ -79,16 +79,21 @@ static void write_html_cells(const char *tag, const text_list *cells, const size
     }
 }
 
+/* On a phone each cell stands under its own heading, which the style takes from --h1, --h2 and so on. */
 void table_write_html(const table *grid, const palette *looks, FILE *stream) {
     size_t *widths = column_widths(grid);
-    fputs("<div class=scroll tabindex=0><table><thead><tr><th>collector", stream);
+    fputs("<div class=scroll tabindex=0><table class=data style='", stream);
+    for (size_t i = 0, shown_count = 0; i < grid->headings.count; i++)
+        if (widths[i] > 0) fprintf(stream, "--h%zu:\"%s\";", ++shown_count, grid->headings.items[i]);
+    fputs("'><thead><tr><th>collector", stream);
     write_html_cells("<th>", &grid->headings, widths, stream);
     fputs("<tbody>\n", stream);
     FOR_EACH_IN (row, grid->rows, grid->row_count) {
         const bool starts_group = row == grid->rows || row[-1].collector != row->collector;
-        fprintf(stream, "<tr class='%s%s'><th>", starts_group ? "first" : "again",
+        const look style = palette_look(looks, row->collector);
+        fprintf(stream, "<tr class='c c%zu%s%s'><th>", style.owner, starts_group ? " first" : "",
                 row->is_reference ? " reference" : "");
-        if (starts_group) look_write_marker(stream, palette_look(looks, row->collector));
+        if (starts_group) look_write_marker(stream, style);
         escape_html(stream, row->collector->name);
         write_html_cells("<td>", &row->cells, widths, stream);
         if (row->failure) {

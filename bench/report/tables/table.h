@@ -19,7 +19,7 @@ typedef struct table {
     size_t row_count;
 } table;
 
-/* `headings` are separated by commas. */
+/* `headings` are separated by commas, and have no quote or backslash. */
 table table_with(const char *headings);
 table_row *table_add_row(table *grid, const summary_collector *collector);
 void table_add(table_row *row, shown figure);

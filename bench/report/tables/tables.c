@@ -5,7 +5,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* A row for each cell, of its heap and then what `fill` adds. */
 static table table_of_cells(const summary_workload *workload, const char *headings,
@@ -28,15 +27,8 @@ static void add_marked(table_row *row, const summary_cell *cell, shown interval)
     text_list_add(&row->cells, "%s%s", cell->falls_short ? SHORT_MARK " " : "", interval.text);
 }
 
-/* With the unit once, where both ends have the same. */
 static shown show_times_between(estimate figure) {
-    if (!estimate_has_interval(figure) || figure.value == 0) return (shown){"-"};
-    shown both = show_interval(figure, show_time);
-    char *unit = strchr(both.text, ' '), *to = strstr(both.text, " to ");
-    const char *last_unit = strrchr(both.text, ' ');
-    if (to && strlen(last_unit) == (size_t)(to - unit) && strncmp(unit, last_unit, strlen(last_unit)) == 0)
-        memmove(unit, to, strlen(to) + 1);
-    return both;
+    return figure.value == 0 ? (shown){"-"} : show_interval(figure, show_time);
 }
 
 static void fill_brief_rest(table_row *row, const summary_cell *cell) {
@@ -212,17 +204,21 @@ static void fill_work(table_row *row, const summary_cell *cell) {
     table_add(row, show_number(cell->mark_cons));
     const uint64_t bytes[] = {run->traced_bytes, run->copied_bytes, run->swept_bytes, run->promoted_bytes};
     FOR_EACH_IN (each, &bytes[0], 4) table_add(row, show_bytes(summary_figure(*each)));
+}
+
+table work_table(const summary_workload *workload) {
+    return table_of_cells(workload, "heap,collections,forced,multi-step pauses,mark/cons,traced,copied,swept,promoted", fill_work);
+}
+
+static void fill_barriers(table_row *row, const summary_cell *cell) {
+    const run_record *run = cell->first;
     const uint64_t counts[] = {run->barrier_slow_paths, run->remembered_peak, run->count_updates};
     FOR_EACH_IN (each, &counts[0], 3) table_add(row, show_count(summary_figure(*each)));
     table_add(row, show_bytes(cell->leaked_bytes));
 }
 
-table work_table(const summary_workload *workload) {
-    return table_of_cells(
-        workload,
-        "heap,collections,forced,multi-step pauses,mark/cons,traced,copied,swept,promoted,barrier slow paths,"
-        "remembered set peak,count updates,leaked in cycles",
-        fill_work);
+table barrier_table(const summary_workload *workload) {
+    return table_of_cells(workload, "heap,barrier slow paths,remembered set peak,count updates,leaked in cycles", fill_barriers);
 }
 
 table fit_table(const summary_workload *workload) {

@@ -15,6 +15,7 @@ table_maker pause_table;
 table_maker cause_table;
 table_maker latency_table;
 table_maker work_table;
+table_maker barrier_table;
 table_maker fit_table;
 table_maker cache_table;
 table_maker event_table;

@@ -1,22 +1,36 @@
 #!/bin/sh
-# The report of a real comparison with fifteen collectors, in headless Chromium.
+# The page as a reader meets it, in headless Chromium. inspect.html has the checks.
 # shellcheck source=bench/report/tests/lib.sh
 . "$(dirname "$0")/lib.sh"
 need gnuplot chromium
 need_collectors marksweep semispace refcount
 
-expect_status 0 gclab compare cycles:live=512K --collectors marksweep,semispace,refcount --heaps 2x,3x,4x,16x \
-    --repeats 2 --cache off --out r
-jq -c 'select(.collector != "refcount") | range(6) as $copy | .collector += ":setting=\($copy)"' r/runs.jsonl >copies
+# One real workload with nine collectors, for every kind of plot.
+expect_status 0 env PATH=/nonexistent "$GCLAB" compare cycles:live=512K --collectors marksweep,semispace,refcount \
+    --heaps 2x,3x,16x --repeats 2 --cache off --out r
+jq -c 'select(.collector != "refcount") | range(3) as $copy | .collector += ":setting=\($copy)"' r/runs.jsonl >copies
 cat copies >>r/runs.jsonl
-expect_status 0 gclab report r
-for plot in time overhead throughput pause-distribution longest-pause mmu bmu pauses-over-time heap-use \
-    served-latency queued-latency mark-cons tracing-cost leaks; do
+
+# Four more with chosen figures. marksweep is the fastest only if those that refcount fails count.
+for workload in a b c d; do
+    add_runs made $workload marksweep 3 10 '.pauses.max_ns = 900000000'
+    add_runs made $workload semispace 3 1000 '.pauses.max_ns = 900000000'
+    add_runs made $workload refcount 3 0 "$(failing crashed) | .reason = \"it met signal 11\""
+done
+add_runs made a marksweep 1.5 10 '.cpu_ns *= pow(2; .repeat)'
+add_runs made a semispace 1.5 0 "$(failing out_of_memory)"
+add_runs made a marksweep 3 1 '.pass = "simulated" | .cache = {source: "simulated", reduction: 8,
+    mutator: {l1d_misses: 30, last_level_misses: 3}, collector: {l1d_misses: 10, last_level_misses: 1}}'
+add_runs made noisy marksweep 3 10 '.cpu_ns *= pow(2; .repeat) | .workload = "d" | .repeat += 3'
+expect_status 0 gclab report r made
+for plot in time overhead throughput pause-distribution longest-pause mmu bmu marksweep-over-time served-latency \
+    queued-latency mark-cons tracing-cost leaks; do
     [ -s "r/plots/cycles-live-512k-$plot.svg" ] || fail "no plot of $plot"
 done
 
-# The page is moved away from its plots, as it would be in a mail.
+# The page is moved away from its folder, as it would be in a mail.
 cp r/report.html "$(dirname "$0")/inspect.html" .
+cp r/summary.csv expected.txt
 browse() {
     # Chromium does not start as root with its sandbox.
     [ "$(id -u)" != 0 ] || set -- --no-sandbox "$@"
@@ -26,5 +40,6 @@ browse() {
 browse --allow-file-access-from-files --dump-dom "file://$PWD/inspect.html"
 sed -n '/<pre/,/<\/pre>/p' "$out" >seen
 expect_no_text 'fault:' seen
-expect_text 'plots at 390' seen
-expect_text 'plots at 1280' seen
+for check in firstScreen picking files pointing failures simulated noise plots phone grey dark withoutScripts printed; do
+    expect_text "checked $check" seen
+done

@@ -29,7 +29,7 @@ expect_status 0 env PATH=/nonexistent "$GCLAB" report a
 expect_text gnuplot-nox "$err"
 expect_text marksweep "$out"
 expect_text gnuplot-nox a/report.html
-expect_text '<table>' a/report.html
+expect_text '<table class=data' a/report.html
 [ -s a/plots/one-time.gp ] || fail "no script without gnuplot"
 [ ! -e a/plots/one-time.svg ] || fail "an older picture stayed"
 

@@ -65,7 +65,7 @@ add_runs close one semispace 3 9999 ".pass = \"simulated\" | .cache = {source: \
     collector: $misses, l1d_bytes: 32768, last_level_bytes: 1048576, line_bytes: 64, reduction: 8}"
 expect_status 0 gclab report close
 expect_text 'Fastest: generational (a tie)' "$out"
-for words in 'misses, simulated' '32.0 KiB L1D, 1.00 MiB last level' '1/8 size' 'writes pale' 'draw no verdict'; do
+for words in 'Simulated L1 data cache misses' '32.0 KiB L1D, 1.00 MiB last level' '1/8 size' 'writes pale' 'draw no verdict'; do
     expect_text "$words" "$(words_of close/plots/one-l1d-misses.svg)"
 done
 

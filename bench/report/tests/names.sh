@@ -21,12 +21,17 @@ expect_equal "$(find . -name '*.svg' | grep -cv '^\./r/plots/[a-z0-9-]*\.svg$')"
 xmllint --noout r/plots/*.svg
 
 expect_equal "$(jq -c '[.cells[].workload] | unique' r/summary.json)" "$(jq -sc unique names)" "the names in JSON"
-expect_no_text '<script' r/report.html
+expect_equal "$(grep -o '<script' r/report.html)" '<script' "the page's scripts, of which one is its own"
 expect_text '&#60;script&#62;' r/report.html
 expect_text "\"'=1+1\"," r/summary.csv
 expect_text '"""; system(""touch ran""); """,' r/summary.csv
 expect_no_text "$(printf '\033')" "$out"
 expect_no_text "$(printf '\033')" "$err"
+
+# A row's name is plotted, which gnuplot reads in another way than a label.
+add_runs rows one 'x\n "y" ]]>' 3 100
+expect_status 0 gclab report rows
+expect_text 'x\n "y" ]]' "$(words_of rows/plots/one-throughput.svg)"
 
 for picture in r/plots/*-time.svg; do cat "$(words_of "$picture")"; done >shown
 # shellcheck disable=SC2016

@@ -49,6 +49,15 @@ for filter in '.work.leaked_bytes = 4096' "if .heap_multiple == 2 then $(failing
     expect_json 'all(.verdicts[]; .collector == "marksweep" and .lead == "unopposed")' overview.json
 done
 
+# Noise only lengthens a pause, so a raw one does not lose to a filtered one: it is compared with the raw.
+mkdir paused
+printf 'gclab-timeline\n\001\200\244\350\003\001\000\001\200\352\060\001\000\000\000' >paused/short
+add_runs paused one incremental 3 100 '.pauses.file = "short" | .pauses.max_ns = 9000000'
+add_runs paused one concurrent 3 100 '.threads.collector = 1 | .pauses.max_ns = 2000000'
+report paused
+expect_json '.of.incremental.longest_pause_ns == 800000
+    and (.verdicts.shortest_pause | .collector == "incremental" and .lead == "tie")' overview.json
+
 # Not being run is no failure, but a collector cannot win on a few workloads.
 for workload in a b c d e; do add_runs some $workload marksweep 3 100; done
 for workload in a b c; do add_runs some $workload immix 3 50; done

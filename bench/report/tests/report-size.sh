@@ -20,7 +20,7 @@ measure() {
     bytes=$(wc -c <"$1/report.html")
     echo "$1: $(wc -l <runs/runs.jsonl) runs, $seconds s ($user user, $system system)," \
         "$((kibibytes / 1024)) MiB resident, a page of $bytes bytes," \
-        "$(grep -c 'class=plot' "$1/report.html") of $(grep -c '<figure' "$1/report.html") plots in it"
+        "$(grep -c '<svg class=plot' "$1/report.html") of $(grep -c '<figure' "$1/report.html") plots in it"
     [ "${seconds%.*}" -lt 30 ] && [ "$((kibibytes * 1024))" -lt 1000000000 ] && [ "$bytes" -lt 20000000 ] || missed="$missed $1"
 }
 measure wide true

@@ -22,7 +22,7 @@ for place in "$out" r/report.html; do
     expect_text 'helped, with 2 threads on 2 processors, takes 1.20 (' "$place"
     expect_text 'times its CPU time and 0.60 (' "$place"
     expect_text 'Its longest raw pause is 100 µs' "$place"
-    expect_text 'The next, marksweep, pauses 10.0 (10.0 to 10.0) times as long, raw against raw.' "$place"
+    expect_text 'The next, marksweep, pauses 8.00 (8.00 to 8.00) times as long.' "$place"
     expect_text '9.00 µs' "$place"
 done
 for plot in throughput wall-time longest-pause mmu; do
@@ -32,8 +32,8 @@ done
 # Only the lower panel, where all are raw, has the collector with a thread.
 for plot in longest-pause mmu bmu pause-distribution; do
     expect_text 'Compare only within a panel' "$(words_of r/plots/work-$plot.svg)"
-    expect_equal "$(grep -c '>semispace<' r/plots/work-$plot.svg)" 2 "semispace's labels in $plot"
-    expect_equal "$(grep -c '>helped (+1' r/plots/work-$plot.svg)" 1 "helped's labels in $plot"
+    expect_equal "$(grep -c '^# "semispace' r/plots/work-$plot.gp)" "$(($(grep -c '^# "helped' r/plots/work-$plot.gp) * 2))" \
+        "semispace's layers in $plot, which are twice those of helped"
 done
 expect_text '16.7 k (8.33 k)' "$(words_of r/plots/work-throughput.svg)"
 expect_json '.cells[] | select(.collector == "helped") | .thread_count == 2 and .processors == 2 and .work_varies and

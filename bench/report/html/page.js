@@ -1,0 +1,81 @@
+'use strict';
+// The page reads without this. It adds prompt tips for pointer, touch and keyboard, and each plot as a file.
+const tip = document.body.appendChild(Object.assign(document.createElement('div'), {className: 'tip', hidden: true}));
+tip.setAttribute('role', 'status');
+let current = null;
+
+// A title becomes data, so that the browser does not show it a second time.
+function marksOf(picture) {
+    for (const title of picture.querySelectorAll('title')) {
+        title.parentNode.dataset.tip = title.textContent;
+        title.remove();
+    }
+    for (const cell of picture.querySelectorAll('td[title]')) {
+        const heading = picture.rows[0].cells[cell.cellIndex], column = heading.title || heading.textContent;
+        cell.dataset.tip = `${cell.parentNode.cells[0].textContent}, ${column}: ${cell.title}`;
+        cell.removeAttribute('title');
+    }
+    return [...picture.querySelectorAll('[data-tip]')];
+}
+
+const isShown = mark => mark.getBoundingClientRect().width > 0;
+
+function show(mark, at) {
+    current?.classList.remove('pointed');
+    current = mark;
+    tip.hidden = !mark;
+    if (!mark) return;
+    mark.classList.add('pointed');
+    tip.textContent = mark.dataset.tip;
+    const box = mark.getBoundingClientRect(), width = document.documentElement.clientWidth;
+    const x = at?.clientX ?? box.left + box.width / 2, y = at?.clientY ?? box.top;
+    tip.style.left = '0';
+    tip.style.left = `${scrollX + Math.max(4, Math.min(x - tip.offsetWidth / 2, width - tip.offsetWidth - 4))}px`;
+    tip.style.top = `${scrollY + (y > tip.offsetHeight + 16 ? y - tip.offsetHeight - 12 : y + 24)}px`;
+}
+
+// Markers are small, so the nearest one within reach counts.
+function point(event) {
+    const picture = event.target.closest('.plot, .grid');
+    let nearest = null, reach = 16;
+    for (const mark of picture ? marksOf(picture) : []) {
+        if (mark.tagName !== 'use') continue;
+        const box = mark.getBoundingClientRect();
+        const distance = Math.hypot(box.left + box.width / 2 - event.clientX, box.top + box.height / 2 - event.clientY);
+        if (box.width > 0 && distance < reach) [nearest, reach] = [mark, distance];
+    }
+    show(nearest ?? event.target.closest('[data-tip]'), nearest ? null : event);
+}
+addEventListener('pointermove', point);
+addEventListener('pointerdown', point);
+
+addEventListener('keydown', event => {
+    if (event.key === 'Escape' || event.key === 'Tab') show(null);
+    let step = {ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1}[event.key];
+    if (!step || !event.target.matches('.plot, .grid')) return;
+    event.preventDefault();
+    const marks = marksOf(event.target).filter(isShown), at = marks.indexOf(current);
+    if (at >= 0 && current.tagName === 'TD' && /Up|Down/.test(event.key))
+        step *= marks.filter(mark => mark.parentNode === current.parentNode).length;
+    const next = marks[at < 0 ? 0 : at + step] ?? marks[at];
+    next?.scrollIntoView({block: 'nearest', inline: 'nearest'});
+    show(next);
+});
+
+function linkFiles(scope) {
+    for (const link of scope.querySelectorAll('figure:has(.plot) .file:not([href])')) {
+        if (link.closest('details:not([open])')) continue;
+        const copy = link.closest('figure').querySelector('.plot').cloneNode(true);
+        copy.prepend(document.querySelector('.shapes defs').cloneNode(true));
+        copy.style.background = 'white';
+        link.download = link.textContent.split('/').pop();
+        link.href = URL.createObjectURL(new Blob([new XMLSerializer().serializeToString(copy)], {type: 'image/svg+xml'}));
+        link.textContent = 'Save as SVG';
+    }
+}
+linkFiles(document);
+addEventListener('toggle', event => linkFiles(event.target), true);
+
+const reveal = hash => document.getElementById(hash.slice(1))?.setAttribute('open', '');
+addEventListener('click', event => reveal(event.target.closest('a[href^="#"]')?.hash ?? ''));
+reveal(location.hash);
