@@ -72,7 +72,7 @@ shown show_interval(estimate figure, show_function *show) {
 }
 
 shown show_estimate(estimate figure, show_function *show) {
-    if (!estimate_has_interval(figure)) return show(figure.value);
+    if (!estimate_has_interval(figure) || (figure.low == 1 && figure.high == 1)) return show(figure.value);
     return formatted("%s (%s)", show(figure.value).text, show_interval(figure, show).text);
 }
 

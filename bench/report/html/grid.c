@@ -18,9 +18,13 @@ static const struct {
 } tabs[TABS] = {
     [ASPECT_TIME] = {"Time", "CPU time over the best on each workload", "mean", {1.05, 1.25, 1.5, 2, 3}},
     [ASPECT_PAUSE] = {"Pauses", "Longest pause in ms; raw ones in italics", "longest", {0.3, 1, 3, 10, 30}},
-    [ASPECT_MEMORY] = {"Memory", "Tightest heap tried that is enough, over the live data", "mean",
+    [ASPECT_MEMORY] = {"Memory",
+                       "Tightest heap tried that is enough, over the live data",
+                       "mean",
                        {1.3, 1.6, 2.1, 3.1, 4.1}},
-    [TAB_PAIRS] = {"Pairs", "CPU time of the named collector over the other's; in italics within noise", NULL,
+    [TAB_PAIRS] = {"Pairs",
+                   "CPU time of the named collector over the other's; in italics within noise",
+                   NULL,
                    {0.5, 0.8, 1, 1.25, 2}},
 };
 
@@ -53,7 +57,8 @@ static void write_blank(FILE *stream, const summary_cell *cell) {
     free(why);
 }
 
-static void write_result(FILE *stream, const overview *view, aspect which, const standing *each, size_t index) {
+static void write_result(FILE *stream, const overview *view, aspect which, const standing *each,
+                         size_t index) {
     const summary_cell *cell =
         which == ASPECT_MEMORY ? series_tightest(each->series[index], NULL) : standing_cell(each, index);
     if (!summary_cell_is_timed(cell)) {
@@ -68,12 +73,18 @@ static void write_result(FILE *stream, const overview *view, aspect which, const
         const summary_cell *best = view->fastest[index] ? view->fastest[index] : cell;
         const estimate ratio = summary_cpu_ratio(cell, best);
         write_square(stream, which, classes, ratio.value,
-                     text_format("%s%s%s, %s in %s%s", cell == best ? "the best" : show_estimate(ratio, show_ratio).text,
+                     text_format("%s%s%s, %s in %s%s",
+                                 cell == best ? "the best" : show_estimate(ratio, show_ratio).text,
                                  cell == best ? "" : " times ", cell == best ? "" : best->collector->name,
-                                 show_estimate(cell->cpu_ns, show_time).text, show_cell_heap(cell).text, leak));
+                                 show_estimate(cell->cpu_ns, show_time).text, show_cell_heap(cell).text,
+                                 leak));
     } else if (which == ASPECT_PAUSE && estimate_is_known(pause)) {
         const bool raw = summary_cell_pause_is_raw(cell) && pause.value > 0;
-        write_square(stream, which, !raw ? classes : leaked > 0 ? "leak loose" : "loose", pause.value / 1e6,
+        write_square(stream, which,
+                     !raw         ? classes
+                     : leaked > 0 ? "leak loose"
+                                  : "loose",
+                     pause.value / 1e6,
                      text_format("%s%s%s", show_pause_estimate(pause).text, raw ? " raw" : "", leak));
     } else if (which == ASPECT_MEMORY && each->collector->ranked && !isnan(cell->heap_multiple)) {
         write_square(stream, which, classes, cell->heap_multiple,
@@ -103,11 +114,14 @@ static void write_pair(FILE *stream, const overview *view, const standing *each,
 
 static void write_total(FILE *stream, const overview *view, aspect which, const standing *each) {
     static show_function *const shows[ASPECTS] = {show_ratio, show_pause, show_multiple};
-    const estimate total = which == ASPECT_MEMORY && !each->collector->ranked ? estimate_unknown() : each->figures[which];
+    const estimate total =
+        which == ASPECT_MEMORY && !each->collector->ranked ? estimate_unknown() : each->figures[which];
     char *handicap = standing_handicap(view, each);
-    fprintf(stream, "<td class=total title='%s'><b>%s</b>", show_estimate(total, shows[which]).text, shows[which](total.value).text);
-    fprintf(stream, "<td class='covers%s' title='finished %zu of %zu%s%s'><b>%zu/%zu</b>", each->failed || each->leaked ? " flawed" : "",
-            each->finished, view->workload_count, *handicap ? "; it " : "", handicap, each->finished, view->workload_count);
+    fprintf(stream, "<td class=total title='%s'><b>%s</b>", show_estimate(total, shows[which]).text,
+            shows[which](total.value).text);
+    fprintf(stream, "<td class='covers%s' title='finished %zu of %zu%s%s'><b>%zu/%zu</b>",
+            each->failed || each->leaked ? " flawed" : "", each->finished, view->workload_count,
+            *handicap ? "; it " : "", handicap, each->finished, view->workload_count);
     free(handicap);
 }
 
@@ -126,7 +140,8 @@ static char *short_label(const overview *view, const char *label) {
         }
         if (tells) text_list_add(&telling, "%s", settings.items[i]);
     }
-    char *rest = text_list_join(&telling, ","), *words = text_format("%.*s%s%s", (int)stem, label, *rest ? ":" : "", rest);
+    char *rest = text_list_join(&telling, ","),
+         *words = text_format("%.*s%s%s", (int)stem, label, *rest ? ":" : "", rest);
     free(rest);
     text_list_free(&settings);
     text_list_free(&telling);
@@ -158,14 +173,15 @@ static void write_key(FILE *stream, size_t tab) {
     for (size_t i = 0; i < SHADES; i++)
         fprintf(stream, "<i class=s%zu>%s%g</i>", i, i < SHADES - 1 ? "≤" : "&gt;",
                 tabs[tab].bounds[i < SHADES - 1 ? i : i - 1]);
-    fputs(tab == TAB_PAIRS ? "</span></p>\n"
-                           : "</span> <span><i class=fail>✕</i> failed</span> <span><i class='s5 leak'>&nbsp;</i> "
-                             "leaks</span> <span>– unsupported</span> <span>· not run</span></p>\n",
+    fputs(tab == TAB_PAIRS
+              ? "</span></p>\n"
+              : "</span> <span><i class=fail>✕</i> failed</span> <span><i class='s5 leak'>&nbsp;</i> "
+                "leaks</span> <span>– unsupported</span> <span>· not run</span></p>\n",
           stream);
 }
 
 static void write_tab(FILE *stream, const overview *view, size_t tab, const palette *looks) {
-    
+
     const size_t columns = tab == TAB_PAIRS ? view->standing_count : view->workload_count;
     fprintf(stream, "<div class=tab%zu>", tab);
     write_key(stream, tab);
@@ -176,7 +192,8 @@ static void write_tab(FILE *stream, const overview *view, size_t tab, const pale
     FOR_EACH_IN (each, view->standings, view->standing_count) {
         const look style = palette_look(looks, each->collector);
         const bool begins_role = each > view->standings && each[-1].role != each->role;
-        fprintf(stream, "<tr class='c c%zu%s%s'><th><span>", style.owner, each->role == ROLE_CONTENDER ? "" : " out", begins_role ? " first" : "");
+        fprintf(stream, "<tr class='c c%zu%s%s'><th><span>", style.owner,
+                each->role == ROLE_CONTENDER ? "" : " out", begins_role ? " first" : "");
         look_write_marker(stream, style);
         escape_html(stream, each->collector->name);
         fputs("</span>", stream);
@@ -195,19 +212,21 @@ static void write_tab(FILE *stream, const overview *view, size_t tab, const pale
 void grid_write(page *sheet, const overview *view, const palette *looks) {
     FILE *stream = sheet->stream;
     if (view->standing_count * view->workload_count > MOST_SQUARES || view->workload_count > MOST_COLUMNS) {
-        page_text(sheet, "p class=note", "There are too many collectors and workloads for one picture of them all.");
+        page_text(sheet, "p class=note",
+                  "There are too many collectors and workloads for one picture of them all.");
         return;
     }
     const size_t count = view->standing_count > 1 && view->standing_count <= MOST_PAIRED ? TABS : TAB_PAIRS;
     fputs("<div class=picture><div class=tabs role=radiogroup aria-label='Figure to show'>", stream);
     for (size_t tab = 0; tab < count; tab++)
-        fprintf(stream, "<label><input type=radio name=tab id=tab%zu%s>%s</label>", tab, tab ? "" : " checked",
-                tabs[tab].name);
+        fprintf(stream, "<label><input type=radio name=tab id=tab%zu%s>%s</label>", tab,
+                tab ? "" : " checked", tabs[tab].name);
     fputs("</div>\n", stream);
     for (size_t tab = 0; tab < count; tab++) write_tab(stream, view, tab, looks);
     if (view->contender_count < view->standing_count)
-        page_text(sheet, "p class=note",
-                  "Collectors in italics cannot win a verdict: they need manual frees, fail, leak, ran too few "
-                  "workloads or have no heap limit. A mean covers the workloads that its collector finished.");
+        page_text(
+            sheet, "p class=note",
+            "Collectors in italics cannot win a verdict: they need manual frees, fail, leak, ran too few "
+            "workloads or have no heap limit. A mean covers the workloads that its collector finished.");
     fputs("</div>\n", stream);
 }

@@ -54,7 +54,9 @@ static const part parts[PARTS] = {
                     {{"Misses (reads + writes)", cache_table}, {"Counted events", event_table}}},
     [PART_WORK] = {"The collectors' work",
                    {plot_mark_cons, plot_tracing_cost, plot_leaks},
-                   {{"Collections", work_table}, {"Barriers and counts", barrier_table}, {"Fitted curves", fit_table}}},
+                   {{"Collections", work_table},
+                    {"Barriers and counts", barrier_table},
+                    {"Fitted curves", fit_table}}},
     [PART_TRACE] = {"The traced program", {plot_trace_live, plot_trace_lifetimes, plot_trace_sizes}},
     [PART_OVER_TIME] = {"Each run from start to end"},
 };
@@ -179,8 +181,9 @@ static void write_sweeps(page *sheet, const summary *results) {
     swept_settings swept = swept_settings_of(results);
     /* Two workloads of a broad comparison may differ in a setting without that being its subject. */
     const swept_setting *first = swept.settings;
-    const bool is_subject = first->subject == SWEEP_OF_COLLECTORS ||
-                            (first->line_count > 0 && first->line_count * first->lines->count >= results->workload_count);
+    const bool is_subject =
+        first->subject == SWEEP_OF_COLLECTORS ||
+        (first->line_count > 0 && first->line_count * first->lines->count >= results->workload_count);
     begin_details(sheet, is_subject ? "open" : "", "Swept settings");
     text_list notes = {0};
     FOR_EACH_IN (setting, swept.settings, swept.count)

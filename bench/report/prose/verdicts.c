@@ -1,5 +1,6 @@
 #include "bench/report/prose/verdicts.h"
 
+#include "bench/analysis/long_run.h"
 #include "bench/report/show.h"
 #include "bench/support/memory.h"
 
@@ -34,11 +35,14 @@ static void tell_figure(const overview *view, aspect which, const standing *best
     const estimate figure = best->figures[which];
     char *over = count == 1 ? text_copy("")
                  : best->finished == count
-                     ? text_format(", over all %zu workloads", count)
+                     ? text_format(count == 2 ? ", over both workloads" : ", over all %zu workloads", count)
                      : text_format(", over %zu of %zu workloads", best->finished, count);
     if (which == ASPECT_TIME && count == 1)
         text_list_add(sentences, "It takes %s of CPU time.",
                       show_estimate(standing_cell(best, 0)->cpu_ns, show_time).text);
+    else if (which == ASPECT_TIME && figure.value == 1)
+        text_list_add(sentences, "It takes the least CPU time on each workload%s.",
+                      best->finished < count ? " that it finished" : "");
     else if (which == ASPECT_TIME)
         text_list_add(sentences, "It averages %s times the best CPU time%s.",
                       show_estimate(figure, show_ratio).text, over);
@@ -118,6 +122,21 @@ static void tell_outsider(const overview *view, aspect which, const standing *be
     free(words);
 }
 
+/* A short run may end before the collector comes to its longest pause. */
+static void tell_unseen_pause(const overview *view, const standing *best, text_list *sentences) {
+    double longest = best->figures[ASPECT_PAUSE].value;
+    const summary_workload *where = NULL;
+    for (size_t i = 0; i < view->workload_count; i++) {
+        if (!summary_cell_is_timed(standing_cell(best, i))) continue;
+        const unseen_pause unseen = long_run_unseen_pause(best->series[i], standing_cell(best, i));
+        if (unseen.lacks != SHORTFALL_NONE && unseen.pause_ns > longest)
+            longest = unseen.pause_ns, where = &view->workloads[i];
+    }
+    if (where)
+        text_list_add(sentences, "On %s it made no full collection, which would take %s.", where->label,
+                      show_time(longest).text);
+}
+
 void verdict_tell(const overview *view, aspect which, const award *given, text_list *sentences) {
     if (!given->winner) {
         text_list_add(sentences, "No collector has %s to rank.", which == ASPECT_PAUSE ? "pauses" : "times");
@@ -125,6 +144,7 @@ void verdict_tell(const overview *view, aspect which, const award *given, text_l
     }
     tell_figure(view, which, given->winner, sentences);
     tell_margin(view, which, given, sentences);
+    if (which == ASPECT_PAUSE) tell_unseen_pause(view, given->winner, sentences);
     char *flaws = standing_handicap(view, given->winner);
     if (*flaws) text_list_add(sentences, "It %s, and no other does better.", flaws);
     free(flaws);

@@ -207,7 +207,9 @@ static void fill_work(table_row *row, const summary_cell *cell) {
 }
 
 table work_table(const summary_workload *workload) {
-    return table_of_cells(workload, "heap,collections,forced,multi-step pauses,mark/cons,traced,copied,swept,promoted", fill_work);
+    return table_of_cells(workload,
+                          "heap,collections,forced,multi-step pauses,mark/cons,traced,copied,swept,promoted",
+                          fill_work);
 }
 
 static void fill_barriers(table_row *row, const summary_cell *cell) {
@@ -218,7 +220,9 @@ static void fill_barriers(table_row *row, const summary_cell *cell) {
 }
 
 table barrier_table(const summary_workload *workload) {
-    return table_of_cells(workload, "heap,barrier slow paths,remembered set peak,count updates,leaked in cycles", fill_barriers);
+    return table_of_cells(workload,
+                          "heap,barrier slow paths,remembered set peak,count updates,leaked in cycles",
+                          fill_barriers);
 }
 
 table fit_table(const summary_workload *workload) {

@@ -21,7 +21,7 @@ add_runs made a marksweep 1.5 10 '.cpu_ns *= pow(2; .repeat)'
 add_runs made a semispace 1.5 0 "$(failing out_of_memory)"
 add_runs made a marksweep 3 1 '.pass = "simulated" | .cache = {source: "simulated", reduction: 8,
     mutator: {l1d_misses: 30, last_level_misses: 3}, collector: {l1d_misses: 10, last_level_misses: 1}}'
-add_runs made noisy marksweep 3 10 '.cpu_ns *= pow(2; .repeat) | .workload = "d" | .repeat += 3'
+for heap in 6 12; do add_runs made d semispace $heap 1000 '.cpu_ns *= pow(2; .repeat)'; done
 expect_status 0 gclab report r made
 for plot in time overhead throughput pause-distribution longest-pause mmu bmu marksweep-over-time served-latency \
     queued-latency mark-cons tracing-cost leaks; do

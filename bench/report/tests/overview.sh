@@ -58,6 +58,11 @@ report paused
 expect_json '.of.incremental.longest_pause_ns == 800000
     and (.verdicts.shortest_pause | .collector == "incremental" and .lead == "tie")' overview.json
 
+# A winner's pauses may be short only because the run ended first.
+add_runs brief one generational 3 100 '.abilities.generational = true | .collections = 5 | .full_pause_ns = 38000000'
+report brief
+expect_text 'On one it made no full collection, which would take 38.0 ms.' "$out"
+
 # Not being run is no failure, but a collector cannot win on a few workloads.
 for workload in a b c d e; do add_runs some $workload marksweep 3 100; done
 for workload in a b c; do add_runs some $workload immix 3 50; done
