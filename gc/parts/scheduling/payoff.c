@@ -14,6 +14,8 @@ enum {
     FIRST_NURSERY_BYTES = 16 << 20,
     GROWTH_FACTOR = 4,
     NEGLIGIBLE_SHARE = 8,
+    /* Costs that differ by less than this part are the same. */
+    ALIKE_SHARE = 8,
     /* Where less than this part dies, the program is building something, and waiting would not help. */
     BUILDING_SHARE = 8,
 
@@ -38,14 +40,27 @@ static void set_nursery(gc_payoff *payoff, size_t bytes) {
     payoff->nursery_bytes = gc_max(bytes, payoff->least_bytes);
 }
 
+static bool are_alike(double cost, double other) {
+    return cost > other - other / ALIKE_SHARE && cost < other + other / ALIKE_SHARE;
+}
+
 /* Shrinking it while a program builds its first data catches the end of that early. */
 static void size_nursery(gc_payoff *payoff, gc_minor_yield yield, size_t freed_bytes, size_t room) {
     const size_t saved_units = freed_bytes / CACHED_BYTES_PER_UNIT;
+    const double cost = (double)yield.units / (double)gc_max(yield.allocated_bytes, 1);
     const bool is_building = freed_bytes < yield.allocated_bytes / BUILDING_SHARE;
-    if (is_building ? !payoff->has_price : yield.units < saved_units / NEGLIGIBLE_SHARE)
+    if (is_building ? !payoff->has_price : yield.units < saved_units / NEGLIGIBLE_SHARE) {
         set_nursery(payoff, payoff->nursery_bytes / 2);
-    else if (!is_building && yield.units > saved_units)
+    } else if (is_building || yield.units <= saved_units) {
+        return;
+    } else if (!are_alike(cost, payoff->grown_at_cost)) {
+        payoff->grown_at_cost = cost;
+        payoff->grown_at_bytes = yield.allocated_bytes;
         set_nursery(payoff, gc_min(GROWTH_FACTOR * payoff->nursery_bytes, gc_max(room, payoff->full_room)));
+    } else if (yield.allocated_bytes > payoff->grown_at_bytes + payoff->grown_at_bytes / GROWTH_FACTOR) {
+        /* As much survives at any size. */
+        set_nursery(payoff, payoff->least_bytes);
+    }
 }
 
 static double gain_of(const gc_payoff *payoff, gc_minor_yield yield, size_t freed_bytes, size_t room) {

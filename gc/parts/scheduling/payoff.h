@@ -24,10 +24,12 @@ typedef struct gc_payoff {
     size_t nursery_bytes;
     size_t fulls_due; /* before the next minor collection */
 
-    size_t least_bytes; /* 0 if nothing ever changes */
-    double survival;    /* at the last minor collection */
-    double full_units;  /* the last full collection's; before the first, what all minor ones have traced */
-    size_t full_room;   /* what it left free; before the first, the empty heap */
+    size_t least_bytes;   /* 0 if nothing ever changes */
+    double survival;      /* at the last minor collection */
+    double grown_at_cost; /* units for each byte allocated, at the minor collection that last made it grow */
+    size_t grown_at_bytes;
+    double full_units; /* the last full collection's; before the first, what all minor ones have traced */
+    size_t full_room;  /* what it left free; before the first, the empty heap */
     bool has_price;
     double credit;
     size_t next_fulls; /* when the credit next runs out */

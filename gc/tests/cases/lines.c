@@ -162,15 +162,24 @@ SUITE_CASE(minor_collections_stop_while_they_do_not_pay, DEFAULT_SETTINGS) {
 }
 
 SUITE_CASE(the_nursery_follows_what_survives, DEFAULT_SETTINGS) {
-    enum { LEAST_BYTES = 64 * KIB, BLOCK_BYTES = 32 * KIB };
+    enum { LEAST_BYTES = 64 * KIB, BLOCK_BYTES = 32 * KIB, LATEST = 400 };
     only_if_it_has("survivors=copy,least-nursery=64K");
     begin("least-nursery=64K");
-    run(1, 4 * SCATTERED);
-    EXPECT_NUMBERS(program.longest_stretch, >=, 8 * LEAST_BYTES);
     run(2, SIZE_MAX);
     forget_pauses();
     run(1, SIZE_MAX);
     EXPECT_NUMBERS(program.longest_stretch, <=, LEAST_BYTES + BLOCK_BYTES);
+
+    /* As much survives at any size, so one trial of a larger one is enough. */
+    run(1, 4 * SCATTERED);
+    forget_pauses();
+    run(1, 4 * SCATTERED);
+    EXPECT_NUMBERS(program.minors, >=, HEAP_BYTES / (2 * LEAST_BYTES));
+
+    /* Only the latest survive, so a larger one pays. */
+    forget_pauses();
+    for (size_t made = 0; made < HEAP_BYTES / NODE_BYTES; made++) keep_new_node(made % LATEST);
+    EXPECT_NUMBERS(program.longest_stretch, >=, 8 * LEAST_BYTES);
 
     begin("nursery=64K");
     run(2, 1);
