@@ -30,15 +30,22 @@ typedef struct gc_backlog_cursor {
 
 bool gc_backlog_open(gc_backlog *backlog, const gc_line_space *lines);
 
+GC_INLINE bool gc_backlog_has_seen(const uint64_t *seen, size_t index) {
+    return __atomic_load_n(&seen[index / GC_BITS_PER_WORD], __ATOMIC_SEQ_CST) >> index % GC_BITS_PER_WORD & 1;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes. */
+GC_INLINE void gc_backlog_note_seen(uint64_t *seen, size_t index) {
+    __atomic_fetch_or(&seen[index / GC_BITS_PER_WORD], gc_bit(index), __ATOMIC_SEQ_CST);
+}
+
 /* Note [drop]: one worker sees an object and then finds its block listed, while another unlists the block and
  * then reads what is seen. All four steps are sequentially consistent, so the object is read or listed anew.
  *
  * False if it was seen already. Two workers may both be told that it was not. */
-/* NOLINTNEXTLINE(readability-non-const-parameter): the builtin writes. */
 GC_INLINE bool gc_backlog_see(uint64_t *seen, size_t index) {
-    uint64_t *word = &seen[index / GC_BITS_PER_WORD];
-    if (__atomic_load_n(word, __ATOMIC_SEQ_CST) & gc_bit(index)) return false;
-    __atomic_fetch_or(word, gc_bit(index), __ATOMIC_SEQ_CST);
+    if (gc_backlog_has_seen(seen, index)) return false;
+    gc_backlog_note_seen(seen, index);
     return true;
 }
 

@@ -1,10 +1,12 @@
-/* What each worker does while the heap is traced. It works in batches, each in one of two orders:
+/* What each worker does while the heap is traced. It works in batches, each in the order that suits the
+ * objects at hand:
  *
- *   depth first   where children lie beside their parents. One atomic operation marks a stretch of objects.
- *   queued        where they are scattered. Objects are fetched while they wait in a queue, and the backlog's
- *                 table keeps each from being pushed twice, for one more atomic operation.
+ *   in order    depth first, where that follows the addresses. One atomic operation marks a stretch of
+ * objects. clustered   through a queue, in which objects are fetched while they wait. A pad gathers their
+ * marks. scattered   through the queue too. Marking each takes an atomic operation, and so does the backlog's
+ *               table, which keeps it from being pushed twice.
  */
-#include "gc/parts/parallel/pen.h"
+#include "gc/parts/parallel/pad.h"
 #include "gc/parts/parallel/tracer.h"
 #include "gc/parts/tracing/marker.h"
 
@@ -14,25 +16,30 @@ enum {
     NEAR_BYTES = 16 * 1024,
 };
 
+typedef enum order { IN_ORDER, CLUSTERED, SCATTERED } order;
+
 typedef struct queue {
-    gc_object *objects[GC_MARK_QUEUE_LENGTH];
+    gc_object **objects; /* GC_MARK_QUEUE_LENGTH of them */
     size_t head, tail;
+    gc_pad *pad; /* null until a batch needs it */
 } queue;
 
 /* What the inner loop keeps in registers. */
 typedef struct hand {
-    bool queued, careful; /* constants at each use; a careful loop can evacuate and wake ephemerons */
+    order order;  /* this and the next are constants at each use */
+    bool careful; /* it can evacuate and wake ephemerons */
     gc_pen pen;
+    gc_pad *pad;
     size_t bytes; /* of the space */
     uint64_t *seen;
     gc_object **top;
     gc_tracing_worker *worker;
 } hand;
 
-static inline hand pick_up(gc_tracing_worker *worker, bool queued, bool careful) {
+static inline hand pick_up(gc_tracing_worker *worker, order how, bool careful) {
     const gc_line_space *lines = &worker->tracer->heap->lines;
     return (hand){
-        .queued = queued,
+        .order = how,
         .careful = careful,
         .pen = gc_pen_open(lines),
         .bytes = gc_region_bytes(lines->region),
@@ -73,12 +80,60 @@ static inline gc_object *follow(const hand *state, gc_value *slot) {
     return object;
 }
 
+static inline bool is_marked(const hand *state, gc_object *object) {
+    if (state->order == IN_ORDER) return gc_pen_is_marked(&state->pen, object);
+    const uint64_t bits = state->order == CLUSTERED
+                              ? *gc_pad_hold(state->pad, gc_pen_marks_of(&state->pen, object))
+                              : gc_pen_read(&state->pen, object);
+    return bits >> gc_place_in_stretch(object) & 1;
+}
+
+static inline void add_marks(const hand *state, uint64_t *word, uint64_t bits) {
+    if (state->order == CLUSTERED)
+        *gc_pad_hold(state->pad, word) |= bits;
+    else
+        __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);
+}
+
+static inline void cover(hand *state, gc_object *object, size_t bytes) {
+    if (state->order == IN_ORDER) {
+        gc_pen_cover(&state->pen, object, bytes);
+        return;
+    }
+    uint64_t *word = gc_pen_marks_of(&state->pen, object);
+    size_t end = gc_place_in_stretch(object) + bytes / GC_WORD_BYTES;
+    uint64_t bits = UINT64_MAX << gc_place_in_stretch(object);
+    if (GC_UNLIKELY(end > GC_BITS_PER_WORD)) {
+        add_marks(state, word++, bits);
+        for (bits = UINT64_MAX; (end -= GC_BITS_PER_WORD) > GC_BITS_PER_WORD;)
+            __atomic_store_n(word++, bits, __ATOMIC_RELAXED);
+    }
+    add_marks(state, word, bits & UINT64_MAX >> -end % GC_BITS_PER_WORD);
+}
+
 static inline void visit(void *context, gc_value *slot) {
     hand *state = context;
     gc_object *object = follow(state, slot);
-    if (object && (state->queued ? gc_backlog_see(state->seen, gc_pen_index(&state->pen, object))
-                                 : !gc_pen_is_marked(&state->pen, object)))
+    if (object && (state->order == SCATTERED ? gc_backlog_see(state->seen, gc_pen_index(&state->pen, object))
+                                             : !is_marked(state, object)))
         push(state, object);
+}
+
+/* No branch predicts which children are new, so this does without one. The stack must have room for all. */
+static inline void visit_few(hand *state, gc_value *slots, size_t count) {
+    gc_object **const first = state->top;
+    for (size_t i = 0; i < count; i++) {
+        gc_object *object = follow(state, &slots[i]);
+        if (!object) continue;
+        const size_t index = gc_pen_index(&state->pen, object);
+        *state->top = object;
+        state->top +=
+            state->order == SCATTERED ? !gc_backlog_has_seen(state->seen, index) : !is_marked(state, object);
+    }
+    for (gc_object **pushed = first; pushed < state->top; pushed++) {
+        if (state->order == SCATTERED) gc_backlog_note_seen(state->seen, gc_pen_index(&state->pen, *pushed));
+        GC_WATCH(GC_DEED_SHADED, .at = *pushed);
+    }
 }
 
 static inline gc_value peek(const gc_value *slot) {
@@ -89,14 +144,20 @@ static inline uint64_t header_of(const gc_object *object) {
     return __atomic_load_n(&object->header, __ATOMIC_RELAXED);
 }
 
-static inline void prefetch_seen(const hand *state, const gc_value *slot) {
-    const size_t offset = peek(slot).bits - (uintptr_t)state->pen.start;
-    __builtin_prefetch(&state->seen[(offset < state->bytes ? offset : 0) / GC_STRETCH_BYTES], 1);
+/* Fetches what a visit to the slot will read. */
+static inline void look_ahead(const hand *state, const gc_value *slot) {
+    const size_t distance = peek(slot).bits - (uintptr_t)state->pen.start;
+    const size_t offset = distance < state->bytes ? distance : 0;
+    const uint64_t *table = state->order == SCATTERED ? state->seen : state->pen.marks;
+    __builtin_prefetch(&table[offset / GC_STRETCH_BYTES], 1);
+    if (!state->careful) return;
+    const bool moves = state->worker->tracer->heap->lines.blocks[offset / GC_LINE_BLOCK_BYTES].evacuating;
+    __builtin_prefetch(state->pen.start + (moves ? offset : 0), 1);
 }
 
 static inline void scan_wide(hand *state, gc_value *slots, size_t count) {
     for (size_t ahead = 0; ahead < count + GC_MARK_BITS_AHEAD; ahead++) {
-        if (state->queued && ahead < count) prefetch_seen(state, &slots[ahead]);
+        if (ahead < count) look_ahead(state, &slots[ahead]);
         if (ahead >= GC_MARK_BITS_AHEAD) visit(state, &slots[ahead - GC_MARK_BITS_AHEAD]);
     }
 }
@@ -104,11 +165,11 @@ static inline void scan_wide(hand *state, gc_value *slots, size_t count) {
 /* Takes its cost from `units`. Going depth first, it returns the last child instead of pushing it. */
 static inline gc_object *mark_and_scan(hand *state, gc_object *object, ptrdiff_t *units) {
     *units -= GC_MARK_OBJECT_UNITS;
-    if (GC_UNLIKELY(gc_pen_is_marked(&state->pen, object))) return NULL;
+    if (GC_UNLIKELY(is_marked(state, object))) return NULL;
     GC_WATCH(GC_DEED_SCANS, .at = object);
     const uint64_t header = header_of(object);
     GC_YIELD_POINT();
-    gc_pen_cover(&state->pen, object, gc_header_bytes(header));
+    cover(state, object, gc_header_bytes(header));
     if (state->careful && state->worker->tracer->watches) gc_worker_wake_ephemerons(state->worker, object);
     const size_t shape = gc_header_shape(header);
     if (GC_UNLIKELY(header & GC_HEADER_MAPPED)) {
@@ -117,12 +178,14 @@ static inline gc_object *mark_and_scan(hand *state, gc_object *object, ptrdiff_t
     }
     if (!shape) return NULL;
     *units -= (ptrdiff_t)shape;
-    if (!state->queued) {
+    if (state->order == IN_ORDER) {
         gc_scan_slots(object->words, shape - 1, visit, state);
         return follow(state, &object->words[shape - 1]);
     }
     if (GC_UNLIKELY(shape > GC_MARK_BITS_AHEAD))
         scan_wide(state, object->words, shape);
+    else if (GC_LIKELY(shape <= (size_t)(state->worker->limit - state->top)))
+        visit_few(state, object->words, shape);
     else
         gc_scan_slots(object->words, shape, visit, state);
     return NULL;
@@ -130,8 +193,7 @@ static inline gc_object *mark_and_scan(hand *state, gc_object *object, ptrdiff_t
 
 /* Puts an object in the queue. Returns the oldest if that made it full, and else null. */
 static inline gc_object *pass_through(const hand *state, queue *waiting, gc_object *object) {
-    __builtin_prefetch(object, 0, 1);
-    __builtin_prefetch(&object->words[3], 0, 1);
+    gc_marking_prefetch_object(object, state->order == SCATTERED ? GC_FETCH_MARKS : GC_FETCH_OBJECTS);
     gc_object **place = &waiting->objects[waiting->tail++ % GC_MARK_QUEUE_LENGTH];
     if (waiting->tail - waiting->head <= GC_MARK_QUEUE_LENGTH) {
         *place = object;
@@ -139,24 +201,28 @@ static inline gc_object *pass_through(const hand *state, queue *waiting, gc_obje
     }
     gc_object *oldest = *place;
     *place = object;
-    const gc_object *soon = waiting->objects[(++waiting->head + GC_MARK_BITS_AHEAD) % GC_MARK_QUEUE_LENGTH];
+    waiting->head++;
+    if (state->order == CLUSTERED && !state->careful) return oldest;
+    const gc_object *soon = waiting->objects[(waiting->head + GC_MARK_BITS_AHEAD) % GC_MARK_QUEUE_LENGTH];
     const uint64_t header = header_of(soon);
     const size_t words = gc_header_bytes(header) / GC_WORD_BYTES - 1;
     const size_t likely_slots = gc_min(gc_min(gc_header_shape(header), words), GC_MARK_PREFETCHED_SLOTS);
     __builtin_prefetch(gc_pen_marks_of(&state->pen, soon), 1);
-    for (size_t i = 0; i < likely_slots; i++) prefetch_seen(state, &soon->words[i]);
+    for (size_t i = 0; i < likely_slots; i++) look_ahead(state, &soon->words[i]);
     return oldest;
 }
 
 /* False if it ran out of work. */
-GC_INLINE bool run_batch(gc_tracing_worker *worker, queue *waiting, bool queued, bool careful) {
-    hand state = pick_up(worker, queued, careful);
+GC_INLINE bool run_batch(gc_tracing_worker *worker, queue *kept, order how, bool careful) {
+    hand state = pick_up(worker, how, careful);
+    queue waiting = *kept;
+    state.pad = waiting.pad;
     ptrdiff_t units = worker->tracer->batch_units;
     while (units > 0) {
         gc_object *object;
         if (GC_LIKELY(state.top > worker->bottom)) {
             object = *--state.top;
-            if (queued && !(object = pass_through(&state, waiting, object))) continue;
+            if (how != IN_ORDER && !(object = pass_through(&state, &waiting, object))) continue;
         } else if (worker->next_slot != worker->end_slot) {
             const size_t count = gc_min((size_t)(worker->end_slot - worker->next_slot), GC_MARK_PIECE_SLOTS);
             scan_wide(&state, worker->next_slot, count);
@@ -168,88 +234,99 @@ GC_INLINE bool run_batch(gc_tracing_worker *worker, queue *waiting, bool queued,
             const bool refilled = gc_worker_refill(worker);
             state.top = worker->top;
             if (refilled) continue;
-            if (waiting->head == waiting->tail) break;
-            object = waiting->objects[waiting->head++ % GC_MARK_QUEUE_LENGTH];
+            if (waiting.head == waiting.tail) break;
+            object = waiting.objects[waiting.head++ % GC_MARK_QUEUE_LENGTH];
         }
         while ((object = mark_and_scan(&state, object, &units)) && GC_LIKELY(units > 0)) continue;
         if (object) push(&state, object);
     }
     put_down(&state);
+    *kept = waiting;
     return units <= 0;
 }
 
-GC_FLATTEN static bool run_depth_first(gc_tracing_worker *worker, queue *waiting) {
-    return run_batch(worker, waiting, false, false);
+GC_INLINE bool run_batch_in(gc_tracing_worker *worker, queue *waiting, order how, bool careful) {
+    if (how == IN_ORDER) return run_batch(worker, waiting, IN_ORDER, careful);
+    if (how == CLUSTERED) return run_batch(worker, waiting, CLUSTERED, careful);
+    return run_batch(worker, waiting, SCATTERED, careful);
 }
 
-GC_FLATTEN static bool run_queued(gc_tracing_worker *worker, queue *waiting) {
-    return run_batch(worker, waiting, true, false);
+GC_FLATTEN static bool run_plainly(gc_tracing_worker *worker, queue *waiting, order how) {
+    return run_batch_in(worker, waiting, how, false);
 }
 
-GC_FLATTEN static bool run_depth_first_carefully(gc_tracing_worker *worker, queue *waiting) {
-    return run_batch(worker, waiting, false, true);
+GC_FLATTEN static bool run_carefully(gc_tracing_worker *worker, queue *waiting, order how) {
+    return run_batch_in(worker, waiting, how, true);
 }
 
-GC_FLATTEN static bool run_queued_carefully(gc_tracing_worker *worker, queue *waiting) {
-    return run_batch(worker, waiting, true, true);
+static bool are_within(uintptr_t one, uintptr_t other, size_t bytes) {
+    return one - other + bytes < 2 * bytes;
 }
 
-static bool are_near(uintptr_t one, uintptr_t other) {
-    return one - other + NEAR_BYTES < 2 * NEAR_BYTES;
-}
+typedef struct locality {
+    size_t children, near_children;
+    bool is_in_order;
+} locality;
 
-/* Whether the next objects are far from their children; or, if they have none, from each other. */
-static bool wants_queue(const gc_tracing_worker *worker, const queue *waiting) {
-    const gc_line_space *lines = &worker->tracer->heap->lines;
-    const gc_object *probed[PROBED_OBJECTS];
-    size_t count = 0;
-    for (gc_object **entry = worker->top; entry > worker->bottom && count < PROBED_OBJECTS;)
-        probed[count++] = *--entry;
-    for (size_t place = waiting->head; place < waiting->tail && count < PROBED_OBJECTS; place++)
-        probed[count++] = waiting->objects[place % GC_MARK_QUEUE_LENGTH];
-    if (count < 2) return false;
-
-    size_t children = 0, near_children = 0, neighbours = 0;
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t header = header_of(probed[i]);
-        const size_t slots = header & GC_HEADER_MAPPED ? 0 : gc_min(gc_header_shape(header), PROBED_SLOTS);
-        for (size_t slot = 0; slot < slots; slot++) {
-            const gc_value child = peek(&probed[i]->words[slot]);
-            if (!gc_value_is_within(child, lines->start, gc_region_bytes(lines->region))) continue;
-            children++;
-            near_children += are_near(child.bits, (uintptr_t)probed[i]);
-        }
-        neighbours += i > 0 && are_near((uintptr_t)probed[i - 1], (uintptr_t)probed[i]);
+/* Depth first reads memory in order if the last child is a neighbour, and the others lie beyond it. */
+static void probe(const gc_line_space *lines, const gc_object *object, locality *seen) {
+    const uint64_t header = header_of(object);
+    const size_t slots = header & GC_HEADER_MAPPED ? 0 : gc_header_shape(header);
+    const uintptr_t parent = (uintptr_t)object;
+    uintptr_t last_child = parent;
+    for (size_t slot = gc_excess(slots, PROBED_SLOTS); slot < slots; slot++) {
+        const gc_value child = peek(&object->words[slot]);
+        if (!gc_value_is_within(child, lines->start, gc_region_bytes(lines->region))) continue;
+        seen->children++;
+        seen->near_children += are_within(child.bits, parent, NEAR_BYTES);
+        seen->is_in_order &= last_child == parent || (last_child < parent) == (child.bits < parent);
+        last_child = child.bits;
     }
-    return children ? 2 * near_children < children : 2 * neighbours < count;
+    seen->is_in_order &=
+        !(header & GC_HEADER_MAPPED) && are_within(last_child, parent, 2 * gc_header_bytes(header));
+}
+
+/* The elements of a large array each begin with a miss, however they go on. */
+static order choose_order(const gc_tracing_worker *worker, const queue *waiting) {
+    const gc_line_space *lines = &worker->tracer->heap->lines;
+    const size_t stacked = gc_min((size_t)(worker->top - worker->bottom), PROBED_OBJECTS);
+    const size_t queued = gc_min(waiting->tail - waiting->head, PROBED_OBJECTS - stacked);
+    locality seen = {.is_in_order = worker->next_slot == worker->end_slot};
+    if (stacked + queued < 2 && seen.is_in_order) return IN_ORDER;
+    for (size_t i = 1; i <= stacked; i++) probe(lines, *(worker->top - i), &seen);
+    for (size_t i = 0; i < queued; i++)
+        probe(lines, waiting->objects[(waiting->head + i) % GC_MARK_QUEUE_LENGTH], &seen);
+    if (seen.children && seen.is_in_order) return IN_ORDER;
+    return 4 * seen.near_children < seen.children ? SCATTERED : CLUSTERED;
 }
 
 void gc_parallel_trace(void *context, size_t number) {
     gc_parallel_tracer *tracer = context;
     gc_tracing_worker *worker = &tracer->workers[number];
     const bool careful = tracer->evacuates || tracer->watches;
-    queue waiting;
-    waiting.head = waiting.tail = 0;
+    gc_object *queued[GC_MARK_QUEUE_LENGTH];
+    gc_pad pad;
+    queue waiting = {.objects = queued};
     for (;;) {
         const gc_object *oldest = worker->top > worker->bottom ? *worker->bottom : NULL;
-        const bool queued = wants_queue(worker, &waiting);
-        worker->has_seen |= queued;
-        const bool has_more = queued
-                                  ? (careful ? run_queued_carefully : run_queued)(worker, &waiting)
-                                  : (careful ? run_depth_first_carefully : run_depth_first)(worker, &waiting);
-        if (!has_more && !gc_worker_steal(worker)) return;
+        const order how = choose_order(worker, &waiting);
+        worker->has_seen |= how == SCATTERED;
+        if (how == CLUSTERED && !waiting.pad) waiting.pad = memset(&pad, 0, sizeof pad);
+        const bool has_more = (careful ? run_carefully : run_plainly)(worker, &waiting, how);
+        if (!has_more && !gc_worker_steal(worker)) break;
         if (has_more && tracer->pool.size > 1) gc_worker_share(worker, oldest);
     }
+    if (waiting.pad) gc_pad_close(waiting.pad);
 }
 
 GC_FLATTEN void gc_parallel_shade_roots(gc_parallel_tracer *tracer) {
-    hand state = pick_up(&tracer->workers[0], false, true);
+    hand state = pick_up(&tracer->workers[0], IN_ORDER, true);
     gc_scan_roots(&tracer->heap->heap, visit, &state);
     put_down(&state);
 }
 
 GC_FLATTEN void gc_parallel_keep(gc_parallel_tracer *tracer, gc_value reference) {
-    hand state = pick_up(&tracer->workers[0], false, true);
+    hand state = pick_up(&tracer->workers[0], IN_ORDER, true);
     gc_object *object = follow(&state, &reference);
     gc_object *child = object ? mark_and_scan(&state, object, &(ptrdiff_t){0}) : NULL;
     if (child) push(&state, child);

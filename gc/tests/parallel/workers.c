@@ -294,3 +294,27 @@ SUITE_CASE(a_refusal_of_threads_is_named, DEFAULT_SETTINGS) {
     EXPECT(!gc_heap_create(&(gc_options){.heap_bytes = 2 * MIB, .settings = "workers=256"}, &error));
     EXPECT_THAT(strstr(error.message, "cannot start its threads"), "it said: %s", error.message);
 }
+
+/* They cover many times the stretches that a pad holds, so marks must survive both eviction and closing. */
+SUITE_CASE(small_rings_off_a_table_are_marked_whole, DEFAULT_SETTINGS) {
+    enum { RINGS = 1500, RING_NODES = 12 };
+    open_heap("workers=2");
+    client_new(TABLE, gc_array(RINGS));
+    uint64_t bytes = gc_layout_standard_bytes(gc_array(RINGS));
+    for (size_t ring = 0; ring < RINGS; ring++) {
+        for (size_t i = 0; i < RING_NODES; i++) {
+            const gc_layout layout = gc_mixed(1, (ring + i) % 97 ? 24 : 1500);
+            bytes += gc_layout_standard_bytes(layout);
+            const gc_value added = client_new(NEW, layout);
+            if (i == 0) client_set(OTHER, added);
+            gc_init(client.mutator, added, 0, gc_load(client.mutator, client_get(TABLE), ring));
+            gc_store(client.mutator, client_get(TABLE), ring, added);
+        }
+        gc_store(client.mutator, client_get(OTHER), 0, client_get(NEW));
+    }
+    const uint64_t traced_before = gc_heap_work(client.heap).traced_bytes;
+    gc_collect(client.mutator);
+    EXPECT_NUMBERS(gc_heap_work(client.heap).traced_bytes - traced_before, ==, bytes);
+    EXPECT_NUMBERS(gc_heap_census(client.heap).objects, ==, 1 + RINGS * RING_NODES);
+    close_heap();
+}
