@@ -45,7 +45,7 @@ gc_collectors = [
   {'name': 'jemalloc', 'fast_paths': 'manual', 'sources': ['parts/spaces/manual.c'], 'library': jemalloc_dep},
   {'name': 'refcount', 'fast_paths': 'counted', 'sources': ['parts/counting/counted_weak.c', 'parts/counting/counting.c', 'parts/counting/recent_dead.c']},
   {'name': 'marksweep', 'fast_paths': 'plain_cells'},
-  {'name': 'semispace', 'fast_paths': 'plain_bump'},
+  {'name': 'semispace', 'fast_paths': 'plain_bump', 'sources': ['parts/tracing/batch_copier.c']},
   {'name': 'generational', 'fast_paths': 'remembering', 'sources': ['parts/spaces/nursery.c', 'parts/generations/tenuring.c', 'parts/generations/remset_slots.c']},
   {
     'name': 'generational-cards', 'collector': 'generational', 'fast_paths': 'remembering',

@@ -4,8 +4,21 @@
  * out of room. While it runs, copies below `scan` point only at copies; those from `scan` to `top` are the
  * queue of work. */
 #include "gc/parts/spaces/packed.h"
-#include "gc/parts/tracing/copier.h"
+#include "gc/parts/tracing/batch_copier.h"
 #include "gc/parts/tracing/phases.h"
+
+enum { SCAN };
+enum { BATCHED, PLAIN };
+
+static const gc_setting settings[] = {
+    [SCAN] = {.name = "scan",
+              .kind = GC_SETTING_CHOICE,
+              .default_text = "batched",
+              .choices = "batched|plain",
+              .meaning =
+                  "Fetch the targets of many slots before copying them, or take each slot as it comes"},
+    {0},
+};
 
 typedef struct semispace {
     gc_heap heap;
@@ -13,54 +26,38 @@ typedef struct semispace {
     gc_packed objects; /* of the active half */
 } semispace;
 
-typedef struct copying {
-    const char *from;
-    size_t from_bytes;
-    char *scan, *top;
-    semispace *self;
-} copying;
-
 static void resize_halves(semispace *self, size_t bytes) {
     gc_region_resize(self->active, bytes);
     gc_region_resize(self->spare, bytes);
     self->heap.budget.reserve_bytes = gc_region_claimed_bytes(self->spare);
 }
 
-static inline void forward_slot(void *context, gc_value *slot) {
-    copying *state = context;
-    const gc_value value = *slot;
-    if (gc_value_is_within(value, state->from, state->from_bytes))
-        *slot = gc_forward(gc_object_of(value), &state->top);
-    else if (GC_UNLIKELY(gc_is_reference(value)) && gc_large_space_contains(&state->self->heap.large, value))
-        gc_large_space_mark(&state->self->heap.large, gc_object_of(value));
-}
-
 static bool survived(void *context, gc_value reference) {
-    const copying *state = context;
-    return gc_survived_copying(&state->self->heap.large, state->from, state->from_bytes, reference);
+    const gc_copying *state = context;
+    return gc_survived_copying(&state->heap->large, state->from, state->from_bytes, reference);
 }
 
 static inline void watch_and_forward_slot(void *context, gc_value *slot) {
     if (gc_is_reference(*slot) && !survived(context, *slot))
-        gc_weak_wake(&((copying *)context)->self->heap.weak, *slot);
-    forward_slot(context, slot);
+        gc_weak_wake(&((gc_copying *)context)->heap->weak, *slot);
+    gc_copying_forward(context, slot);
 }
 
 GC_FLATTEN static void keep_roots(void *context) {
-    gc_scan_roots(&((copying *)context)->self->heap, forward_slot, context);
+    gc_scan_roots(((gc_copying *)context)->heap, gc_copying_forward, context);
 }
 
 static void keep(void *context, gc_value reference) {
-    forward_slot(context, &reference);
+    gc_copying_forward(context, &reference);
 }
 
-GC_INLINE void scan_copies(copying *shared, gc_slot_visitor *visit) {
-    copying state = *shared;
+GC_INLINE void scan_copies(gc_copying *shared, gc_slot_visitor *visit) {
+    gc_copying state = *shared;
     for (;;) {
         while (state.scan < state.top) state.scan = gc_scan_packed(state.scan, state.top, visit, &state);
-        gc_large *large = gc_large_space_pop_grey(&state.self->heap.large);
+        gc_large *large = gc_large_space_pop_grey(&state.heap->large);
         if (!large) break;
-        state.self->heap.work.traced_bytes += large->bytes;
+        state.heap->work.traced_bytes += large->bytes;
         gc_scan_large(large, visit, &state);
     }
     *shared = state;
@@ -71,14 +68,16 @@ GC_FLATTEN static bool trace(void *context, ptrdiff_t *units, bool watching) {
     (void)units;
     if (watching)
         scan_copies(context, watch_and_forward_slot);
+    else if (gc_heap_setting(((gc_copying *)context)->heap, SCAN) == PLAIN)
+        scan_copies(context, gc_copying_forward);
     else
-        scan_copies(context, forward_slot);
+        gc_copy_in_batches(context);
     return true;
 }
 
 static void flip(void *context) {
-    const copying *state = context;
-    semispace *self = state->self;
+    const gc_copying *state = context;
+    semispace *self = (semispace *)state->heap;
     GC_ASSERT(state->scan == state->top && state->top <= self->spare->start + state->from_bytes);
     gc_large_space_sweep(&self->heap.large);
     gc_bury(self->active->start, state->from_bytes, self->heap.options.check);
@@ -107,8 +106,8 @@ static void collect(gc_heap *heap) {
     GC_ASSERT(gc_region_claimed_bytes(self->spare) >= gc_packed_bytes(&self->objects));
     gc_unpoison(self->spare->start, gc_region_claimed_bytes(self->spare));
     gc_large_space_unmark(&heap->large);
-    copying state = {self->objects.start, gc_packed_bytes(&self->objects), self->spare->start,
-                     self->spare->start, self};
+    gc_copying state = {heap, self->objects.start, gc_packed_bytes(&self->objects), self->spare->start,
+                        self->spare->start};
     gc_phases_run((gc_phases){.heap = heap, .tracer = &tracer, .context = &state, .oldest = GC_OLD});
     gc_sizing_after_collection(heap);
     gc_pause_ends_collection(heap);
@@ -180,6 +179,7 @@ const gc_plan gc_linked_plan = {
                           .weak_objects = true,
                           .resizes = true,
                           .several_mutators = true},
+            .settings = settings,
         },
     .heap_struct_bytes = sizeof(semispace),
     .mutator_bytes = sizeof(gc_mutator),
