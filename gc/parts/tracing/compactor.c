@@ -1,7 +1,9 @@
 #include "gc/parts/tracing/compactor.h"
 
 /* Live objects are moved in pieces of this size, just after their update has brought them into the cache. */
-enum { PIECE_BYTES = 8 * 1024 };
+enum { PIECE_BYTES = 1024 };
+/* So much that is live is fetched before its turn. The hardware would lose its way at every gap. */
+enum { AHEAD_BYTES = 4 * 1024, LINE_BYTES = 64 };
 
 bool gc_compactor_open(gc_compactor *compactor, gc_heap *heap, size_t most_bytes, size_t stack_bytes) {
     const size_t stretches = gc_divide_up(most_bytes, GC_STRETCH_BYTES);
@@ -85,9 +87,26 @@ static void relocate_slot(void *context, gc_value *slot) {
     relocate(&map, slot);
 }
 
+/* The stretches whose live words are on their way to the cache. */
+typedef struct lookout {
+    size_t fetched, stretches;
+} lookout;
+
+static inline void fetch_ahead(const relocation *map, lookout *ahead, const char *top) {
+    for (; ahead->fetched < ahead->stretches; ahead->fetched++) {
+        if (map->destinations[ahead->fetched] > (uintptr_t)top + AHEAD_BYTES) return;
+        if (!map->bits[ahead->fetched]) continue;
+        const char *stretch = map->start + ahead->fetched * GC_STRETCH_BYTES;
+#pragma GCC unroll 8
+        for (size_t line = 0; line < GC_STRETCH_BYTES; line += LINE_BYTES)
+            __builtin_prefetch(stretch + line, 1);
+    }
+}
+
 /* Updates a run of live objects, and moves it down to `top`. */
-static inline void slide_run(relocation *map, char *run, const char *run_end, char *top) {
+static inline void slide_run(relocation *map, lookout *ahead, char *run, const char *run_end, char *top) {
     while (run < run_end) {
+        fetch_ahead(map, ahead, top);
         char *piece_end =
             gc_scan_packed(run, run + gc_min(PIECE_BYTES, (size_t)(run_end - run)), relocate, map);
         if (top != run) memmove(top, run, (size_t)(piece_end - run));
@@ -102,9 +121,10 @@ GC_FLATTEN static char *slide(gc_compactor *compactor) {
     gc_scan_roots(compactor->heap, relocate, &map);
     char *const start = compactor->start, *top = start;
     const size_t words = words_of(compactor);
+    lookout ahead = {.stretches = gc_divide_up(words, GC_BITS_PER_WORD)};
     for (size_t first = 0; (first = gc_bitmap_find(map.bits, first, words, true)) < words;) {
         const size_t end = gc_bitmap_find(map.bits, first, words, false);
-        slide_run(&map, start + first * GC_WORD_BYTES, start + end * GC_WORD_BYTES, top);
+        slide_run(&map, &ahead, start + first * GC_WORD_BYTES, start + end * GC_WORD_BYTES, top);
         top += (end - first) * GC_WORD_BYTES;
         first = end;
     }
