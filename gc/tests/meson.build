@@ -16,7 +16,7 @@ suite_checked = static_library(
   'cases/barriers.c', 'cases/counts.c', 'cases/evacuation.c', 'cases/figures.c', 'cases/generations.c',
   'cases/limits.c', 'cases/lines.c', 'cases/middle.c', 'cases/misuse.c', 'cases/objects.c', 'cases/pages.c',
   'cases/pacing.c', 'cases/phases.c', 'cases/roots.c',
-  'cases/settings.c', 'cases/tenuring.c',
+  'cases/settings.c', 'cases/tenuring.c', 'cases/copy_order.c',
   'cases/deep.c', 'cases/stacks.c', 'cases/unwinding.c',
   'cases/counting_costs.c', 'cases/waste.c', 'cases/overflow.c',
   'cases/cells.c', 'cases/fetching.c',
