@@ -64,7 +64,7 @@ GC_OUT_OF_LINE ptrdiff_t gc_marker_refill(gc_marker *marker) {
 
 typedef struct locality {
     unsigned in_order, out_of_order; /* parents, by whether the stack would go on to their neighbour */
-    unsigned children, distant;
+    unsigned children, below, distant;
 } locality;
 
 static void probe(const gc_marking *state, const gc_object *object, locality *seen) {
@@ -80,6 +80,7 @@ static void probe(const gc_marking *state, const gc_object *object, locality *se
         if (!gc_value_is_within(child, state->start, state->bytes)) continue;
         last_distance = gc_max(child.bits, (uintptr_t)object) - gc_min(child.bits, (uintptr_t)object);
         seen->children++;
+        seen->below += child.bits < (uintptr_t)object;
         seen->distant += last_distance > DISTANT_BYTES;
     }
     if (last_distance)
@@ -96,9 +97,10 @@ GC_OUT_OF_LINE gc_mark_fetch gc_marker_choose_fetch(gc_marker *marker) {
     for (size_t i = 1; i <= stacked; i++) probe(&marker->hot, *(marker->hot.top - i), &seen);
     for (size_t i = 0; i < queued; i++)
         probe(&marker->hot, marker->queue[(marker->queue_head + i) % GC_MARK_QUEUE_LENGTH], &seen);
-    if (marker->order == GC_MARK_AUTO && seen.in_order && !seen.out_of_order && !marker->in_pieces)
-        return GC_FETCH_NOTHING;
-    if (seen.children) marker->is_distant = 2 * seen.distant > seen.children;
+    const bool is_in_order =
+        seen.in_order && !seen.out_of_order && (seen.below == 0 || seen.below == seen.children);
+    if (marker->order == GC_MARK_AUTO && is_in_order && !marker->in_pieces) return GC_FETCH_NOTHING;
+    if (seen.children >= PROBED_OBJECTS) marker->is_distant = 2 * seen.distant > seen.children;
     return marker->is_distant ? GC_FETCH_MARKS : GC_FETCH_OBJECTS;
 }
 

@@ -34,7 +34,7 @@ static gc_value build(tree *into, unsigned depth, layout how) {
 
 /* Marks a tree in short steps, and returns the percentage of them for which the marker chose `fetch`. */
 static size_t percent_choosing(layout how, gc_mark_order order, gc_mark_fetch fetch) {
-    tree nodes = {.stride = how == FAR_APART ? 256 * KIB + NODE_BYTES : NODE_BYTES};
+    tree nodes = {.stride = how == FAR_APART ? MIB + NODE_BYTES : NODE_BYTES};
     for (size_t i = 0; i < NODES; i++) {
         const size_t other = how >= SHUFFLED ? suite_random(i + 1) : i;
         nodes.places[i] = nodes.places[other];
