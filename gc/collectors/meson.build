@@ -64,7 +64,7 @@ gc_collectors = [
   {'name': 'markcompact', 'fast_paths': 'plain_bump'},
   {'name': 'immix', 'fast_paths': 'plain_bump', 'sources': ['parts/spaces/line_heap.c', 'parts/spaces/line_marker.c']},
   {'name': 'sticky-immix', 'fast_paths': 'sticky', 'sources': ['parts/scheduling/payoff.c', 'parts/spaces/line_heap.c', 'parts/spaces/line_marker.c']},
-  {'name': 'refcount-deferred', 'fast_paths': 'logging', 'sources': ['parts/counting/change_log.c', 'parts/counting/deferred_counts.c']},
+  {'name': 'refcount-deferred', 'fast_paths': 'logging', 'sources': ['parts/counting/backup_choice.c', 'parts/counting/change_log.c', 'parts/counting/deferred_counts.c']},
   {
     'name': 'concurrent', 'fast_paths': 'snapshot',
     'sources': [

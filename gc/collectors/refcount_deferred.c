@@ -12,9 +12,9 @@
  * The backup trace counts everything afresh. It reclaims cycles, frees counts that have stuck at their
  * maximum, and stands in when the log is abandoned. It alone clears a weak object that has survived a
  * collection: until then that object, its key and its value each have one count more. */
+#include "gc/parts/counting/backup_choice.h"
 #include "gc/parts/counting/deferred_counts.h"
 #include "gc/parts/roots/seals.h"
-#include "gc/parts/scheduling/schedule.h"
 #include "gc/parts/tracing/marker_tracer.h"
 
 enum { MARK_STACK, TRACE };
@@ -33,9 +33,8 @@ static const gc_setting settings[] = {
 
 typedef struct deferred {
     gc_deferred_heap counts;
-    size_t counted_bytes, room_after_trace;
-    size_t young_large_bytes;
-    bool most_is_replaced; /* by the last collection's measure */
+    gc_backup_choice choice;
+    size_t counted_bytes, young_large_bytes;
 } deferred;
 
 static gc_heap *heap_of(deferred *self) {
@@ -47,22 +46,12 @@ static size_t room(const deferred *self) {
     return gc_excess(budget->limit_bytes - budget->side_bytes, self->counted_bytes);
 }
 
-static bool may_choose_trace(deferred *self) {
-    return gc_heap_setting(heap_of(self), TRACE) == WHEN_CHEAPER;
-}
-
-/* A trace once the room is used up makes an update for each reference that lives. Counting on, at the rate
- * so far, writes and reads this log room / allocated times. */
-static bool logging_costs_more_than_trace(deferred *self) {
-    const size_t allocated = self->counts.base.cells.served_bytes + self->young_large_bytes;
-    return (double)gc_change_log_words(&self->counts.log) * (double)room(self) >
-           (double)self->counts.references * (double)allocated;
-}
-
 GC_OUT_OF_LINE static void collect_early_or_abandon_log(deferred *self) {
     if (heap_of(self)->work_is_due) return;
-    if (may_choose_trace(self) && (self->most_is_replaced || logging_costs_more_than_trace(self)))
-        self->counts.log.is_abandoned = true;
+    gc_change_log *log = &self->counts.log;
+    const size_t allocated = self->counts.base.cells.served_bytes + self->young_large_bytes;
+    if (gc_backup_beats_logging(&self->choice, gc_change_log_words(log), allocated))
+        log->is_abandoned = true;
     else
         gc_heap_set_work_due(heap_of(self), true);
 }
@@ -105,18 +94,23 @@ static const gc_tracer tracer = {
     .reclaim = apply_decrements,
 };
 
-static void count(deferred *self, bool afresh) {
+static gc_counting_report count(deferred *self, bool afresh) {
     gc_deferred_heap *counts = &self->counts;
     gc_marker *marker = &counts->base.marker;
-    const size_t traced_before = marker->traced_bytes, counted_before = self->counted_bytes;
-    counts->dead_bytes = counts->recent_bytes = 0;
+    gc_counting_report report = {.was_trace = afresh, .bytes_before = self->counted_bytes};
+    const size_t traced_before = marker->traced_bytes;
+    counts->updates = counts->dead_bytes = counts->recent_bytes = 0;
     if (afresh) gc_deferred_forget_counts(counts);
     gc_phases_run(gc_marker_phases(marker, &tracer, afresh ? GC_OLD : GC_YOUNG));
     const size_t traced = marker->traced_bytes - traced_before;
+    self->counted_bytes = (afresh ? 0 : self->counted_bytes) + traced - counts->dead_bytes;
     if (!afresh) heap_of(self)->work.promoted_bytes += traced;
-    self->counted_bytes = (afresh ? 0 : counted_before) + traced - counts->dead_bytes;
-    const size_t died = gc_excess(counted_before + counts->recent_bytes, self->counted_bytes);
-    self->most_is_replaced = counts->recent_bytes + died > self->counted_bytes + self->counted_bytes / 4;
+    heap_of(self)->work.count_updates += counts->updates;
+    report.updates = counts->updates;
+    report.references = counts->references;
+    report.bytes = self->counted_bytes;
+    report.recent_bytes = counts->recent_bytes;
+    return report;
 }
 
 static void collect_by(deferred *self, gc_cause cause) {
@@ -125,11 +119,11 @@ static void collect_by(deferred *self, gc_cause cause) {
     gc_pause_begin(heap, traces ? GC_CAUSE_FULL : cause);
     gc_mutators_retire(heap);
     gc_large_space_unmark_young(&heap->large);
-    count(self, traces);
+    const gc_counting_report report = count(self, traces);
     gc_heap_set_work_due(heap, false);
     gc_cell_heap_resize(&self->counts.base);
     self->young_large_bytes = 0;
-    if (traces) self->room_after_trace = room(self);
+    gc_backup_note_collection(&self->choice, &report, room(self));
     gc_pause_ends_collection(heap);
     gc_pause_end(heap);
 }
@@ -144,9 +138,8 @@ static void step(gc_heap *heap) {
 
 static void collect_what_is_due(gc_heap *heap) {
     deferred *self = (deferred *)heap;
-    const bool traces = room(self) < self->room_after_trace / GC_SHORT_OF_ROOM_SHARE ||
-                        gc_sizing_wants_full_collection(&heap->budget) ||
-                        (may_choose_trace(self) && self->most_is_replaced);
+    const bool traces =
+        gc_backup_is_due(&self->choice, room(self)) || gc_sizing_wants_full_collection(&heap->budget);
     collect_by(self, traces ? GC_CAUSE_FULL : GC_CAUSE_COUNTS);
 }
 
@@ -170,7 +163,7 @@ static bool start(gc_heap *heap) {
                             gc_heap_setting(heap, MARK_STACK)))
         return false;
     gc_deferred_forget_counts(&self->counts);
-    self->room_after_trace = room(self);
+    self->choice = gc_backup_choice_start(gc_heap_setting(heap, TRACE) == WHEN_CHEAPER, room(self));
     return true;
 }
 

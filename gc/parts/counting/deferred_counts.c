@@ -34,6 +34,7 @@ static inline void add_one_soon(gc_deferred_heap *self, gc_object *object) {
 
 static void count_all_that_wait(gc_deferred_heap *self) {
     self->references += self->queued;
+    self->updates += self->queued;
     for (size_t i = 0; i < GC_WAITING_UPDATES; i++) add_one_soon(self, NULL);
     self->queued = 0;
 }
@@ -73,7 +74,6 @@ static inline void count_up_and_make_room(void *marker, gc_value *slot) {
 
 GC_FLATTEN void gc_deferred_count_roots_and_log(void *marker) {
     gc_deferred_heap *self = (gc_deferred_heap *)gc_marker_heap(marker);
-    self->base.heap.work.count_updates -= self->references;
     gc_seals_scan(&self->base.heap, count_up, &self->base.marker.hot);
     gc_change_log_read(&self->log, count_up_and_make_room, marker);
 }
@@ -143,7 +143,7 @@ GC_FLATTEN void gc_deferred_count_down(gc_deferred_heap *self) {
         if (dead) gc_cascade_from(&state.base, dead);
     }
     gc_change_log_clear(&self->log);
-    self->base.heap.work.count_updates += self->references + state.base.updates;
+    self->updates += state.base.updates;
     self->references -= state.base.updates;
     self->dead_bytes += state.dead_bytes;
 }

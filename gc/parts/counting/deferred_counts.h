@@ -19,9 +19,12 @@ typedef struct gc_deferred_heap {
     uint64_t epoch; /* a header bit. A count of the other epoch has been forgotten, and stands for zero. */
     gc_object *waiting[GC_WAITING_UPDATES];
     size_t queued;
-    uint64_t references;   /* the sum of the counts */
-    uint64_t dead_bytes;   /* of all that counting down has freed */
-    uint64_t recent_bytes; /* of the small objects that were young, or logged, when they were counted */
+    uint64_t references; /* the sum of the counts */
+
+    /* Totals, which the collector may reset. */
+    uint64_t updates;
+    size_t dead_bytes;   /* that counting down has freed */
+    size_t recent_bytes; /* of the small objects that were young, or logged, when they were counted */
 } gc_deferred_heap;
 
 /* Unmarks every object, so that counting up from the roots is a full trace. */
