@@ -3,7 +3,7 @@ gclab_sources = files('main.c')
 gclab_deps = [gc_common_dep]
 gclab_commands = []
 
-parts = ['support', 'record', 'worker', 'cache', 'program', 'run', 'analysis', 'sweep', 'report', 'compare', 'decide', 'claims', 'trace', 'capture']
+parts = ['support', 'record', 'worker', 'cache', 'program', 'run', 'analysis', 'sweep', 'report', 'compare', 'decide', 'claims', 'watch', 'trace', 'capture']
 foreach part : parts
   subdir(part)
 endforeach

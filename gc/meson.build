@@ -17,9 +17,9 @@ gc_library_args = ['-fno-strict-aliasing'] + cc.get_supported_arguments('-mpopcn
 gc_library_args += ['-DGCLAB_LIBRARY'] + (get_option('b_sanitize') == 'none' ? [] : ['-DGCLAB_SANITIZED'])
 
 # The parts are compiled once. They use no fast path, so any choice of those will do.
-gc_parts = static_library(
-  'gclab-parts',
-  'checked/address_table.c', 'checked/checker.c', 'checked/root_walk.c', 'checked/verifier.c',
+gc_part_sources = [
+  'checked/address_table.c', 'checked/checker.c', 'checked/film.c', 'checked/heap_map.c', 'checked/root_walk.c',
+  'checked/spaces.c', 'checked/verifier.c',
   'core/heap.c', 'core/mutators.c', 'core/own_threads.c', 'core/pause.c', 'core/roots.c', 'core/world.c',
   'parts/generations/buffer.c',
   'parts/memory/budget.c', 'parts/memory/os.c', 'parts/memory/page_mover.c', 'parts/memory/residency.c',
@@ -32,9 +32,17 @@ gc_parts = static_library(
   'parts/spaces/line_allocator.c', 'parts/spaces/line_defrag.c', 'parts/spaces/line_space.c',
   'parts/tracing/compactor.c', 'parts/tracing/marker.c', 'parts/tracing/marker_tracer.c',
   'parts/tracing/overflow.c', 'parts/tracing/phases.c', 'parts/tracing/reversal.c', 'parts/tracing/weak.c',
+]
+gc_parts = static_library(
+  'gclab-parts', gc_part_sources,
   c_args: gc_library_args + ['-DGCLAB_CHECKED'],
   include_directories: [gc_include, top_include],
 )
+# Those that may call the hook of core/watch.h.
+gc_watched_parts = []
+foreach source : gc_part_sources
+  gc_watched_parts += source.startswith('parts/') ? files(source) : []
+endforeach
 
 subdir('collectors')
 
@@ -50,10 +58,11 @@ foreach entry : gc_collectors
   endif
 
   flags = ['-DGCLAB_FAST_PATHS=' + entry['fast_paths']] + entry.get('flags', [])
+  own_sources = files('collectors' / collector.underscorify() + '.c', entry.get('sources', []))
   library = static_library(
     'gclab-' + name,
     'checked/operations.c', 'checked/roots.c', 'checked/weak.c', 'core/pins.c', 'core/weak_operations.c',
-    'collectors' / collector.underscorify() + '.c', entry.get('sources', []),
+    own_sources,
     objects: gc_parts.extract_all_objects(recursive: false),
     c_args: gc_library_args + flags + entry.get('private_flags', []),
     include_directories: [gc_include, top_include],
@@ -73,6 +82,8 @@ foreach entry : gc_collectors
     'collector': collector,
     'fast_paths': entry['fast_paths'],
     'flags': flags,
+    'own_sources': own_sources,
+    'private_flags': entry.get('private_flags', []),
     'dep': dep,
     'checked_dep': declare_dependency(dependencies: [linked, gc_checked_dep]),
   }

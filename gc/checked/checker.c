@@ -36,6 +36,19 @@ void *gc_checker_reserve(size_t bytes) {
     return start;
 }
 
+void gc_checker_array_grow(gc_checker_array *array, size_t bytes) {
+    gc_checker_array old = *array;
+    array->bytes = gc_round_up(gc_max(bytes, 2 * old.bytes), GC_PAGE_BYTES);
+    array->start = gc_checker_reserve(array->bytes);
+    if (old.bytes) memcpy(array->start, old.start, old.bytes);
+    gc_checker_array_release(&old);
+}
+
+void gc_checker_array_release(gc_checker_array *array) {
+    gc_os_release(array->start, array->bytes);
+    *array = (gc_checker_array){0};
+}
+
 #ifdef GC_SANITIZES_THREADS
 void AnnotateIgnoreReadsBegin(const char *file, int line);
 void AnnotateIgnoreReadsEnd(const char *file, int line);

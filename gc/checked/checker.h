@@ -8,6 +8,14 @@
 /* Freed objects wait this long before the allocator may reuse them, so that a late use is caught. */
 enum { GC_QUARANTINE_OBJECTS = 1024 };
 
+/* Zeroed is empty. */
+typedef struct gc_checker_array {
+    void *start;
+    size_t bytes;
+} gc_checker_array;
+
+typedef struct gc_heap_map gc_heap_map;
+
 typedef struct gc_visit {
     gc_value reference;
     size_t next_waiter; /* of an ephemeron: the number of another that waits for the same key, or 0 */
@@ -29,12 +37,12 @@ typedef struct gc_checker {
     gc_census allocated;
     gc_value quarantine[GC_QUARANTINE_OBJECTS];
     size_t quarantined;
+    gc_heap_map *map; /* null unless the heap is being filmed */
 
     /* The verifier's. */
     gc_address_table visited;
     gc_address_table awaited; /* keys not yet visited, each with the number of an ephemeron that has it */
-    gc_visit *queue;
-    size_t queue_capacity;
+    gc_checker_array queue;   /* of gc_visit */
     bool has_digest;
     uint64_t digest;
 
@@ -51,6 +59,14 @@ __attribute__((noreturn, format(printf, 1, 2))) void gc_fault(const char *format
 
 /* gc_os_reserve that does not return null. */
 void *gc_checker_reserve(size_t bytes);
+
+void gc_checker_array_grow(gc_checker_array *array, size_t bytes);
+void gc_checker_array_release(gc_checker_array *array);
+
+/* It may move, and what is new in it is zero. */
+GC_INLINE void gc_checker_array_fit(gc_checker_array *array, size_t bytes) {
+    if (bytes > array->bytes) gc_checker_array_grow(array, bytes);
+}
 
 /* Whether layouts can be known at all: for headerless objects only with the option `check`. */
 GC_INLINE bool gc_checker_knows_layouts(const gc_heap *heap) {
@@ -78,6 +94,12 @@ GC_INLINE bool gc_layout_is_ephemeron(gc_layout layout) {
 }
 
 void gc_walk_roots(const gc_heap *heap, void (*visit)(void *context, const gc_root *root), void *context);
+
+/* Steps, sweeps and cascades are too many to walk the heap for each, and some come in mid-operation. */
+GC_INLINE bool gc_is_whole_collection(gc_cause cause) {
+    return cause != GC_CAUSE_MARK_STEP && cause != GC_CAUSE_SWEEP && cause != GC_CAUSE_CASCADE &&
+           cause != GC_CAUSE_FREE_WALK;
+}
 
 /* Makes the heap verify itself around every collection. */
 void gc_verifier_before_pause(gc_heap *heap, gc_cause cause);

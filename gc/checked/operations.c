@@ -1,6 +1,8 @@
 /* The checked build: every operation as a call that checks its use, then takes the collector's fast path. */
 #include "gc/checked/operations.h"
 
+#include "gc/checked/film.h"
+#include "gc/checked/heap_map.h"
 #include "gc/parts/memory/os.h"
 
 enum {
@@ -78,7 +80,9 @@ void gc_reach_safe_point(gc_mutator *mutator, const char *operation) {
 }
 
 gc_heap *gc_heap_create(const gc_options *options, gc_error *error) {
-    gc_heap *heap = gc_heap_open(options, true, error);
+    gc_options given = options ? *options : (gc_options){0};
+    const bool is_filmed = gc_film_is_wanted(&given);
+    gc_heap *heap = gc_heap_open(&given, true, error);
     if (!heap) return NULL;
     gc_checker *checker = gc_checker_reserve(sizeof *checker);
     checker->inspector.before_pause = gc_verifier_before_pause;
@@ -92,6 +96,7 @@ gc_heap *gc_heap_create(const gc_options *options, gc_error *error) {
     if (!gc_checker_knows_layouts(heap)) checker->inspector.unfreed.bytes = GC_NOT_MEASURED;
     if (heap->options.meter_footprint && gc_linked_plan.measure_footprint)
         heap->work.peak_footprint_bytes = 0;
+    if (is_filmed) gc_film_begin(heap);
     return heap;
 }
 
@@ -102,6 +107,7 @@ void gc_heap_destroy(gc_heap *heap) {
         unchecked_free((gc_mutator *)gc_mutator_numbered(heap, 0), checker->quarantine[i]);
     unchecked_heap_destroy(heap);
     gc_verifier_release(checker);
+    gc_heap_map_close(checker->map);
     gc_address_table_release(&checker->layouts);
     gc_address_table_release(&checker->pins);
     gc_os_release(checker, sizeof *checker);
@@ -162,18 +168,24 @@ void gc_before_allocation(gc_mutator *mutator, const char *operation) {
     gc_reach_safe_point(mutator, operation);
     gc_safepoint(gc_base_of(mutator));
     apply_stress(mutator);
+    if (gc_checker_of(gc_heap_of(mutator))->map) gc_film_before_allocation(gc_heap_of(mutator));
+}
+
+static gc_value refuse(gc_heap *heap, gc_layout layout) {
+    if (gc_checker_of(heap)->map) gc_film_refusal(heap, layout);
+    return gc_null();
 }
 
 gc_value gc_after_allocation(gc_mutator *mutator, gc_root *root, gc_root before, gc_value object,
                              gc_layout layout) {
     gc_heap *heap = gc_require_heap(mutator);
-    if (gc_is_null(object)) return object;
+    if (gc_is_null(object)) return refuse(heap, layout);
     gc_look_begin(heap);
     if (!fits_metered(mutator, layout)) {
         gc_look_end(heap);
         unchecked_free(mutator, object);
         *root = before;
-        return gc_null();
+        return refuse(heap, layout);
     }
     gc_checker *checker = gc_checker_of(heap);
     state_of(mutator)->newest = object;
@@ -181,6 +193,7 @@ gc_value gc_after_allocation(gc_mutator *mutator, gc_root *root, gc_root before,
     checker->allocated.objects++;
     checker->allocated.bytes += gc_layout_bytes(layout);
     checker->inspector.unfreed.objects++;
+    if (checker->map) gc_heap_map_note_birth(checker->map, object, layout);
     if (checker->headerless && heap->options.check) {
         gc_address_table_put(&checker->layouts, object.bits)->layout = layout;
         checker->inspector.unfreed.bytes += gc_layout_standard_bytes(layout);
@@ -308,6 +321,7 @@ void gc_free(gc_mutator *mutator, gc_value object) {
         gc_address_table_remove(&checker->layouts, gc_address_table_find(&checker->layouts, object.bits));
         checker->inspector.unfreed.bytes -= gc_layout_standard_bytes(layout);
         gc_spoil(gc_words_of(object), gc_layout_bytes(layout));
+        if (checker->map) gc_heap_map_note_free(checker->map, object, layout);
     }
     if (known && !gc_require_heap(mutator)->options.meter_footprint) {
         gc_value *place = &checker->quarantine[checker->quarantined++ % GC_QUARANTINE_OBJECTS];

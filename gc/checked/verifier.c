@@ -8,7 +8,6 @@
  *
  * The program can still get at all three, so the heap must hold every object in them. */
 #include "gc/checked/checker.h"
-#include "gc/parts/memory/os.h"
 
 typedef struct walk {
     gc_heap *heap;
@@ -29,17 +28,13 @@ static void mix(walk *state, uint64_t word) {
     state->digest ^= state->digest >> 29;
 }
 
+static gc_visit *visit_numbered(const walk *state, size_t number) {
+    return (gc_visit *)state->checker->queue.start + (number - 1);
+}
+
 static void enqueue(walk *state, gc_value reference) {
-    gc_checker *checker = state->checker;
-    if (state->found.objects == checker->queue_capacity) {
-        const size_t bytes = checker->queue_capacity * sizeof *checker->queue;
-        gc_visit *larger = gc_checker_reserve(2 * bytes + GC_PAGE_BYTES);
-        if (bytes) memcpy(larger, checker->queue, bytes);
-        gc_os_release(checker->queue, bytes);
-        checker->queue = larger;
-        checker->queue_capacity = (2 * bytes + GC_PAGE_BYTES) / sizeof *larger;
-    }
-    checker->queue[state->found.objects++] = (gc_visit){.reference = reference};
+    gc_checker_array_fit(&state->checker->queue, ++state->found.objects * sizeof(gc_visit));
+    *visit_numbered(state, state->found.objects) = (gc_visit){.reference = reference};
 }
 
 /* False for an object that the program has freed, which roots and slots may go on holding. */
@@ -83,7 +78,7 @@ static const gc_value *words_of(const walk *state, gc_value reference) {
 }
 
 static const gc_weak *ephemeron_numbered(const walk *state, size_t number) {
-    return (const gc_weak *)words_of(state, state->checker->queue[number - 1].reference);
+    return (const gc_weak *)words_of(state, visit_numbered(state, number)->reference);
 }
 
 static void visit_key_and_value(walk *state, size_t number) {
@@ -102,7 +97,7 @@ static void scan_ephemeron(walk *state, size_t number) {
         visit_key_and_value(state, number);
     } else {
         gc_address_entry *key = gc_address_table_put(&checker->awaited, fields->key.bits);
-        checker->queue[number - 1].next_waiter = key->number;
+        visit_numbered(state, number)->next_waiter = key->number;
         key->number = number;
     }
 }
@@ -110,12 +105,13 @@ static void scan_ephemeron(walk *state, size_t number) {
 static void wake_ephemerons(walk *state, gc_value key) {
     gc_checker *checker = state->checker;
     const gc_address_entry *entry = gc_address_table_find(&checker->awaited, key.bits);
-    for (size_t number = entry ? entry->number : 0; number; number = checker->queue[number - 1].next_waiter)
+    for (size_t number = entry ? entry->number : 0; number;
+         number = visit_numbered(state, number)->next_waiter)
         visit_key_and_value(state, number);
 }
 
 static void scan(walk *state, size_t number, bool keys_are_strong) {
-    const gc_value reference = state->checker->queue[number - 1].reference;
+    const gc_value reference = visit_numbered(state, number)->reference;
     const gc_layout layout = gc_address_table_find(&state->checker->visited, reference.bits)->layout;
     state->found.bytes += gc_layout_standard_bytes(layout);
     mix(state, gc_layout_bytes(layout) ^ layout.map << 24 ^ layout.tag << 56);
@@ -130,7 +126,7 @@ static void scan(walk *state, size_t number, bool keys_are_strong) {
     for (size_t word = 0, count = gc_layout_words(layout); word < count; word++) {
         if (gc_layout_has_slot(layout, word))
             visit(state, words[word]);
-        else if (!state->checker->queue[number - 1].is_pinned)
+        else if (!visit_numbered(state, number)->is_pinned)
             mix(state, words[word].bits);
     }
 }
@@ -168,7 +164,7 @@ static void visit_awaited_keys(walk *state) {
 static void note_pinned(walk *state) {
     for (const gc_pin *pin = state->heap->pins; pin; pin = pin->next) {
         const gc_address_entry *entry = gc_address_table_find(&state->checker->visited, pin->root.word);
-        if (entry) state->checker->queue[entry->number - 1].is_pinned = true;
+        if (entry) visit_numbered(state, entry->number)->is_pinned = true;
     }
 }
 
@@ -191,15 +187,9 @@ static findings walk_graph(gc_heap *heap, const char *when) {
     return result;
 }
 
-/* Steps, sweeps and cascades are too many to walk the heap for each, and some come in mid-operation. */
-static bool is_whole_collection(gc_cause cause) {
-    return cause != GC_CAUSE_MARK_STEP && cause != GC_CAUSE_SWEEP && cause != GC_CAUSE_CASCADE &&
-           cause != GC_CAUSE_FREE_WALK;
-}
-
 void gc_verifier_before_pause(gc_heap *heap, gc_cause cause) {
     gc_checker *checker = gc_checker_of(heap);
-    checker->has_digest = heap->options.check && is_whole_collection(cause);
+    checker->has_digest = heap->options.check && gc_is_whole_collection(cause);
     if (checker->has_digest) checker->digest = walk_graph(heap, "before a collection").digest;
 }
 
@@ -219,5 +209,5 @@ gc_census gc_verifier_count_reachable(gc_heap *heap) {
 void gc_verifier_release(gc_checker *checker) {
     gc_address_table_release(&checker->visited);
     gc_address_table_release(&checker->awaited);
-    gc_os_release(checker->queue, checker->queue_capacity * sizeof *checker->queue);
+    gc_checker_array_release(&checker->queue);
 }

@@ -9,6 +9,7 @@
 #include <stddef.h>
 
 typedef enum gc_deed {
+    GC_DEED_BEGINS, /* `at` is the gc_phases of a trace, and lasts until that is over */
     GC_DEED_SHADED, /* `at` is an object that has been reached, and waits to be scanned */
     GC_DEED_SCANS,  /* the slots of the object `at` are about to be visited */
     GC_DEED_MOVED,  /* the `bytes` of whole objects that were `at` have been copied `to` there */

@@ -185,6 +185,7 @@ void gc_phases_begin(gc_phases *phases) {
     phases->heap->last_collected = phases->oldest;
     if (phases->oldest == GC_OLD) gc_weak_drop_needless_tables(&phases->heap->weak);
     phases->phase = GC_PHASE_TRACE;
+    GC_WATCH(GC_DEED_BEGINS, .at = phases);
     phases->tracer->keep_roots(phases->context);
 }
 
