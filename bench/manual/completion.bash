@@ -52,6 +52,8 @@ _gclab_value() {
     --control | --collector) _gclab_names Collectors ;;
     --cache) _gclab_choices auto hardware simulated off ;;
     --profile) _gclab_choices quick full ;;
+    --lesson) _gclab_choices cycle cheney barrier ;;
+    --view) _gclab_choices map objects ;;
     --metric) _gclab_choices cpu wall pause-total pause-p99 pause-max ;;
     --only) _gclab_offer "$earlier_items" < <("$program" claims --list 2>/dev/null | awk '/^[a-z]/ { print $1 }') ;;
     *)
@@ -68,7 +70,8 @@ _gclab_operand() {
     case ${words[1]}:$1 in
     help:0) _gclab_commands ;;
     run:0 | minheap:0) _gclab_names Collectors ;;
-    run:1 | minheap:1 | compare:*) _gclab_names 'Workloads|Traces' && _gclab_paths -f ;;
+    watch:0) _gclab_names Collectors "${current%"${current##*,}"}" ;;
+    run:1 | minheap:1 | watch:1 | compare:*) _gclab_names 'Workloads|Traces' && _gclab_paths -f ;;
     advise:*) _gclab_paths -f ;;
     report:* | diff:[01]) _gclab_paths -d ;;
     cache:0) _gclab_choices info clear ;;

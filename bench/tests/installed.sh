@@ -29,3 +29,6 @@ for program in sum.c scheme-server:size=1; do
     expect_status 0 gclab run semispace $program --json
     expect_json '.status == "ok"'
 done
+
+expect_status 0 gclab watch --lesson cheney
+expect_text 'forwarding pointer' heap.html

@@ -27,6 +27,7 @@ typedef struct watching {
     collector_choice collectors[MOVIE_MAX_PANELS];
     workload_choice workload;
     bool workload_has_settings;
+    char *output_of_failure;
     movie whole;
 } watching;
 
@@ -189,6 +190,23 @@ static char *title_of(const watching *self) {
     return title;
 }
 
+static bool has_failed(const movie *whole) {
+    for (size_t i = 0; i < whole->panel_count; i++)
+        if (whole->panels[i].has_failed) return true;
+    return false;
+}
+
+/* The frames before a crash are worth having, and so is an earlier page. */
+static void spare_earlier_output(watching *self) {
+    struct stat status;
+    if (!has_failed(&self->whole) || lstat(self->output, &status) != 0 || !S_ISREG(status.st_mode)) return;
+    const char *dot = strrchr(self->output, '.'),
+               *ending = dot && !strchr(dot, '/') ? dot : strchr(self->output, '\0');
+    message_note("a run failed, so %s stays as it was", self->output);
+    self->output = self->output_of_failure =
+        text_format("%.*s-failed%s", (int)(ending - self->output), self->output, ending);
+}
+
 static bool write_output(watching *self, gc_error *error) {
     movie *whole = &self->whole;
     whole->title = title_of(self);
@@ -197,6 +215,7 @@ static bool write_output(watching *self, gc_error *error) {
         return GC_FAIL(error, GC_ERROR_INPUT, "--step %" PRIu64 " is past the end: there are %zu steps",
                        self->step, whole->steps.count);
     const size_t step = self->step ? self->step - 1 : movie_best_step(whole);
+    spare_earlier_output(self);
     const char *ending = strrchr(self->output, '.');
     atomic_file file;
     if (!atomic_file_open(&file, self->output, error)) return false;
@@ -209,14 +228,13 @@ static bool write_output(watching *self, gc_error *error) {
 
 static exit_status conclude(const watching *self) {
     const movie *whole = &self->whole;
-    bool has_failed = false;
+
     for (const movie_panel *panel = whole->panels; panel < whole->panels + whole->panel_count; panel++) {
         if (panel->outcome) message_note("%s: %s", panel->collector->named, panel->outcome);
-        has_failed |= panel->has_failed;
     }
     message_note("wrote %s, with %zu steps%s", self->output, whole->steps.count,
                  whole->stride > 1 ? ", sampled to keep it small" : "");
-    return has_failed ? EXIT_FAILED : EXIT_DONE;
+    return has_failed(whole) ? EXIT_FAILED : EXIT_DONE;
 }
 
 static bool options_are_valid(watching *self, gc_error *error) {
@@ -270,6 +288,7 @@ static int watch_main(int argc, char **argv) {
     workload_choice_free(&self->workload);
     json_decref(self->request.environment);
     text_list_free(&variables);
+    free(self->output_of_failure);
     free(self);
     return (int)status;
 }
@@ -296,6 +315,6 @@ const command watch_command = {
         "  --timeout TIME   for each run (10min; 100min for the one that is watched)\n"
         "\n" PROGRAM_HELP "\n"
         "Running out of memory is shown on the page, and is no failure. The exit status is 1 if a collector\n"
-        "crashed or timed out, and the page then has the frames up to that point.\n",
+        "crashed or timed out. The frames up to then go to the page, or to NAME-failed.html if it exists.\n",
     .run = watch_main,
 };

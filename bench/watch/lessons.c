@@ -11,7 +11,7 @@ static const lesson lessons[] = {
      "Counting frees a chain the moment its last reference goes. Two objects that point at each other keep "
      "each "
      "other's count above zero, and only tracing finds that they are dead."},
-    {"cheney", "semispace", "Cheney's scan",
+    {"cheney", "semispace:scan=plain", "Cheney's scan",
      "A copying collector needs no stack: the grey copies in to-space are its queue. Forwarding pointers see "
      "to it "
      "that each object is copied once, and the dead are never looked at."},

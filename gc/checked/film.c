@@ -32,9 +32,11 @@ static void append(struct iovec head, struct iovec rest) {
     if (getpid() != film.owner) return;
     const int cancelling = gc_put_off_cancelling(), programs_errno = errno;
     const int file = open(film.path, O_WRONLY | O_APPEND | O_CLOEXEC);
-    errno = file < 0 ? errno : ENOSPC;
-    if (file < 0 || writev(file, (struct iovec[]){head, rest}, 2) != (ssize_t)(head.iov_len + rest.iov_len))
-        gc_fault("cannot write the frames to a temporary file: %s", strerror(errno));
+
+    if (file < 0 || writev(file, (struct iovec[]){head, rest}, 2) != (ssize_t)(head.iov_len + rest.iov_len)) {
+        fputs("cannot write the frames to a temporary file; see $TMPDIR and ulimit -f\n", stderr);
+        _exit((int)film.order.exit_status);
+    }
     close(file);
     errno = programs_errno;
     gc_restore_cancelling(cancelling);

@@ -14,6 +14,7 @@ typedef struct gc_film_order {
     uint64_t tick_bytes;  /* between the frames that every collector has */
     uint64_t ticks;       /* after so many, and every quarter as many more, that distance doubles */
     uint64_t pause_ticks; /* the least distance between two collections of one cause that get frames */
+    uint64_t exit_status; /* with which the process ends if it cannot write the film */
 } gc_film_order;
 
 typedef enum gc_film_kind {

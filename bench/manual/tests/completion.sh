@@ -28,6 +28,9 @@ expect_offers 'compare --collectors marksweep:sweep=eager,semi' eager,semispace
 expect_offers 'compare --cache=s' simulated
 expect_offers 'compare --profile=' 'full quick'
 expect_offers 'claims --only copying,floa' copying,floating-garbage
+expect_offers 'watch marksweep,semi' marksweep,semispace
+expect_offers 'watch semispace gcb' gcbench
+expect_offers 'watch --lesson ch' cheney
 expect_offers 'report -o gr' grown
 expect_offers 'diff grown ' grown
 expect_offers 'trace ' 'convert info'

@@ -5,6 +5,7 @@
 #include "bench/support/units.h"
 #include "bench/watch/map/cells.h"
 #include "bench/watch/map/panel.h"
+#include "bench/worker/job.h"
 
 enum {
     TICKS = 96,
@@ -47,7 +48,8 @@ static gc_film_order order_for(extent seen, const gc_collector *collector) {
     gc_film_order order = {.cell_bytes = LEAST_CELL_BYTES,
                            .tick_bytes = (allocated - allocated / 256) / TICKS + 1,
                            .ticks = TICKS + TICKS / 3,
-                           .pause_ticks = TICKS_BETWEEN_COLLECTIONS};
+                           .pause_ticks = TICKS_BETWEEN_COLLECTIONS,
+                           .exit_status = JOB_EXIT_CANNOT_MEASURE};
     while (order.cell_bytes * MAP_COLUMNS * MOST_HEAP_ROWS < seen.heap_bytes) order.cell_bytes *= 2;
     while (collector->abilities.outside_budget && order.cell_bytes * MAP_COLUMNS * MOST_HEAP_ROWS < allocated)
         order.cell_bytes *= 2;

@@ -127,8 +127,7 @@ static void draw_box(FILE *stream, const diagram *self, const scene *seen, const
     fputs("'/></g>", stream);
 }
 
-static void draw_count_and_roots(FILE *stream, const diagram *self, const scene *seen,
-                                 const scene_object *object) {
+static void draw_count_and_roots(FILE *stream, const diagram *self, const scene_object *object) {
     const diagram_place *place = place_of(self, object->address);
     if (self->abilities.counts_references)
         fprintf(stream,
@@ -175,7 +174,6 @@ char *diagram_draw(const diagram *self, const scene *seen) {
     for (size_t i = 0; i < self->places.count; i++) draw_place(stream, self, seen, &self->places.items[i]);
     for (size_t i = 0; i < seen->object_count; i++) draw_box(stream, self, seen, &seen->objects[i]);
     for (size_t i = 0; i < seen->object_count; i++) draw_edges(stream, self, &seen->objects[i]);
-    for (size_t i = 0; i < seen->object_count; i++)
-        draw_count_and_roots(stream, self, seen, &seen->objects[i]);
+    for (size_t i = 0; i < seen->object_count; i++) draw_count_and_roots(stream, self, &seen->objects[i]);
     return draft_close(&drawing);
 }

@@ -13,6 +13,8 @@ enum {
     SCRIPT_TEXT_BYTES = 1024,
 };
 
+enum { STEPPER_CANNOT_WRITE = 75 }; /* its exit status */
+
 /* Objects are numbered from 1 in order of birth, and 0 is null. */
 typedef uint8_t object_number;
 typedef uint64_t object_set;

@@ -10,6 +10,7 @@
 #include "bench/worker/exchange.h"
 #include "gc/checked/film_format.h"
 
+#include <signal.h>
 #include <string.h>
 
 #define DEFAULT_TIMEOUT_NS (30 * NS_PER_SECOND)
@@ -80,6 +81,9 @@ static bool run_stepper(movie *whole, movie_panel *panel, const script *plan, pr
         if (panel->has_failed && !panel->outcome) panel->outcome = explain_failure(&end);
         has_scenes = panel->frames.count || GC_FAIL(error, GC_ERROR_SYSTEM, "%s did not start: %.*s", name,
                                                     (int)strcspn(end.errors, "\n"), end.errors);
+        if (end.exit_code == STEPPER_CANNOT_WRITE || end.signal == SIGXFSZ)
+            has_scenes = GC_FAIL(error, GC_ERROR_SYSTEM,
+                                 "cannot write the steps to a temporary file; see $TMPDIR and ulimit -f");
         free(scenes);
         process_result_free(&end);
     }

@@ -4,6 +4,7 @@
 #include "gc/parts/tracing/phases.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 typedef struct witness {
     gc_heap *heap;
@@ -114,7 +115,7 @@ static void write_scene(scene_kind kind, object_number subject, bool can_ask) {
     self->seen.subject = subject;
     self->seen.spaces = gc_heap_spaces(self->heap);
     if (fwrite(&self->seen, sizeof self->seen, 1, stdout) != 1 || fflush(stdout) != 0)
-        gc_fault("cannot write the scenes to a temporary file");
+        _exit(STEPPER_CANNOT_WRITE);
 }
 
 static void begin_tracing(void) {

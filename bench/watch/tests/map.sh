@@ -1,0 +1,56 @@
+#!/bin/sh
+# The map's figures agree with those that come by other ways, and the page keeps to its size.
+# shellcheck source=bench/watch/tests/lib.sh
+. "$(dirname "$0")/lib.sh"
+need_collectors semispace marksweep refcount
+
+# Few enough collections that each has its frames.
+workload=binary-trees:depth=9
+for collector in semispace markcompact marksweep immix; do
+    has_collector $collector || continue
+    watch $collector $workload --heap 1M
+    expect_no_text sampled heap.html
+    expect_status 0 gclab run $collector $workload --heap 1M --json
+    jq -c '.panels[0] | .pauses as $pauses | [.frames[] | select(.sentence | startswith("Pause"))] |
+        [$pauses, length, (map(.live) | add), (map(.copied) | add), (map(.dead) | add)]' movie.json >seen
+    expect_equal "$(cat seen)" "$(jq -c '[.pauses.count, .collections, .traced_bytes, .copied_bytes, 0]' "$out")" \
+        "$collector's pauses, collections, and bytes live, copied and dead after them"
+    expect_json '.collections > 1'
+done
+
+# What is live at a point of allocation is the same under every collector, and nogc holds all the rest.
+watch "$(built_collectors boehm jemalloc mimalloc)" lru:live=256K --heap 2M
+expect_movie '[.panels[] | [.frames[] | select(.pause | not) | [.at, .live]]] | (.[0] | length > 90) and (unique | length == 1)'
+expect_movie '. as $movie | all(.steps[]; . as $step | all(.frames | keys[]; $movie.panels[.].frames[$step.frames[.]].at <= $step.at))'
+expect_text from-space heap.html
+if has_collector generational; then expect_text eden heap.html; fi
+if has_collector jemalloc; then
+    watch jemalloc $workload
+    expect_movie '.panels[0].frames | length > 90 and (map(.dead) | max) == 0 and (map(.live) | max) > 20000'
+fi
+if has_collector nogc; then
+    watch nogc $workload
+    expect_movie '.panels[0].frames | .[-1].live + .[-1].dead > .[-1].at and .[-1].dead > 10 * .[-1].live'
+fi
+
+watch refcount,marksweep cycles:live=256K --heap 2M
+expect_text "<p class='outcome'>out" heap.html
+expect_movie '.panels[0].frames[-1] | (.sentence | startswith("Out of memory")) and .dead > 1000000'
+expect_movie '.panels[1].frames[-1].at > .panels[0].frames[-1].at'
+
+watch semispace,semispace,semispace binary-trees:depth=11 --heap 896K
+expect_text 'were sampled' heap.html
+whole_bytes=$(wc -c <heap.html)
+watch semispace,semispace,semispace binary-trees:depth=11 --heap 896K --max-size 2100K
+expect_text 'The frames were sampled' heap.html
+expect_text sampled "$err"
+[ "$(wc -c <heap.html)" -lt $((2100 * 1024)) ] || fail "the page has $(wc -c <heap.html) bytes"
+[ "$whole_bytes" -gt $((2100 * 1024)) ] || fail "the whole page has only $whole_bytes bytes, so nothing was shown"
+
+# The timed builds have neither the hook nor the film.
+for timed in "$(dirname "$GCLAB")"/worker/worker-semispace "$(dirname "$GCLAB")"/program/scheme-semispace; do
+    nm "$timed" >symbols
+    expect_text gc_linked_plan symbols
+    expect_no_text gc_watch symbols
+    expect_no_text gc_film symbols
+done
