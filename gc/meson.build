@@ -44,6 +44,9 @@ foreach source : gc_part_sources
   gc_watched_parts += source.startswith('parts/') ? files(source) : []
 endforeach
 
+# They inline the fast paths, so each library has its own.
+gc_checked_operations = files('checked/operations.c', 'checked/roots.c', 'checked/weak.c')
+
 subdir('collectors')
 
 # One entry for each build: its `name`, the `collector` that it is a build of, its `flags` and its dependencies.
@@ -61,8 +64,7 @@ foreach entry : gc_collectors
   own_sources = files('collectors' / collector.underscorify() + '.c', entry.get('sources', []))
   library = static_library(
     'gclab-' + name,
-    'checked/operations.c', 'checked/roots.c', 'checked/weak.c', 'core/pins.c', 'core/weak_operations.c',
-    own_sources,
+    gc_checked_operations, 'core/pins.c', 'core/weak_operations.c', own_sources,
     objects: gc_parts.extract_all_objects(recursive: false),
     c_args: gc_library_args + flags + entry.get('private_flags', []),
     include_directories: [gc_include, top_include],

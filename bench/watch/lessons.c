@@ -17,7 +17,7 @@ static const lesson lessons[] = {
      "that each object is copied once, and the dead are never looked at."},
     {"barrier", "incremental:step=16,incremental:step=16,barrier=update",
      "The object that marking would lose without its barrier",
-     "Between two steps of marking, the program moves the only reference to object 4 into an object that is "
+     "Between two steps of marking, the program moves the only reference to object 3 into an object that is "
      "black "
      "already. The snapshot barrier saves it as the old reference is overwritten, and the update barrier as "
      "the "

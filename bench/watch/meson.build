@@ -26,8 +26,10 @@ stepper_parts = static_library(
   kwargs: watched,
 )
 foreach build : gc_builds
+  # Only these fast paths differ when they are watched: no increment waits outside its header.
+  operations = build['fast_paths'] == 'counted' ? gc_checked_operations : []
   program_files += executable(
-    'stepper-' + build['name'], build['own_sources'],
+    'stepper-' + build['name'], build['own_sources'], operations,
     objects: stepper_parts.extract_all_objects(recursive: false),
     c_args: gc_library_args + build['private_flags'] + ['-DGCLAB_WATCHED'],
     dependencies: build['dep'],

@@ -93,8 +93,8 @@ static void write_pause(const gc_pause *pause, const gc_work *before, const gc_w
 static void after_pause(gc_heap *heap, const gc_pause *pause) {
     const gc_work work = gc_heap_work(heap);
     write_pause(pause, &film.work_before, &work);
-    const bool ends_cycle =
-        pause->ends_collection && pause->stops_all && !gc_is_whole_collection(pause->cause);
+    const bool ends_cycle = pause->ends_collection && (pause->stops_all || heap->options.max_mutators == 1) &&
+                            !gc_is_whole_collection(pause->cause);
     if (film.has_frame_before || (ends_cycle && takes_collection(pause->cause)))
         take_frame((gc_film_frame){.kind = GC_FILM_AFTER});
 }
@@ -135,7 +135,7 @@ static void schedule_tick(uint64_t now) {
     __atomic_store_n(&film.next_tick, (now / order->tick_bytes + 1) * order->tick_bytes, __ATOMIC_RELAXED);
 }
 
-void gc_film_before_allocation(gc_heap *heap) {
+void gc_film_tick(gc_heap *heap) {
     if (clock_now() < __atomic_load_n(&film.next_tick, __ATOMIC_RELAXED)) return;
     const bool has_locked = gc_world_stop_for_this_thread(heap);
     if (clock_now() >= film.next_tick) {

@@ -8,8 +8,8 @@
 bool gc_film_is_wanted(gc_options *options);
 /* It takes the verifier's place at pauses. */
 void gc_film_begin(gc_heap *heap);
-/* Both are safepoints. */
-void gc_film_before_allocation(gc_heap *heap);
+/* Both are safepoints. The first takes a frame if one is due. */
+void gc_film_tick(gc_heap *heap);
 void gc_film_refusal(gc_heap *heap, gc_layout layout);
 
 #endif

@@ -168,7 +168,9 @@ void gc_before_allocation(gc_mutator *mutator, const char *operation) {
     gc_reach_safe_point(mutator, operation);
     gc_safepoint(gc_base_of(mutator));
     apply_stress(mutator);
-    if (gc_checker_of(gc_heap_of(mutator))->map) gc_film_before_allocation(gc_heap_of(mutator));
+    /* Among threads a frame is a safepoint, so it cannot come between an allocation and gc_init. */
+    gc_heap *heap = gc_heap_of(mutator);
+    if (gc_checker_of(heap)->map && heap->options.max_mutators > 1) gc_film_tick(heap);
 }
 
 static gc_value refuse(gc_heap *heap, gc_layout layout) {
@@ -199,6 +201,7 @@ gc_value gc_after_allocation(gc_mutator *mutator, gc_root *root, gc_root before,
         checker->inspector.unfreed.bytes += gc_layout_standard_bytes(layout);
     }
     gc_look_end(heap);
+    if (checker->map && heap->options.max_mutators == 1) gc_film_tick(heap);
     return object;
 }
 

@@ -44,9 +44,9 @@ static bool run_timed(const run_request *request, film *result, extent *seen, gc
 static gc_film_order order_for(extent seen, const gc_collector *collector) {
     const uint64_t allocated =
         seen.allocated_bytes ? seen.allocated_bytes : HEAPS_UNTIL_FAILURE * seen.heap_bytes;
-    /* A little short, as a frame is taken before an allocation, and the last should not miss the end. */
+
     gc_film_order order = {.cell_bytes = LEAST_CELL_BYTES,
-                           .tick_bytes = (allocated - allocated / 256) / TICKS + 1,
+                           .tick_bytes = allocated > TICKS ? allocated / TICKS : 1,
                            .ticks = TICKS + TICKS / 3,
                            .pause_ticks = TICKS_BETWEEN_COLLECTIONS,
                            .exit_status = JOB_EXIT_CANNOT_MEASURE};

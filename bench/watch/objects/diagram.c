@@ -17,7 +17,7 @@ enum {
     ABOVE_RUN = 58, /* for its space's name, and for arrows */
     ABOVE_ROW = 36,
     BELOW_ROW = 34,
-    LEAST_WIDTH = 480,
+    LEAST_WIDTH = 380,
     MOST_WIDTH = 860,
     NEAR_BYTES = SCRIPT_MAX_OBJECT_BYTES + 192, /* more than any object, less than a block */
     NAME_CHARACTERS = 4,
@@ -141,11 +141,12 @@ static void draw_count_and_roots(FILE *stream, const diagram *self, const scene_
     fprintf(stream, "root%s</text>", object->roots > 1 ? "s" : "");
 }
 
-/* Within a row, an arrow to the right goes over it and one to the left under it. */
-static void draw_arrow(FILE *stream, const char *kind, const diagram_place *from, int x,
+/* It starts `depth` below the top of its box. Within a row, an arrow to the right goes over it and one to the
+ * left under it. */
+static void draw_arrow(FILE *stream, const char *kind, const diagram_place *from, int x, int depth,
                        const diagram_place *to) {
     enum { TIP = 7 };
-    const int end_x = to->x + HEAD_WIDTH * 2 / 3, y = from->y + SLOT_HEIGHT / 2;
+    const int end_x = to->x + HEAD_WIDTH * 2 / 3, y = from->y + depth;
     const bool is_level = from->y == to->y, arrives_above = is_level ? to->x > from->x : to->y > from->y;
     const int side = arrives_above ? -1 : 1, end_y = to->y + BOX_HEIGHT / 2 + side * (BOX_HEIGHT / 2 + TIP);
     const int bend = is_level ? (int)fmin(16 + abs(end_x - x) / 12., arrives_above ? 44 : 28) : 44;
@@ -159,13 +160,15 @@ static void draw_edges(FILE *stream, const diagram *self, const scene_object *ob
     const diagram_place *from = place_of(self, object->address), *to = NULL;
     if (object->forwarding) {
         to = place_of(self, object->forwarding);
-        if (to) draw_arrow(stream, "forwarding", from, from->x + HEAD_WIDTH - 5, to);
+        if (to)
+            draw_arrow(stream, "forwarding", from, from->x + SLOT_WIDTH / 2, to->y > from->y ? BOX_HEIGHT : 0,
+                       to);
         return;
     }
     const script_object *described = &self->plan->objects[object->number];
     for (size_t i = 0; i < described->drawn_count; i++)
         if ((to = place_of(self, object->slots[i])))
-            draw_arrow(stream, "edge", from, slot_middle(self, from, described, i), to);
+            draw_arrow(stream, "edge", from, slot_middle(self, from, described, i), SLOT_HEIGHT / 2, to);
 }
 
 char *diagram_draw(const diagram *self, const scene *seen) {

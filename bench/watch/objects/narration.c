@@ -150,9 +150,7 @@ static void tell_move(const story *self) {
         return;
     }
     tell_reaching(self);
-    fprintf(self->stream,
-            " and is copied. It leaves a forwarding pointer, and the copy, in \"%s\", waits to be scanned.",
-            scene_space_at(self->now, copy->address));
+    fprintf(self->stream, " and is copied. It leaves a forwarding pointer, and the copy is grey.");
 }
 
 static void tell_pause_end(const story *self) {

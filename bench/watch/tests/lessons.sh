@@ -17,15 +17,15 @@ expect_movie '[.panels[0].frames[].sentence | scan("Object ([0-9]) was copied al
 expect_movie '[.panels[0].frames[].drawing | [scan("class=.forwarding.")] | length] | max == 5 and last == 0'
 expect_movie '.panels[0].frames[-1] | .live == 120 and .dead == 0'
 
-# Object 4 is white behind grey 3 when the program hides it, and only a barrier shades it.
+# Object 3 is white behind grey 2 when the program hides it, and only a barrier shades it.
 watch --lesson barrier
-expect_movie 'all(.panels[]; .frames | map(select(.sentence | test("marking unfinished")))[0].drawing |
-    [scan("class=.box ([a-z]+)")[]] == ["black", "black", "grey", "white"])'
+expect_movie 'all(.panels[]; .frames | map(select(.sentence | test("marking unfinished")))[1].drawing |
+    [scan("class=.box ([a-z]+)")[]] == ["black", "grey", "white", "white"])'
 expect_movie '.panels[0].frames | any(.sentence | test("black object now points at a white"))'
-expect_movie '.panels[0].frames | any(.sentence | test("clears slot 0 of object 3. The barrier shades object 4"))'
-expect_movie '.panels[1].frames | any(.sentence | test("at object 4. The barrier shades object 4"))'
-expect_movie 'all(.panels[].frames; all(.sentence | test("Object 4 is reached") | not) and
-    any(.sentence | test("tracing is over.$")) and .[-1].live == 4 * 56)'
+expect_movie '.panels[0].frames | any(.sentence | test("clears slot 0 of object 2. The barrier shades object 3"))'
+expect_movie '.panels[1].frames | any(.sentence | test("at object 3. The barrier shades object 3"))'
+expect_movie 'all(.panels[].frames; all(.sentence | test("Object 3 is reached") | not) and
+    any(.sentence | test("Object 4 is reclaimed")) and .[-1].live == 3 * 136)'
 
 expect_status 0 gclab watch --lesson cheney --step 28 -o still.svg
 expect_text 'Step 28 of' still.svg

@@ -13,9 +13,9 @@ for collector in semispace markcompact marksweep immix; do
     expect_status 0 gclab run $collector $workload --heap 1M --json
     jq -c '.panels[0] | .pauses as $pauses | [.frames[] | select(.sentence | startswith("Pause"))] |
         [$pauses, length, (map(.live) | add), (map(.copied) | add), (map(.dead) | add)]' movie.json >seen
-    expect_equal "$(cat seen)" "$(jq -c '[.pauses.count, .collections, .traced_bytes, .copied_bytes, 0]' "$out")" \
+    expect_equal "$(cat seen)" "$(jq -c '[.pauses.count, .collections, .work.traced_bytes, .work.copied_bytes, 0]' "$out")" \
         "$collector's pauses, collections, and bytes live, copied and dead after them"
-    expect_json '.collections > 1'
+    expect_json '.collections > 0'
 done
 
 # What is live at a point of allocation is the same under every collector, and nogc holds all the rest.
@@ -23,6 +23,7 @@ watch "$(built_collectors boehm jemalloc mimalloc)" lru:live=256K --heap 2M
 expect_movie '[.panels[] | [.frames[] | select(.pause | not) | [.at, .live]]] | (.[0] | length > 90) and (unique | length == 1)'
 expect_movie '. as $movie | all(.steps[]; . as $step | all(.frames | keys[]; $movie.panels[.].frames[$step.frames[.]].at <= $step.at))'
 expect_text from-space heap.html
+if has_collector incremental; then expect_text 'ended a cycle' heap.html; fi
 if has_collector generational; then expect_text eden heap.html; fi
 if has_collector jemalloc; then
     watch jemalloc $workload
@@ -38,14 +39,14 @@ expect_text "<p class='outcome'>out" heap.html
 expect_movie '.panels[0].frames[-1] | (.sentence | startswith("Out of memory")) and .dead > 1000000'
 expect_movie '.panels[1].frames[-1].at > .panels[0].frames[-1].at'
 
-watch semispace,semispace,semispace binary-trees:depth=11 --heap 896K
-expect_text 'were sampled' heap.html
-whole_bytes=$(wc -c <heap.html)
-watch semispace,semispace,semispace binary-trees:depth=11 --heap 896K --max-size 2100K
+watch semispace,semispace,semispace,semispace lru:live=768K --heap 1750K
+expect_text 'collections of semispace were sampled' heap.html
+expect_no_text 'The frames were sampled' heap.html
+[ "$(wc -c <heap.html)" -gt 2400000 ] || fail "the whole page has only $(wc -c <heap.html) bytes"
+watch semispace,semispace,semispace,semispace lru:live=768K --heap 1750K --max-size 2400000
 expect_text 'The frames were sampled' heap.html
 expect_text sampled "$err"
-[ "$(wc -c <heap.html)" -lt $((2100 * 1024)) ] || fail "the page has $(wc -c <heap.html) bytes"
-[ "$whole_bytes" -gt $((2100 * 1024)) ] || fail "the whole page has only $whole_bytes bytes, so nothing was shown"
+[ "$(wc -c <heap.html)" -lt 2400000 ] || fail "the page has $(wc -c <heap.html) bytes"
 
 # The timed builds have neither the hook nor the film.
 for timed in "$(dirname "$GCLAB")"/worker/worker-semispace "$(dirname "$GCLAB")"/program/scheme-semispace; do

@@ -25,6 +25,16 @@ expect_text 'Object 27 dies' heap.html
 watch marksweep frees.trace --heap 128
 expect_movie '.panels[0].frames[-1].sentence | startswith("Out of memory: object 12")'
 
+# More steps than a page can hold.
+{
+    echo gclab-trace 1
+    seq -f 'alloc %g 32' 64
+    yes '# watch: collect' | head -n 8
+} >long.trace
+watch semispace long.trace
+expect_text 'The frames were sampled' heap.html
+[ "$(wc -c <heap.html)" -lt 20000000 ] || fail "the page has $(wc -c <heap.html) bytes"
+
 watch semispace "$lessons/cheney.trace"
 mv movie.json plain.json
 { printf '\357\273\277'; sed 's/ /\t /; s/watch: collect/Watch :  Collect now/; s/$/\r/' "$lessons/cheney.trace"; } | gzip >saved.trace
