@@ -48,10 +48,9 @@ expect_text 'The frames were sampled' heap.html
 expect_text sampled "$err"
 [ "$(wc -c <heap.html)" -lt 2400000 ] || fail "the page has $(wc -c <heap.html) bytes"
 
-# The timed builds have neither the hook nor the film.
-for timed in "$(dirname "$GCLAB")"/worker/worker-semispace "$(dirname "$GCLAB")"/program/scheme-semispace; do
-    nm "$timed" >symbols
-    expect_text gc_linked_plan symbols
-    expect_no_text gc_watch symbols
-    expect_no_text gc_film symbols
-done
+# Only a stepper has the hook, and a timed worker has no film either.
+built=$(dirname "$GCLAB")
+expect_equal "$(nm "$built/watch/stepper-semispace" | grep -c ' gc_watch$')" 1
+expect_equal "$(nm "$built"/../gc/libgclab-*.a | grep -c ' gc_watch$')" 0
+expect_equal "$(nm "$built/worker/checked-semispace" | grep -c ' gc_film_tick$')" 1
+expect_equal "$(nm "$built/worker/worker-semispace" | grep -c ' gc_film')" 0
