@@ -31,13 +31,13 @@ static const gc_setting settings[] = {
          .minimum = 16,
          .maximum = 1e9,
          .meaning =
-             "Work in one step: a slot scanned counts 1, an object 4, a likely cache miss up to 24 and a "
-             "block swept 32; auto is 2048"},
+             "Work in one step: a slot scanned counts 1, an object 4, a likely cache miss up to 16 and a "
+             "block swept 24; auto is 1024"},
     [MARK_STACK] = GC_MARK_STACK_SETTING,
     {0},
 };
 
-enum { USUAL_STEP_UNITS = 2048, POLL_BYTES = 256, LEAST_EARNED_BYTES = GC_STRETCH_BYTES / 2 };
+enum { USUAL_STEP_UNITS = 1024, POLL_BYTES = 256, LEAST_EARNED_BYTES = GC_STRETCH_BYTES / 2 };
 
 typedef enum phase { IDLE, ROOTS, MARKING, SWEEPING } phase;
 
@@ -48,6 +48,8 @@ typedef struct incremental {
     gc_phases marking;
     ptrdiff_t credit_bytes; /* a step is due when this is spent */
     size_t steps_in_pause;
+    bool marker_is_cold; /* it has not run in this cycle, so its code, its stack and its queue are misses too
+                          */
 } incremental;
 
 /* Whatever makes an object grey outside a step comes here, since an ephemeron may be waiting for it. */
@@ -146,10 +148,13 @@ static void scan_some_roots(incremental *self, ptrdiff_t units) {
     gc_cell_space_retire(&self->base.cells);
     self->marking = gc_marker_phases(&self->base.marker, &tracer, GC_OLD);
     gc_phases_begin(&self->marking);
+    self->marker_is_cold = true;
     enter(self, MARKING);
 }
 
 static size_t mark_some(incremental *self, ptrdiff_t units) {
+    if (self->marker_is_cold) units /= 2;
+    self->marker_is_cold = false;
     if (!gc_pacer_advance(&self->pacer, &self->marking, units)) return gc_pacer_marking_credit(&self->pacer);
     return gc_pacer_sweeping_credit(&self->pacer, 1);
 }

@@ -6,17 +6,17 @@
 
 enum {
     /* A miss that nothing overlaps. One among many in flight is covered by an object's plain units. */
-    LONE_MISS_UNITS = 24,
+    LONE_MISS_UNITS = 16,
     /* A stride of a few lines is prefetched in part, so the cost rises with it up to that of a miss. */
     STRIDE_BYTES_PER_UNIT = 16,
     /* More slots than these are taken to lead far apart, wherever their object lies. */
     NARROW_SLOTS = 4,
     /* Its entry and its two rows of bits, which follow those of the last. */
-    BLOCK_UNITS = 32,
+    BLOCK_UNITS = 24,
     /* The free runs of a mixed block are found from the headers of its survivors. */
     HEADER_UNITS = 4,
     /* Its header, and its pages' bits. */
-    LARGE_OBJECT_UNITS = 2 * LONE_MISS_UNITS,
+    LARGE_OBJECT_UNITS = 3 * LONE_MISS_UNITS,
 };
 
 /* The object's own line, and a line of marks for each slot that may lead far away. */

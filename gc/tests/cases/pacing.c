@@ -77,9 +77,9 @@ SUITE_CASE(a_step_marks_fewer_objects_where_each_is_a_miss_in_a_heap_of_any_size
     only_if_all_work_is_in_steps();
     const uint64_t in_order = most_nodes_in_a_step(4 * MIB, 1),
                    scattered = most_nodes_in_a_step(4 * MIB, 1021);
-    EXPECT_NUMBERS(in_order, >, 300);
+    EXPECT_NUMBERS(in_order, >, 200);
     EXPECT_NUMBERS(scattered, >, 0);
-    EXPECT_NUMBERS(scattered, <, 100);
+    EXPECT_NUMBERS(scattered, <, 70);
     EXPECT_NUMBERS(most_nodes_in_a_step(300 * MIB, 1), ==, in_order);
 }
 
@@ -90,7 +90,7 @@ SUITE_CASE(a_step_sweeps_few_large_objects, DEFAULT_SETTINGS) {
     for (size_t i = 0; i < OBJECTS; i++) client_new(NODE, gc_blob(BYTES));
     const uint64_t objects = most_work_in_a_step().swept_bytes / BYTES;
     EXPECT_NUMBERS(objects, >, 0);
-    EXPECT_NUMBERS(objects, <, 50);
+    EXPECT_NUMBERS(objects, <, 25);
 }
 
 /* Returns with a cycle just begun, which has hundreds of steps to go. */
