@@ -48,8 +48,10 @@ typedef struct incremental {
     gc_phases marking;
     ptrdiff_t credit_bytes; /* a step is due when this is spent */
     size_t steps_in_pause;
-    bool marker_is_cold; /* it has not run in this cycle, so its code, its stack and its queue are misses too
-                          */
+    bool marker_is_cold; /* it has yet to run in this cycle, so its code, stack and queue are misses too */
+    bool is_hurried;     /* the last step earned less than a cursor holds */
+    gc_cell_cursor *rationed;
+    unsigned long long withheld; /* from that cursor, so that the program comes by for each of its cells */
 } incremental;
 
 /* Whatever makes an object grey outside a step comes here, since an ephemeron may be waiting for it. */
@@ -177,8 +179,15 @@ static size_t advance(incremental *self, ptrdiff_t units) {
     return gc_pacer_marking_credit(&self->pacer);
 }
 
+static void end_rationing(incremental *self) {
+    if (!self->withheld) return;
+    self->rationed->free |= self->withheld;
+    self->withheld = 0;
+}
+
 /* All that one call of the program's has to wait for is one pause, which end_pause ends. */
 static void begin_pause(incremental *self, gc_cause cause) {
+    end_rationing(self);
     if (!self->base.heap.is_paused) gc_pause_begin(&self->base.heap, cause);
 }
 
@@ -194,7 +203,8 @@ static size_t take_step(incremental *self) {
     self->steps_in_pause++;
     const size_t earned_bytes = advance(self, step_units(self));
     self->credit_bytes += (ptrdiff_t)earned_bytes;
-    return earned_bytes;
+    self->is_hurried = self->phase != IDLE && earned_bytes < GC_STRETCH_BYTES;
+    return gc_max(earned_bytes, LEAST_EARNED_BYTES);
 }
 
 static void step(gc_heap *heap) {
@@ -216,7 +226,7 @@ static void pay_debt(incremental *self, size_t bytes) {
     size_t earned_bytes = take_step(self);
     while (self->phase != IDLE && earned_bytes < bytes &&
            gc_pacer_debt_outgrows_room(&self->pacer, self->credit_bytes))
-        earned_bytes += gc_max(take_step(self), LEAST_EARNED_BYTES);
+        earned_bytes += take_step(self);
 }
 
 /* A poll counts as a little allocation, so a cycle ends even if the program allocates no more. */
@@ -284,24 +294,42 @@ GC_OUT_OF_LINE static gc_object *allocate_in_need(gc_mutator *mutator, gc_layout
     return object;
 }
 
+static gc_cell_cursor *cursor_for(gc_mutator *mutator, size_t bytes) {
+    return &mutator->cells.of_class[gc_cell_class(&mutator->cells, bytes)];
+}
+
+/* For an object, and for the cells that the program can take after it without coming by. */
+static void charge(incremental *self, const gc_cell_cursor *cursor, size_t bytes) {
+    self->credit_bytes -= (ptrdiff_t)((1 + gc_count_bits(cursor->free)) * bytes);
+}
+
 GC_OUT_OF_LINE static gc_object *allocate_small(gc_mutator *mutator, size_t bytes) {
     incremental *self = (incremental *)mutator->base.heap;
     const gc_layout layout = gc_blob(bytes - GC_WORD_BYTES);
-    if (self->credit_bytes < 0) pay_debt(self, gc_max(bytes, GC_STRETCH_BYTES));
-    gc_object *object = try_allocate(mutator, layout, GC_CELLS_AT_HAND);
+    gc_cell_cursor *cursor = cursor_for(mutator, bytes);
+    end_rationing(self);
+    if (self->credit_bytes < 0) pay_debt(self, bytes);
+    gc_object *object = NULL;
+    if (!gc_cell_take(&mutator->cells, bytes, &object))
+        object = try_allocate(mutator, layout, GC_CELLS_AT_HAND);
     if (!object) object = allocate_in_need(mutator, layout);
     end_pause(self);
+    if (self->is_hurried && self->credit_bytes < 0) {
+        self->rationed = cursor;
+        self->withheld = cursor->free;
+        cursor->free = 0;
+    }
+    charge(self, cursor, bytes);
     return object;
 }
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
     incremental *self = (incremental *)mutator->base.heap;
-    gc_object *object = self->credit_bytes < 0
+    gc_object *object = self->credit_bytes < 0 || self->withheld
                             ? NULL
                             : gc_cell_space_allocate_held(&self->base.cells, &mutator->cells, bytes);
-    if (GC_UNLIKELY(!object)) object = allocate_small(mutator, bytes);
-    const size_t waiting = gc_count_bits(mutator->cells.of_class[gc_cell_class(&mutator->cells, bytes)].free);
-    self->credit_bytes -= (ptrdiff_t)((1 + waiting) * bytes);
+    if (GC_UNLIKELY(!object)) return allocate_small(mutator, bytes);
+    charge(self, cursor_for(mutator, bytes), bytes);
     return object;
 }
 
@@ -327,6 +355,16 @@ static gc_object *allocate_large(gc_mutator *mutator, gc_layout layout) {
 static bool attach(gc_mutator *mutator) {
     mutator->marking = ((incremental *)mutator->base.heap)->phase == MARKING;
     return gc_cell_heap_attach(mutator);
+}
+
+static void retire(gc_mutator *mutator) {
+    end_rationing((incremental *)mutator->base.heap);
+    gc_cell_heap_retire(mutator);
+}
+
+static void count(gc_heap *heap, gc_census *census) {
+    end_rationing((incremental *)heap);
+    gc_cell_heap_count(heap, census);
 }
 
 static bool start(gc_heap *heap) {
@@ -355,12 +393,12 @@ const gc_plan gc_linked_plan = {
     .mutator_bytes = sizeof(gc_mutator),
     .start = start,
     .attach = attach,
-    .retire = gc_cell_heap_retire,
+    .retire = retire,
     .allocate_large = allocate_large,
     .collect = collect,
     .step = step,
     .poll = poll,
     .holds = gc_cell_heap_holds,
-    .count = gc_cell_heap_count,
+    .count = count,
     .add_work = gc_cell_heap_add_work,
 };
