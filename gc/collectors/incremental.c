@@ -37,7 +37,7 @@ static const gc_setting settings[] = {
     {0},
 };
 
-enum { USUAL_STEP_UNITS = 1024, POLL_BYTES = 256, LEAST_EARNED_BYTES = GC_STRETCH_BYTES / 2 };
+enum { USUAL_STEP_UNITS = 1024, POLL_BYTES = 256 };
 
 typedef enum phase { IDLE, ROOTS, MARKING, SWEEPING } phase;
 
@@ -198,13 +198,12 @@ static void end_pause(incremental *self) {
     gc_pause_end(&self->base.heap);
 }
 
-static size_t take_step(incremental *self) {
+static void take_step(incremental *self) {
     begin_pause(self, self->phase == SWEEPING ? GC_CAUSE_SWEEP : GC_CAUSE_MARK_STEP);
     self->steps_in_pause++;
     const size_t earned_bytes = advance(self, step_units(self));
     self->credit_bytes += (ptrdiff_t)earned_bytes;
     self->is_hurried = self->phase != IDLE && earned_bytes < GC_STRETCH_BYTES;
-    return gc_max(earned_bytes, LEAST_EARNED_BYTES);
 }
 
 static void step(gc_heap *heap) {
@@ -215,18 +214,30 @@ static void step(gc_heap *heap) {
     end_pause(self);
 }
 
-/* One step, before an allocation of `bytes`; the rest of the debt is left to those that follow. If those have
- * let it outgrow the room, they come too seldom, and each has to earn its own bytes. */
+/* Debt is left to the allocations that follow. If it piles up, they come too seldom, and each must take the
+ * steps that make all free memory last to the end of the phase: a few at most, unless that does not help. */
+static void catch_up(incremental *self, size_t bytes) {
+    enum { FEW_STEPS = 4, LEAST_COVERED_BYTES = GC_STRETCH_BYTES };
+    const gc_pacer *pacer = &self->pacer;
+    if (bytes <= LEAST_COVERED_BYTES) return;
+    for (size_t covered_bytes = 0; self->phase != IDLE; take_step(self)) {
+        const ptrdiff_t weighed =
+            self->steps_in_pause < FEW_STEPS ? self->credit_bytes * 4 : self->credit_bytes / 2;
+        if (!gc_pacer_debt_outgrows_room(pacer, weighed)) return;
+        covered_bytes += gc_max(gc_pacer_last_resort_credit(pacer), LEAST_COVERED_BYTES);
+        if (covered_bytes >= bytes) return;
+    }
+}
+
+/* Before an allocation of `bytes`. It is one step, as a rule. */
 static void pay_debt(incremental *self, size_t bytes) {
     if (self->phase == IDLE) {
         const size_t runway_bytes = gc_pacer_runway(&self->pacer, step_units(self));
         self->credit_bytes = (ptrdiff_t)gc_pacer_idle_credit(&self->pacer, runway_bytes);
         if (self->credit_bytes > 0) return;
     }
-    size_t earned_bytes = take_step(self);
-    while (self->phase != IDLE && earned_bytes < bytes &&
-           gc_pacer_debt_outgrows_room(&self->pacer, self->credit_bytes))
-        earned_bytes += take_step(self);
+    take_step(self);
+    catch_up(self, bytes);
 }
 
 /* A poll counts as a little allocation, so a cycle ends even if the program allocates no more. */

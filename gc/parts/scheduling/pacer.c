@@ -174,8 +174,9 @@ void gc_pacer_begin_marking(gc_pacer *pacer) {
     pacer->before_cycle = pacer->before_step = marked_since(pacer, (gc_marked){0});
 }
 
-static double share_of(double room, size_t done, size_t left) {
-    return room * (double)done / (double)(done + left + 1);
+static size_t earn(gc_pacer *pacer, double to_spend, size_t done, size_t left) {
+    pacer->step_share = (double)done / (double)(done + left + 1);
+    return (size_t)(to_spend * pacer->step_share);
 }
 
 static size_t worst_weak_units(const gc_pacer *pacer) {
@@ -195,10 +196,10 @@ size_t gc_pacer_marking_credit(gc_pacer *pacer) {
         pacer->margin_bytes = (size_t)((double)room * (1 - WORST_CASE_SHARE));
     }
     const double to_spend = (double)gc_max(gc_excess(room, pacer->margin_bytes), room / LEAST_SPENT_SHARE);
-    if (!pacer->is_overdue) return (size_t)share_of(to_spend, step.units, expected_units - cycle.units);
+    if (!pacer->is_overdue) return earn(pacer, to_spend, step.units, expected_units - cycle.units);
     const size_t left_bytes = gc_excess(pacer->worst_bytes, cycle.bytes) +
                               gc_excess(worst_weak_units(pacer), cycle.weak_units) * GC_WORD_BYTES;
-    return (size_t)share_of(to_spend, step.bytes + step.weak_units * GC_WORD_BYTES, left_bytes);
+    return earn(pacer, to_spend, step.bytes + step.weak_units * GC_WORD_BYTES, left_bytes);
 }
 
 static void end_marking(gc_pacer *pacer) {
@@ -223,9 +224,17 @@ bool gc_pacer_advance(gc_pacer *pacer, gc_phases *phases, ptrdiff_t units) {
     return has_ended;
 }
 
-size_t gc_pacer_sweeping_credit(const gc_pacer *pacer, size_t step_blocks) {
+size_t gc_pacer_sweeping_credit(gc_pacer *pacer, size_t step_blocks) {
     const gc_cell_space *cells = &pacer->heap->cells;
-    const double share = share_of((double)gc_pacer_room(pacer) * WORST_CASE_SHARE, step_blocks,
-                                  gc_excess(cells->sweep_end, cells->sweep_block));
-    return gc_min((size_t)share, step_blocks * GC_CELL_BLOCK_BYTES / SWEPT_PER_ALLOCATED);
+    const size_t earned_bytes = earn(pacer, (double)gc_pacer_room(pacer) * WORST_CASE_SHARE, step_blocks,
+                                     gc_excess(cells->sweep_end, cells->sweep_block));
+    return gc_min(earned_bytes, step_blocks * GC_CELL_BLOCK_BYTES / SWEPT_PER_ALLOCATED);
+}
+
+size_t gc_pacer_last_resort(const gc_pacer *pacer) {
+    return gc_max(gc_budget_available(&pacer->heap->heap.budget), gc_pacer_room(pacer));
+}
+
+size_t gc_pacer_last_resort_credit(const gc_pacer *pacer) {
+    return (size_t)((double)gc_pacer_last_resort(pacer) * pacer->step_share);
 }

@@ -20,6 +20,7 @@ typedef struct gc_pacer {
     size_t worst_bytes;               /* all that was allocated when this cycle began */
     size_t margin_bytes;              /* of the room, which marking means to leave */
     bool is_overdue;                  /* this cycle has more to mark than was expected */
+    double step_share;                /* of the phase's work that was left, which the last step did */
     size_t room_bytes, served_at_estimate; /* the room takes too long to estimate for every step */
     uint64_t weak_units;                   /* what the phases have spent beside the marker */
     size_t largest_bytes;                  /* the largest recent allocation, for which room is always kept */
@@ -47,14 +48,18 @@ void gc_pacer_begin_marking(gc_pacer *pacer);
 size_t gc_pacer_marking_credit(gc_pacer *pacer);
 /* Takes the phases on by about `units`. True once marking has ended. */
 bool gc_pacer_advance(gc_pacer *pacer, gc_phases *phases, ptrdiff_t units);
-size_t gc_pacer_sweeping_credit(const gc_pacer *pacer, size_t step_blocks);
+size_t gc_pacer_sweeping_credit(gc_pacer *pacer, size_t step_blocks);
+
+/* What the program may be able to allocate, were nothing kept back. */
+size_t gc_pacer_last_resort(const gc_pacer *pacer);
+/* What the last step would have earned, if that were spent. */
+size_t gc_pacer_last_resort_credit(const gc_pacer *pacer);
 
 /* Debt is carried to later allocations, unless it would outgrow the room left. The room takes long to
  * estimate, and most steps leave no debt. */
 GC_INLINE bool gc_pacer_debt_outgrows_room(const gc_pacer *pacer, ptrdiff_t credit_bytes) {
     const ptrdiff_t debt_bytes = -credit_bytes - GC_CELL_BLOCK_BYTES;
-    return debt_bytes > 0 && (size_t)debt_bytes > gc_budget_available(&pacer->heap->heap.budget) &&
-           (size_t)debt_bytes > gc_pacer_room(pacer);
+    return debt_bytes > 0 && (size_t)debt_bytes > gc_pacer_last_resort(pacer);
 }
 
 #endif

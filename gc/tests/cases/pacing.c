@@ -25,7 +25,7 @@ SUITE_CASE(steps_stay_apart_among_slots_that_lead_nowhere_new, DEFAULT_SETTINGS)
         if (heap.collections >= WARM_UP_CYCLES && steps > most_steps) most_steps = steps;
     }
     EXPECT_NUMBERS(most_steps, >, 0);
-    EXPECT_NUMBERS(most_steps, <=, 6); /* paced by bytes traced, ten or more */
+    EXPECT_NUMBERS(most_steps, <=, 10); /* paced by bytes traced, twenty or more */
     mirror_close(&heap);
 }
 
@@ -116,4 +116,19 @@ SUITE_CASE(large_allocations_alone_take_several_steps_each_and_say_so, DEFAULT_S
     while (work_so_far().collections == before.collections) client_new(NODE, gc_blob(16 * KIB));
     EXPECT_NUMBERS(work_so_far().multi_step_pauses, >, before.multi_step_pauses);
     EXPECT_NUMBERS(work_so_far().forced_collections, ==, 0);
+}
+
+/* A cycle takes more steps than the free memory has stretches. */
+SUITE_CASE(steps_come_between_single_cells_in_a_tight_heap, DEFAULT_SETTINGS) {
+    only_if_all_work_is_in_steps();
+    enum { NODES = 64 * 1024, CYCLES = 4 };
+    client_open((gc_options){.heap_bytes = 2 * MIB});
+    make_list(NODES, 1021);
+    client_new(RING, gc_blob(700 * KIB));
+    gc_collect(client.mutator);
+    const gc_work before = work_so_far();
+    while (work_so_far().collections < before.collections + CYCLES) client_new(NODE, gc_array(1));
+    EXPECT_NUMBERS(work_so_far().multi_step_pauses, ==, before.multi_step_pauses);
+    gc_collect(client.mutator);
+    EXPECT_NUMBERS(gc_heap_census(client.heap).objects, ==, NODES + 2);
 }
