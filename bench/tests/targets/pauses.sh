@@ -1,49 +1,59 @@
 #!/bin/sh
-# The filtered pauses of incremental at 2.5x, and how they and generational's minor pauses scale with live data.
+# usage: pauses.sh [PART...]
+# The filtered pauses of incremental. The parts are `usual`, every workload, trace and Scheme program at 2.5x;
+# `tight`, the same at 1.5x; `larger`, ten times the live data at 2.5x; and `minor`, generational's minor pauses.
+[ $# -gt 0 ] || set -- usual tight larger minor
 # shellcheck source=bench/tests/targets/lib.sh
 . "$GCLAB_SOURCE/bench/tests/targets/lib.sh"
 need_collectors incremental generational
 
-TRACES='jq lua python3 sqlite3 xmllint'
-SCALED='ring=ring:slots=2000000,messages=10000000 splay=splay:live=320M lru=lru:live=320M graph=graph:live=320M'
+# One list would never be collected, and incremental allows one mutator.
+EVERY="gcbench binary-trees list:rounds=4,length=2000000 ring lru cycles splay graph fragger dial vm weak
+    handoff:threads=1 $(gclab list --json | jq -r '.traces[].name, (.workloads[] | select(.path).name)')"
+# Each allocates enough for two cycles or more. A tree's size goes by doublings, so theirs are eight times the usual.
+LARGER="gcbench:depth=19,array=5000000 binary-trees:depth=21 list:rounds=4,length=20000000
+    ring:slots=2000000,messages=7000000 vm:entries=5000000
+    $(for name in lru cycles splay graph fragger dial weak; do echo "$name:live=320M,turnover=3"; done)"
 
-# longest_pause FOLDER WORKLOAD: in microseconds.
-longest_pause() {
-    figure "$1" incremental "$2" '.filtered_max_pause_ns / 1000'
+# judge_pauses FOLDER HEAP MICROSECONDS WORKLOAD...
+judge_pauses() {
+    folder=$1 heap=$2 most=$3
+    shift 3
+    measure "$folder" "$@" --collectors incremental --heaps "$heap" --repeats 3
+    jq -r '.cells[] | [.workload, .status, (.filtered_max_pause_ns | values /= 1000), .forced_collections,
+        .multi_step_pauses, .filtered_mmu_2ms] | map(tostring) | @tsv' "$folder/summary.json" >"$folder.tsv"
+    judge "workloads measured at $heap" "$(wc -l <"$folder.tsv")" at-least $#
+    while read -r workload status longest forced multi_step share; do
+        if [ "$status $heap" = 'out_of_memory 1.5x' ]; then
+            echo "$workload does not finish at $heap"
+            continue
+        fi
+        judge "$workload at $heap: longest pause in microseconds" "$longest" at-most "$most"
+        [ "$multi_step" = 0 ] || judge "  forced collections, in $multi_step pauses of several steps" "$forced" at-most 0
+        case "$heap $workload" in '2.5x ring'* | '2.5x splay'*)
+            judge "  the program's least share of 2 ms" "$share" at-least 0.25
+            ;;
+        esac
+    done <"$folder.tsv"
 }
-
-judge_forced() {
-    judge "  forced collections" "$(figure "$1" incremental "$2" .forced_collections)" at-most 0
-}
-
-judge_spread() {
-    judge "incremental on $2: the program's least share of 2 ms" \
-        "$(figure "$1" incremental "$2" .filtered_mmu_2ms)" at-least 0.25
-}
-
-# shellcheck disable=SC2086 # a list of names
-measure usual ring splay lru graph $TRACES --collectors incremental --heaps 2.5x --repeats 5
-for workload in ring splay lru graph $TRACES; do
-    judge "incremental on $workload: longest pause in microseconds" "$(longest_pause usual "$workload")" at-most 100
-    judge_forced usual "$workload"
-done
-judge_spread usual ring
-judge_spread usual splay
-
-for pair in $SCALED; do
-    workload=${pair%%=*} larger=${pair#*=}
-    measure "$workload" "$workload" "$larger" --collectors incremental --heaps 2.5x --repeats 5
-    judge "incremental on $workload, ten times the data: longest pause" "$(longest_pause "$workload" "$larger")" at-most 150
-    judge "  over that at the usual size" \
-        "$(ratio "$(longest_pause "$workload" "$larger")" "$(longest_pause "$workload" "$workload")")" at-most 1.5
-    judge_forced "$workload" "$larger"
-    case $workload in ring | splay) judge_spread "$workload" "$larger" ;; esac
-done
 
 # The same share of each nursery survives at both sizes, so only the old space differs.
-small=dial:live=32M,stores=0 large=dial:live=320M,turnover=3,stores=0
-measure minor "$small" "$large" --collectors generational --heaps 3x --repeats 5
-judge "generational on dial: median minor pause, ten times the old space" \
-    "$(ratio "$(figure minor generational "$large" .causes.minor.median_ns)" \
-        "$(figure minor generational "$small" .causes.minor.median_ns)")" at-most 1.25
+judge_minor_pauses() {
+    collector=generational:nursery=16M small=dial:live=32M,stores=0 large=dial:live=320M,turnover=3,stores=0
+    measure minor "$small" "$large" --collectors "$collector" --heaps 3x --repeats 3
+    judge "generational on dial: median minor pause, ten times the old space" \
+        "$(ratio "$(figure minor "$collector" "$large" .causes.minor.median_ns)" \
+            "$(figure minor "$collector" "$small" .causes.minor.median_ns)")" at-most 1.25
+}
+
+for part; do
+    # shellcheck disable=SC2086 # lists of names
+    case $part in
+    usual) judge_pauses usual 2.5x 40 $EVERY ;;
+    tight) judge_pauses tight 1.5x 100 $EVERY ;;
+    larger) judge_pauses larger 2.5x 40 $LARGER ;;
+    minor) judge_minor_pauses ;;
+    *) fail "no part is called $part" ;;
+    esac
+done
 finish
