@@ -14,10 +14,11 @@
  * collection: until then that object, its key and its value each have one count more. */
 #include "gc/parts/counting/backup_choice.h"
 #include "gc/parts/counting/deferred_counts.h"
+#include "gc/parts/counting/young_limit.h"
 #include "gc/parts/roots/seals.h"
 #include "gc/parts/tracing/marker_tracer.h"
 
-enum { MARK_STACK, TRACE };
+enum { MARK_STACK, TRACE, CACHE };
 enum { WHEN_CHEAPER, WHEN_NEEDED };
 
 static const gc_setting settings[] = {
@@ -28,12 +29,21 @@ static const gc_setting settings[] = {
                .choices = "cheaper|needed",
                .meaning = "Run the backup trace also where it is less work than counting, or only where "
                           "counting cannot go on"},
+    [CACHE] = {.name = "cache",
+               .kind = GC_SETTING_SIZE,
+               .default_text = "1M",
+               .minimum = 256 << 10,
+               .maximum = 1ULL << 40,
+               .meaning =
+                   "While hardly anything survives, collect after this much allocation, to stay in the "
+                   "cache; the heap's size or more turns that off"},
     {0},
 };
 
 typedef struct deferred {
     gc_deferred_heap counts;
     gc_backup_choice choice;
+    gc_young_limit young_limit;
     size_t counted_bytes, young_large_bytes;
 } deferred;
 
@@ -46,11 +56,14 @@ static size_t room(const deferred *self) {
     return gc_excess(budget->limit_bytes - budget->side_bytes, self->counted_bytes);
 }
 
+static size_t young_bytes(const deferred *self) {
+    return self->counts.base.cells.served_bytes + self->young_large_bytes;
+}
+
 GC_OUT_OF_LINE static void collect_early_or_abandon_log(deferred *self) {
     if (heap_of(self)->work_is_due) return;
     gc_change_log *log = &self->counts.log;
-    const size_t allocated = self->counts.base.cells.served_bytes + self->young_large_bytes;
-    if (gc_backup_beats_logging(&self->choice, gc_change_log_words(log), allocated))
+    if (gc_backup_beats_logging(&self->choice, gc_change_log_words(log), young_bytes(self)))
         log->is_abandoned = true;
     else
         gc_heap_set_work_due(heap_of(self), true);
@@ -106,6 +119,7 @@ static gc_counting_report count(deferred *self, bool afresh) {
     self->counted_bytes = (afresh ? 0 : self->counted_bytes) + traced - counts->dead_bytes;
     if (!afresh) heap_of(self)->work.promoted_bytes += traced;
     heap_of(self)->work.count_updates += counts->updates;
+    counts->base.cells.marking_units = 1 + counts->updates * GC_MARK_OBJECT_UNITS;
     report.updates = counts->updates;
     report.references = counts->references;
     report.bytes = self->counted_bytes;
@@ -119,7 +133,10 @@ static void collect_by(deferred *self, gc_cause cause) {
     gc_pause_begin(heap, traces ? GC_CAUSE_FULL : cause);
     gc_mutators_retire(heap);
     gc_large_space_unmark_young(&heap->large);
+    const size_t allocated = young_bytes(self);
     const gc_counting_report report = count(self, traces);
+    gc_young_limit_note_collection(&self->young_limit, allocated, report.updates,
+                                   self->counts.base.cells.end_block);
     gc_heap_set_work_due(heap, false);
     gc_cell_heap_resize(&self->counts.base);
     self->young_large_bytes = 0;
@@ -143,14 +160,21 @@ static void collect_what_is_due(gc_heap *heap) {
     collect_by(self, traces ? GC_CAUSE_FULL : GC_CAUSE_COUNTS);
 }
 
-gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
-    return gc_cell_heap_allocate_small(mutator, bytes);
+static gc_object *allocate(gc_mutator *mutator, gc_layout layout) {
+    deferred *self = (deferred *)mutator->base.heap;
+    if (gc_young_limit_is_reached(&self->young_limit, young_bytes(self)))
+        gc_heap_set_work_due(heap_of(self), true);
+    gc_object *object = gc_cell_heap_allocate(mutator, layout);
+    if (object && !gc_layout_is_small(layout)) self->young_large_bytes += gc_large_of(object)->bytes;
+    return object;
 }
 
-static gc_object *allocate_large(gc_mutator *mutator, gc_layout layout) {
-    gc_object *object = gc_cell_heap_allocate(mutator, layout);
-    if (object) ((deferred *)mutator->base.heap)->young_large_bytes += gc_large_of(object)->bytes;
-    return object;
+gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
+    gc_cell_space *cells = &((gc_cell_heap *)mutator->base.heap)->cells;
+    gc_object *object = GC_UNLIKELY(gc_mutator_due(&mutator->base))
+                            ? NULL
+                            : gc_cell_space_allocate_held(cells, &mutator->cells, bytes);
+    return GC_LIKELY(object) ? object : allocate(mutator, gc_blob(bytes - GC_WORD_BYTES));
 }
 
 static bool start(gc_heap *heap) {
@@ -163,6 +187,7 @@ static bool start(gc_heap *heap) {
                             gc_heap_setting(heap, MARK_STACK)))
         return false;
     gc_deferred_forget_counts(&self->counts);
+    self->young_limit.cache_bytes = gc_heap_setting(heap, CACHE);
     self->choice = gc_backup_choice_start(gc_heap_setting(heap, TRACE) == WHEN_CHEAPER, room(self));
     return true;
 }
@@ -193,7 +218,7 @@ const gc_plan gc_linked_plan = {
     .start = start,
     .attach = gc_cell_heap_attach,
     .retire = gc_cell_heap_retire,
-    .allocate_large = allocate_large,
+    .allocate_large = allocate,
     .collect = collect,
     .step = step,
     .poll = collect_what_is_due,

@@ -166,3 +166,31 @@ SUITE_CASE(a_cascade_deeper_than_its_stack_frees_everything, EVERY_CHOICE) {
     expect_census(heap.heap, (gc_census){0});
     mirror_close(&heap);
 }
+
+/* Returns the collections while 16 MiB of lists of that length are made and dropped. */
+static uint64_t collections_for_lists(const char *settings, size_t nodes) {
+    gc_heap *heap = gc_heap_create(&(gc_options){.heap_bytes = 4 * MIB, .settings = settings}, NULL);
+    EXPECT(heap);
+    gc_mutator *mutator = gc_mutator_attach(heap);
+    gc_frame frame;
+    gc_root roots[3];
+    gc_frame_push(mutator, &frame, roots, 3);
+    for (size_t i = 0; i < 16 * MIB / gc_layout_standard_bytes(gc_mixed(1, 112)); i++) {
+        const gc_value node = gc_new(mutator, &roots[SECOND], gc_mixed(1, 112));
+        EXPECT(!gc_is_null(node));
+        if (i % nodes) gc_init(mutator, node, 0, gc_root_get(mutator, &roots[FIRST]));
+        if (i % nodes == 0) gc_root_set(mutator, &roots[TABLE], gc_root_get(mutator, &roots[FIRST]));
+        gc_root_set(mutator, &roots[FIRST], node);
+    }
+    const uint64_t collections = gc_heap_work(heap).collections;
+    gc_frame_pop(mutator, &frame);
+    gc_heap_destroy(heap);
+    return collections;
+}
+
+SUITE_CASE(collections_come_after_a_cache_of_allocation_only_while_little_survives, DEFAULT_SETTINGS) {
+    suite_only_if(defers());
+    EXPECT_NUMBERS(collections_for_lists("cache=256K", 10), >, 40);
+    EXPECT_NUMBERS(collections_for_lists("cache=4M", 10), <, 6);
+    EXPECT_NUMBERS(collections_for_lists("cache=256K", 4000), <, 8);
+}
