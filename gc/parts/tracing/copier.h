@@ -7,8 +7,6 @@
 
 /* Small objects are copied as one piece of this size, so this much past a copy may be overwritten. */
 enum { GC_COPY_OVERRUN_BYTES = 32 };
-/* Beyond this, libc's wider moves are worth a call. */
-enum { GC_COPY_BY_CALL_BYTES = 256 };
 
 GC_INLINE bool gc_header_is_forwarding(uint64_t header) {
     return !(header & GC_HEADER_TAG);
@@ -23,8 +21,6 @@ GC_INLINE gc_value gc_copy_to(gc_object *object, uint64_t header, char **top) {
         memcpy(copy, object, bytes); /* what follows either may be poisoned */
     } else if (GC_LIKELY(bytes <= GC_COPY_OVERRUN_BYTES)) {
         memcpy(copy, object, GC_COPY_OVERRUN_BYTES);
-    } else if (GC_UNLIKELY(bytes > GC_COPY_BY_CALL_BYTES)) {
-        memcpy(copy, object, bytes);
     } else {
         for (size_t done = 0; done < bytes; done += GC_COPY_OVERRUN_BYTES)
             memcpy(copy + done, (char *)object + done, GC_COPY_OVERRUN_BYTES);
