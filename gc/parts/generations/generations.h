@@ -38,11 +38,6 @@ GC_INLINE void gc_generations_tell(const gc_generations *generations, gc_mutator
     mutator->card_of_address_0 = generations->card_of_address_0;
 }
 
-GC_INLINE bool gc_is_young(const gc_generations *generations, gc_value value) {
-    return gc_is_reference(value) && (value.bits >= (uintptr_t)generations->boundaries.young ||
-                                      gc_large_space_holds_young(&generations->heap->large, value));
-}
-
 GC_INLINE bool gc_is_middle(const gc_generations *generations, gc_value value) {
     const gc_boundaries *starts = &generations->boundaries;
     return gc_value_is_within(value, starts->middle, (size_t)(starts->young - starts->middle));

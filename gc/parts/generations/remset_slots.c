@@ -17,19 +17,42 @@ void gc_remset_retire(gc_remset *remset, gc_mutator *mutator) {
     if (remset->into_middle.start) gc_buffer_retire(&remset->into_middle, &mutator->base);
 }
 
+GC_INLINE bool is_young(const gc_mutator *mutator, gc_value value) {
+    if (!gc_is_reference(value)) return false;
+    if (value.bits >= (uintptr_t)mutator->boundaries.old)
+        return value.bits >= (uintptr_t)mutator->boundaries.young;
+    return gc_large_space_holds_young(&mutator->base.heap->large, value);
+}
+
+/* Apart, so that the common case saves no registers. */
+GC_OUT_OF_LINE static void list_past_window(gc_mutator *mutator, gc_value *slot) {
+    gc_buffer_add_past_window(&gc_remset_of(mutator)->into_young, &mutator->base.remembered[INTO_YOUNG],
+                              slot);
+}
+
+GC_OUT_OF_LINE static void remember_if_into_middle(gc_mutator *mutator, gc_value *slot, gc_value old,
+                                                   gc_value value) {
+    gc_remset *remset = gc_remset_of(mutator);
+    const gc_generations *generations = remset->generations;
+    if (gc_is_middle(generations, value) && gc_slot_is_old(generations, slot) &&
+        !gc_is_middle(generations, old))
+        gc_buffer_remember(&remset->into_middle, &mutator->base.remembered[INTO_MIDDLE], slot);
+}
+
 /* By the invariant, a slot whose old value is of the same generation is listed already. */
 GC_INLINE void remember(gc_mutator *mutator, gc_object *owner, gc_value *slot, const gc_value *old,
                         gc_value value) {
-    gc_remset *remset = gc_remset_of(mutator);
-    const gc_generations *generations = remset->generations;
     gc_count_slow_barrier(&mutator->base);
-    if (gc_is_young(generations, gc_reference_to(owner))) return;
-    if (gc_is_young(generations, value)) {
-        if (!gc_is_young(generations, *old))
-            gc_buffer_remember(&remset->into_young, &mutator->base.remembered[INTO_YOUNG], slot);
-    } else if (gc_is_middle(generations, value) && gc_slot_is_old(generations, slot)) {
-        if (!gc_is_middle(generations, *old))
-            gc_buffer_remember(&remset->into_middle, &mutator->base.remembered[INTO_MIDDLE], slot);
+    if (is_young(mutator, gc_reference_to(owner))) return;
+    if (!is_young(mutator, value)) {
+        if (value.bits >= (uintptr_t)mutator->boundaries.middle)
+            remember_if_into_middle(mutator, slot, *old, value);
+    } else if (!is_young(mutator, *old)) {
+        gc_window *window = &mutator->base.remembered[INTO_YOUNG];
+        if (GC_LIKELY(window->cursor != window->limit))
+            *window->cursor++ = slot;
+        else
+            list_past_window(mutator, slot);
     }
 }
 
