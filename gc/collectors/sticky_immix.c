@@ -54,12 +54,15 @@ typedef struct sticky_immix {
                                  kind */
 } sticky_immix;
 
-/* By the side marks, which are likelier to be in the cache than the object is. */
+/* By side tables, which are likelier to be in the cache than the object. The smaller rules out most. */
 static inline bool is_young(const sticky_immix *self, gc_value value) {
     const gc_marking *marking = &self->marker.hot;
-    if (gc_value_is_within(value, marking->start, marking->bytes))
-        return !gc_bitmap_test(marking->bits, gc_marking_index(marking, gc_object_of(value)));
-    return gc_large_space_holds_young(&self->base.heap.large, value);
+    if (GC_UNLIKELY(!gc_value_is_within(value, marking->start, marking->bytes)))
+        return gc_large_space_holds_young(&self->base.heap.large, value);
+    const gc_line_space *lines = &self->base.lines;
+    const gc_object *object = gc_object_of(value);
+    return gc_bitmap_test(lines->unswept, gc_line_block_number(lines, object)) &&
+           !gc_bitmap_test(marking->bits, gc_marking_index(marking, object));
 }
 
 /* A slot whose old value is young is listed already. */
@@ -95,6 +98,7 @@ static void collect_young(sticky_immix *self) {
         self->copies = in_place->live_bytes < in_place->held_bytes / SCATTERED_SHARE;
 }
 
+/* Survivors are not flagged as old if the next collection is to be a full one too, so the barrier is idle. */
 static void collect_all(sticky_immix *self) {
     gc_large_space *large_space = &self->base.heap.large;
     const uint64_t worked_before = self->marker.worked_units;
@@ -165,10 +169,9 @@ static gc_object *allocate(gc_mutator *mutator, gc_layout layout) {
 
 gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
     sticky_immix *self = (sticky_immix *)mutator->base.heap;
-    gc_object *object =
-        self->base.heap.work_is_due
-            ? NULL
-            : gc_line_space_allocate_locally(&self->base.lines, (gc_line_mutator *)mutator, bytes);
+    gc_object *object = NULL;
+    if (!self->base.heap.work_is_due && served_bytes(self) < self->schedule.nursery_bytes)
+        object = gc_line_space_allocate_locally(&self->base.lines, (gc_line_mutator *)mutator, bytes);
     return object ? object : allocate(mutator, gc_blob(bytes - GC_WORD_BYTES));
 }
 

@@ -28,6 +28,7 @@ GC_INLINE void gc_pad_close(const gc_pad *pad) {
 }
 
 /* The pad's copy of a word of marks, until the next call. */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the note keeps it, to write to. */
 GC_INLINE uint64_t *gc_pad_hold(gc_pad *pad, uint64_t *word) {
     gc_pad_note *note = &pad->notes[(uintptr_t)word / sizeof *word % GC_PAD_NOTES];
     if (GC_UNLIKELY(note->word != word)) {

@@ -1,4 +1,4 @@
-/* Which blocks of a line space a full collection evacuates, and how much headroom is kept for that.
+/* Which blocks of a line space a collection evacuates, and how much headroom is kept for that.
  *
  * Blocks are chosen before tracing, when nobody knows what lives in them. The paper takes all that was
  * allocated since the last sweep to be live. Where a few new objects in every block survive, it therefore

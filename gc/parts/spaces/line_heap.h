@@ -17,7 +17,7 @@ typedef struct gc_line_heap {
 
     /* Of the current collection, where there are generations. */
     struct gc_buffer *remembered;
-    bool young_move;
+    bool copies_young;
     uint64_t survivor_bit; /* GC_HEADER_OLD, or 0 if no barrier is to watch the survivors */
 } gc_line_heap;
 

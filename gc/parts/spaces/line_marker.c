@@ -144,18 +144,21 @@ void gc_line_marker_collect(gc_marker *marker) {
     gc_line_heap_resize(self);
 }
 
+/* Slots lie all over the heap, so each is fetched well ahead, and then the object that is to move. */
 GC_FLATTEN static void keep_roots_and_remembered(void *context) {
-    enum { AHEAD = 8 };
+    enum { SLOT_AHEAD = 64, OBJECT_AHEAD = 16 };
     gc_marker *marker = context;
     gc_line_heap *self = marker->owner;
     mark_pinned(marker);
     gc_seals_scan(&self->heap, evacuate_and_visit, &marker->hot);
-    const size_t slots = gc_buffer_take(self->remembered);
-    for (size_t i = 0; i < slots; i++) {
-        if (i + AHEAD < slots) fetch_if_chosen(&marker->hot, *(gc_value *)self->remembered->start[i + AHEAD]);
-        evacuate_and_visit(&marker->hot, gc_buffer_at(self->remembered, i, slots));
+    const size_t count = gc_buffer_take(self->remembered);
+    void *const *slots = self->remembered->start;
+    for (size_t i = 0; i < count; i++) {
+        if (i + SLOT_AHEAD < count) __builtin_prefetch(slots[i + SLOT_AHEAD], 1);
+        if (i + OBJECT_AHEAD < count) fetch_if_chosen(&marker->hot, *(gc_value *)slots[i + OBJECT_AHEAD]);
+        evacuate_and_visit(&marker->hot, slots[i]);
         if (gc_marker_is_half_full(marker))
-            (self->young_move ? mark_and_evacuate : mark)(marker, PTRDIFF_MAX);
+            (self->copies_young ? mark_and_evacuate : mark)(marker, PTRDIFF_MAX);
     }
 }
 
@@ -173,7 +176,7 @@ void gc_line_marker_collect_young(gc_marker *marker, gc_buffer *remembered, bool
     gc_line_heap *self = marker->owner;
     GC_ASSERT(!remembered->overflowed);
     self->remembered = remembered;
-    self->young_move = copies;
+    self->copies_young = copies;
     if (copies) gc_line_defrag_choose_young(&self->defrag, &self->lines);
     resume_copying(self);
     gc_large_space_unmark_young(&self->heap.large);
