@@ -16,7 +16,7 @@ enum {
 enum { STEPPER_CANNOT_WRITE = 75 }; /* its exit status */
 
 /* Objects are numbered from 1 in order of birth, and 0 is null. */
-typedef uint8_t object_number;
+typedef unsigned object_number;
 typedef uint64_t object_set;
 
 static inline object_set object_set_of(object_number object) {

@@ -193,8 +193,8 @@ static bool translate(reading *self, const trace_event *event, gc_error *error) 
     if (self->has_frees && event->kind >= TRACE_ROOT_ADD) return true;
     if (!self->is_text) list_event(self, event);
     operation next = {.kind = kinds[event->kind],
-                      .object = (object_number)event->object,
-                      .target = (object_number)event->target,
+                      .object = event->object,
+                      .target = event->target,
                       .slot = event->slot,
                       .line = self->is_text ? event->place : self->listing->count};
     if (next.kind == OPERATION_ALLOCATE && self->is_text)

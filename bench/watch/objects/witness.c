@@ -18,9 +18,10 @@ typedef struct witness {
 static witness *self;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): `each` is declared here. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `each` is declared here. */
 #define EACH_OBJECT(each)                                                                                    \
     for (scene_object *each = self->seen.objects; each < self->seen.objects + self->seen.object_count; each++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* It may be poisoned, or another worker's to write. */
 __attribute__((no_sanitize("address", "thread"), noinline)) static uint64_t word_at(uint64_t address,

@@ -43,9 +43,9 @@ void watch_still_write(FILE *stream, const movie *whole, size_t step) {
         if (panel->width > width) width = panel->width;
         if (panel->height > height) height = panel->height;
     }
-    const int count = (int)whole->panel_count, columns = count == 4             ? 2
-                                                         : count < MOST_COLUMNS ? count
-                                                                                : MOST_COLUMNS;
+    const int count = (int)whole->panel_count, columns = count <= 1                 ? 1
+                                                         : count == 2 || count == 4 ? 2
+                                                                                    : MOST_COLUMNS;
     const int across = width + GAP, down = ABOVE_DRAWING + height + TIMELINE_HEIGHT + GAP;
     const int whole_width = 2 * MARGIN + columns * across - GAP;
     const int whole_height = MARGIN + HEADING_HEIGHT + (count + columns - 1) / columns * down - GAP / 2;

@@ -21,6 +21,7 @@ done
 # What is live at a point of allocation is the same under every collector, and nogc holds all the rest.
 watch "$(built_collectors boehm jemalloc mimalloc)" lru:live=256K --heap 2M
 expect_movie '[.panels[] | [.frames[] | select(.pause | not) | [.at, .live]]] | (.[0] | length > 90) and (unique | length == 1)'
+# shellcheck disable=SC2016 # They are jq's variables.
 expect_movie '. as $movie | all(.steps[]; . as $step | all(.frames | keys[]; $movie.panels[.].frames[$step.frames[.]].at <= $step.at))'
 expect_text from-space heap.html
 if has_collector incremental; then expect_text 'ended a cycle' heap.html; fi
