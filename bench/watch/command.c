@@ -20,6 +20,7 @@ enum { SMALL_HEAP_BYTES = 4096, FEWEST_HEAP_BYTES = 16 };
 typedef struct watching {
     const char *output, *heap, *view, *lesson_name;
     uint64_t seed, step, most_bytes;
+    bool shows_work;
     program_terms terms;
     run_request request;
 
@@ -116,6 +117,7 @@ static bool output_is_usable(const watching *self, gc_error *error) {
 
 static bool record_map(watching *self, gc_error *error) {
     prepared_workload prepared = {0};
+    self->whole.measure = self->shows_work ? PAUSES_BY_WORK : PAUSES_BY_TIME;
     self->request.workload = &prepared;
     const bool is_recorded = heap_size_parse(self->heap ? self->heap : "3x", &self->request.heap, error) &&
                              workload_prepare(&self->workload, self->seed, &prepared, error) &&
@@ -268,6 +270,7 @@ static int watch_main(int argc, char **argv) {
         {"heap", .text = &self->heap},
         {"view", .text = &self->view},
         {"step", .count = &self->step, .minimum = 1},
+        {"no-times", .flag = &self->shows_work},
         {"max-size", .bytes = &self->most_bytes},
         {"env", .each = &variables},
         {"seed", .count = &self->seed},
@@ -309,6 +312,7 @@ const command watch_command = {
         "  --heap SIZE      the budget, as for run (3x; for a small trace 4K, or twice its live size)\n"
         "  --view VIEW      map or objects (objects if the trace is small enough)\n"
         "  --step N         the step that the page opens at, or that the picture shows\n"
+        "  --no-times       draw each pause by the bytes that it traced and copied, which repeat exactly\n"
         "  --max-size SIZE  frames are sampled to keep the page under this size (20 MB)\n"
         "  --env NAME=VALUE pass a variable to the worker, as for run\n"
         "  --seed N         for the workload (1)\n"

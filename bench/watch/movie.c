@@ -88,8 +88,15 @@ static size_t distance(size_t a, size_t b) {
     return a > b ? a - b : b - a;
 }
 
+/* Several maps are best seen at the very same point. */
 static bool is_worth_a_still(const movie *self, size_t step) {
-    const size_t frame = self->steps.items[step].frames[0];
+    const movie_step *shown = &self->steps.items[step];
+    if (self->view == VIEW_MAP && self->panel_count > 1) {
+        for (size_t i = 0; i < self->panel_count; i++)
+            if (self->panels[i].frames.items[shown->frames[i]].at != shown->at) return false;
+        return true;
+    }
+    const size_t frame = shown->frames[0];
     return self->panels[0].frames.items[frame].is_worth_a_still &&
            frame != self->steps.items[step - 1].frames[0];
 }
@@ -137,6 +144,15 @@ const char *movie_pause_name(gc_cause cause) {
         [GC_CAUSE_COUNTS] = "count update",
     };
     return (size_t)cause < sizeof names / sizeof *names ? names[cause] : "stop";
+}
+
+void movie_tell_of_flip(FILE *stream, const gc_film_spaces *before, const gc_film_spaces *after) {
+    for (size_t i = 1; before->count == after->count && i < before->count; i++) {
+        const char *lower = before->each[i - 1].name, *upper = before->each[i].name;
+        if (!text_same(lower, upper) && text_same(lower, after->each[i].name) &&
+            text_same(upper, after->each[i - 1].name))
+            fputs(" The two spaces have changed roles.", stream);
+    }
 }
 
 FILE *draft_open(draft *self) {

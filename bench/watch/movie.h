@@ -4,6 +4,7 @@
 #define BENCH_WATCH_MOVIE_H
 
 #include "bench/run/subject/choice.h"
+#include "gc/checked/film_format.h"
 #include "workloads/containers/array.h"
 
 #include <stdio.h>
@@ -84,6 +85,9 @@ void movie_free(movie *self);
 
 /* "full collection", "marking step". */
 const char *movie_pause_name(gc_cause cause);
+
+/* Adds a sentence, with a blank before it, if two spaces have changed places. */
+void movie_tell_of_flip(FILE *stream, const gc_film_spaces *before, const gc_film_spaces *after);
 
 /* A stream that gathers text. */
 typedef struct draft {

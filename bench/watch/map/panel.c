@@ -16,6 +16,7 @@ typedef struct telling {
     uint64_t pause_ns;       /* or 0 */
     uint64_t unseen[CAUSES]; /* pauses since the last frame */
     gc_film_kind last_kind;
+    gc_film_spaces last_spaces;
     heap_figures last;
     uint64_t ticks, collections, framed_collections, pairs;
 } telling;
@@ -67,6 +68,7 @@ static char *sentence_for(telling *self, const gc_film_frame *taken, heap_figure
     FILE *stream = draft_open(&sentence);
     if (taken->kind == GC_FILM_AFTER) {
         tell_pause(stream, self, now);
+        if (self->last_kind == GC_FILM_BEFORE) movie_tell_of_flip(stream, &self->last_spaces, &taken->spaces);
         self->unseen[self->pause.pause.cause]--;
     } else if (taken->kind == GC_FILM_BEFORE) {
         fprintf(stream, "The program stops for pause %s, at %s allocated.",
@@ -101,6 +103,7 @@ static void take_frame(telling *self, const map_layout *layout, const gc_film_fr
     self->framed_collections += is_after && self->pause.pause.ends_collection;
     self->last_kind = taken->kind;
     self->last = frame.figures;
+    self->last_spaces = taken->spaces;
     for (int cause = 0; cause < CAUSES; cause++) self->unseen[cause] = 0;
     movie_add_frame(self->whole, self->panel, frame);
 }

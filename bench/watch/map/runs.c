@@ -68,7 +68,9 @@ static bool run_filmed(run_request request, film *result, movie_panel *panel, gc
     json_decref(request.environment);
     if (!ran) return false;
     if (record.status != RUN_OK)
-        panel->outcome = text_format("%s: %s", run_status_name(record.status), record.reason);
+        panel->outcome = text_format(
+            "%s: %s", record.status == RUN_OUT_OF_MEMORY ? "out of memory" : run_status_name(record.status),
+            record.reason);
     panel->has_failed = run_status_is_failure(record.status);
     record_free(&record);
     return film_load(result, error);
@@ -93,7 +95,8 @@ static void introduce(movie *whole, const run_request *request, extent seen) {
 /* One scale serves all panels, so times are used only if every panel has them. */
 static void choose_scales(movie *whole, const film *films) {
     whole->end = 1;
-    whole->measure = PAUSES_BY_TIME;
+    if (whole->measure == PAUSES_BY_WORK)
+        text_list_add(&whole->notes, "The height of a pause is the bytes that it traced and copied.");
     for (size_t i = 0; i < whole->panel_count; i++) {
         for (film_entry entry = {0}; film_next(&films[i], &entry);)
             whole->end = larger_measured(whole->end, entry.pause ? entry.pause->clock : entry.frame->clock);

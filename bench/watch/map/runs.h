@@ -6,7 +6,8 @@
 #include "bench/run/launch/launch.h"
 #include "bench/watch/movie.h"
 
-/* Fills the panels, whose collectors are set. `request` has the workload, the heap and the timeout. */
+/* Fills the panels, whose collectors are set, by the `measure` that is wished for if it can. `request` has
+ * the workload, the heap and the timeout. */
 bool map_record(movie *whole, run_request request, gc_error *error);
 
 #endif

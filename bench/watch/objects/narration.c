@@ -160,6 +160,7 @@ static void tell_pause_end(const story *self) {
     fprintf(self->stream, " The %s ends%s.", movie_pause_name(now->cause),
             goes_on ? ", and the program runs on with marking unfinished" : "");
     tell_set(self, "O", moved(self), " has moved", " have moved");
+    movie_tell_of_flip(self->stream, &self->before->spaces, &now->spaces);
     if (self->abilities.counts_references) tell_counts(self);
     tell_set(self, "O", reclaimed(self), " is reclaimed", " are reclaimed");
     if (now->ends_collection && !reclaimed(self) && !moved(self) && now->cause == GC_CAUSE_SWEEP)
@@ -180,6 +181,10 @@ static void tell(const story *self) {
     const operation *current = &self->plan->operations[now->operation ? now->operation - 1 : 0];
     const char *subject = name_of(self, now->subject);
     tell_forwarded_slots(self);
+    if (self->before->kind == SCENE_TRACED && (now->kind == SCENE_SHADED || now->kind == SCENE_SCANS)) {
+        tell_set(self, "O", reclaimed(self), " is reclaimed", " are reclaimed");
+        fputs(" A second pass begins.", stream);
+    }
     switch (now->kind) {
     case SCENE_START:
         fputs(" The heap is empty.", stream);

@@ -37,6 +37,9 @@ static void write_wrapped(FILE *stream, const char *text, int width) {
 }
 
 void watch_still_write(FILE *stream, const movie *whole, size_t step) {
+    static const char *const heights[] = {[PAUSES_UNMEASURED] = "",
+                                          [PAUSES_BY_WORK] = " Pauses are in bytes traced and copied.",
+                                          [PAUSES_BY_TIME] = " Pauses are from one timed run."};
     const movie_step *shown = &whole->steps.items[step];
     int width = 0, height = 0;
     for (const movie_panel *panel = whole->panels; panel < whole->panels + whole->panel_count; panel++) {
@@ -56,7 +59,8 @@ void watch_still_write(FILE *stream, const movie *whole, size_t step) {
     svg_write_definitions(stream);
     write_text(stream, "title", MARGIN, MARGIN + 14, whole->title, strlen(whole->title));
     char *position = movie_position(whole, shown->at);
-    char *caption = text_format("Step %zu of %zu: %s", step + 1, whole->steps.count, position);
+    char *caption = text_format("Step %zu of %zu: %s.%s", step + 1, whole->steps.count, position,
+                                heights[whole->measure]);
     write_text(stream, "soft", MARGIN, MARGIN + 34, caption, strlen(caption));
     free(caption);
     free(position);

@@ -15,7 +15,7 @@ expect_movie '[.panels[0].frames[].sentence | scan("Object ([0-9]) is reached.* 
 expect_movie '[.panels[0].frames[].sentence | scan("scans the slots of object ([0-9])")[]] == ["1", "3", "6", "4", "7"]'
 expect_movie '[.panels[0].frames[].sentence | scan("Object ([0-9]) was copied already")[]] == ["7", "3"]'
 expect_movie '[.panels[0].frames[].drawing | [scan("class=.forwarding.")] | length] | max == 5 and last == 0'
-expect_movie '.panels[0].frames[-1] | .live == 120 and .dead == 0'
+expect_movie '.panels[0].frames[-1] | .live == 120 and .dead == 0 and (.sentence | test("changed roles"))'
 
 # Object 3 is white behind grey 2 when the program hides it, and only a barrier shades it.
 watch --lesson barrier

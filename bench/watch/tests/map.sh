@@ -35,6 +35,11 @@ if has_collector nogc; then
     expect_movie '.panels[0].frames | .[-1].live + .[-1].dead > .[-1].at and .[-1].dead > 10 * .[-1].live'
 fi
 
+for still in first second; do
+    expect_status 0 gclab watch semispace,marksweep $workload --no-times -o $still.svg
+done
+cmp first.svg second.svg || fail 'a still without times is not the same twice'
+
 watch refcount,marksweep cycles:live=256K --heap 2M
 expect_text "<p class='outcome'>out" heap.html
 expect_movie '.panels[0].frames[-1] | (.sentence | startswith("Out of memory")) and .dead > 1000000'
