@@ -11,15 +11,15 @@ static const struct {
     const char *name;
     look style;
 } known[] = {
-    {"jemalloc", {0x222222, 5, 1}},      {"refcount", {0xd55e00, 11, 1}},
-    {"marksweep", {0x0072b2, 7, 1}},     {"semispace", {0x009e73, 9, 1}},
-    {"generational", {0xaa4499, 13, 1}}, {"incremental", {0xe69f00, 15, 1}},
+    {"jemalloc", {0x222222, 5, 1}},      {"refcount", {0xd55e00, 11, 3}},
+    {"marksweep", {0x0072b2, 7, 1}},     {"semispace", {0x009e73, 9, 2}},
+    {"generational", {0xaa4499, 13, 4}}, {"incremental", {0xe69f00, 15, 5}},
     {"conservative", {0x3fa0d8, 6, 2}},  {"refcount-backup", {0x882255, 10, 2}},
     {"markcompact", {0x8a8a20, 8, 2}},   {"sticky-immix", {0x332288, 12, 2}},
     {"immix", {0x117733, 14, 4}},        {"refcount-deferred", {0xcc6677, 3, 4}},
     {"boehm", {0x8c510a, 1, 4}},         {"mimalloc", {0x666666, 4, 2}},
-    {"nogc", {0x949494, 2, 3}},          {"parallel-immix", {0x44aa99, 15, 5}},
-    {"concurrent", {0xb8860b, 7, 5}},
+    {"nogc", {0x949494, 2, 3}},          {"parallel-immix", {0x44aa99, 15, 1}},
+    {"concurrent", {0xb8860b, 7, 4}},
 };
 enum { KNOWN = sizeof known / sizeof *known, MARKERS = 15, DASHES = 5 };
 

@@ -95,7 +95,7 @@ static void add_caption(canvas *page, const panel *frame, const caption *words) 
     text_list_free(&lines);
 }
 
-/* The caller frees it. gnuplot draws its shapes at different sizes, and this evens them out. */
+/* The caller frees it. gnuplot draws its squares larger than its other shapes. */
 static char *style_of(const layer *marks) {
     static const char *const forms[] = {[LAYER_LINE] = "linespoints lw 1.5",
                                         [LAYER_MARKED_CURVE] = "linespoints lw 1.5",
@@ -109,7 +109,7 @@ static char *style_of(const layer *marks) {
                                         [LAYER_PALE_AREA] = "filledcurves closed fs transparent solid 0.35"};
     const look style = marks->style;
     const size_t stride = layer_marker_stride(marks);
-    const double size = style.marker <= 3 ? 0.85 : style.marker <= 7 ? 0.75 : 0.9;
+    const double size = style.marker == 4 || style.marker == 5 ? 0.75 : 0.9;
     return text_format(stride > 1 ? "with %s lc rgb '#%06x' dt %d pt %d ps %g pi %zu"
                        : stride   ? "with %s lc rgb '#%06x' dt %d pt %d ps %g"
                                   : "with %s lc rgb '#%06x' dt %d",

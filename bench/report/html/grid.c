@@ -185,8 +185,9 @@ static void write_tab(FILE *stream, const overview *view, size_t tab, const pale
     const size_t columns = tab == TAB_PAIRS ? view->standing_count : view->workload_count;
     fprintf(stream, "<div class=tab%zu>", tab);
     write_key(stream, tab);
-    fprintf(stream, "<div class=scroll><table class='grid%s%s' style=--columns:%zu tabindex=0>",
-            columns > FEW_COLUMNS ? " wide" : "", tab == TAB_PAIRS ? " pairs" : "", columns);
+    fprintf(stream, "<div class=scroll><table class='grid%s%s' style=--columns:%zu;--rows:%zu tabindex=0>",
+            columns > FEW_COLUMNS ? " wide" : "", tab == TAB_PAIRS ? " pairs" : "", columns,
+            view->standing_count);
     write_headings(stream, view, tab, looks);
     fputs("<tbody>\n", stream);
     FOR_EACH_IN (each, view->standings, view->standing_count) {

@@ -100,7 +100,7 @@ static bool include_picture(page *sheet, const char *svg, const figure *picture)
 }
 
 /* The script makes the file's name a link to a copy of the picture. */
-static void write_figure(page *sheet, const figure *picture) {
+static void write_figure(page *sheet, const figure *picture, const char *guide) {
     FILE *stream = sheet->stream;
     char *svg = gallery_read(sheet->plots, picture);
     if (svg && !sheet->has_shapes) inline_svg_write_shapes(svg, stream);
@@ -109,7 +109,7 @@ static void write_figure(page *sheet, const figure *picture) {
     const bool included = svg && include_picture(sheet, svg, picture);
     fputs("<figcaption>", stream);
     if (!included) page_text(sheet, "b", picture->title);
-    escape_html(stream, included ? picture->guide
+    escape_html(stream, included ? guide
                         : svg    ? "is left out to keep this page small. The report's folder has it as"
                                  : "was not drawn. Its script is");
     fprintf(stream, " <a class=file>" GALLERY_FOLDER "/%s.%s</a></figcaption></figure>\n", picture->name,
@@ -126,7 +126,12 @@ bool page_has_figures(const page *sheet, size_t group) {
 void page_figures(page *sheet, size_t group) {
     if (!page_has_figures(sheet, group)) return;
     fputs("<div class=figures>\n", sheet->stream);
-    FOR_EACH_IN (picture, sheet->plots->figures, sheet->plots->count)
-        if (picture->group == group) write_figure(sheet, picture);
+    const char *told = NULL;
+    FOR_EACH_IN (picture, sheet->plots->figures, sheet->plots->count) {
+        if (picture->group != group) continue;
+        /* Plots of one collector each share a guide, which must stay whoever is picked. */
+        if (*picture->classes && !told) page_text(sheet, "p class=note", told = picture->guide);
+        write_figure(sheet, picture, *picture->classes ? "" : picture->guide);
+    }
     fputs("</div>\n", sheet->stream);
 }
