@@ -71,7 +71,7 @@ static void take_standing(const overview *view, standing *each) {
         each->failed += has_failed(series);
         each->leaked += series_leaked_bytes(series) > 0;
         each->unsupported += cell && cell->status == RUN_UNSUPPORTED;
-        if (!summary_cell_is_timed(cell)) continue;
+        if (!cell || !summary_cell_is_timed(cell)) continue;
         times[each->finished] = summary_cpu_ratio(cell, view->fastest[i] ? view->fastest[i] : cell);
         overheads[each->finished++] = cell->overhead;
         if (cell->threads > each->threads) each->threads = cell->threads;

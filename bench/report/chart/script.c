@@ -126,9 +126,10 @@ static void add_band(canvas *page, const panel *frame) {
             add_paragraph(page, "Did not finish", SMALL_FONT, "alarm", false);
             top = page->height;
         }
-        size_t before = 0, all = 0;
+        size_t before = 0, all = 1;
         FOR_EACH_IN (other, frame->captions, frame->caption_count)
-            if (other->place == CAPTION_ABOVE && other->x == words->x) all++, before += other < words;
+            if (other != words && other->place == CAPTION_ABOVE && other->x == words->x)
+                all++, before += other < words;
         const size_t columns = all < BAND_COLUMNS ? all : BAND_COLUMNS, row = before / columns;
         const double shift = (double)(before % columns) - (double)(columns - 1) / 2;
         const double y = top + 9 + (double)row * BAND_CELL;

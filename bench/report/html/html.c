@@ -15,9 +15,10 @@
 #include <stdlib.h>
 
 enum {
-    /* With a huge sweep, the page stays under 20 MB and is made in seconds. Every table is always there. */
+    /* With a huge sweep, the page stays under 20 MB and is made in seconds.  */
     PAGE_BYTES = 18000000,
     MOST_PLOTTED_WORKLOADS = 200,
+    MOST_WORKLOADS_OVER_TIME = 50, /* as each collector has a plot of its own */
     MOST_PLOTTED_COLLECTORS = 100, /* with more, a plot that names each cannot be read */
     MOST_SWEEP_PLOTS = 200,
     MOST_TABLES = 3,
@@ -114,7 +115,8 @@ bool html_add_plots(const summary *results, gallery *plots, gc_error *error) {
         for (size_t j = is_crowded(workload) ? PART_TRACE : 0; j < PARTS; j++)
             for (workload_plot *const *make = parts[j].plots; *make && added; make++)
                 added = gallery_add(plots, group_of(i, j), workload->label, (*make)(workload, &looks), error);
-        FOR_EACH_IN (series, workload->series, is_crowded(workload) ? 0 : workload->series_count)
+        FOR_EACH_IN (series, workload->series,
+                     is_crowded(workload) || i >= MOST_WORKLOADS_OVER_TIME ? 0 : workload->series_count)
             added = added && gallery_add(plots, group_of(i, PART_OVER_TIME), workload->label,
                                          plot_over_time(workload, series, &looks), error);
     }
@@ -193,7 +195,7 @@ static void write_sweeps(page *sheet, const summary *results) {
     page_paragraph(sheet, "p class=note", &notes);
     text_list_free(&notes);
     swept_settings_free(&swept);
-    sheet->limit = ftell(sheet->stream) + PAGE_BYTES / 4;
+    sheet->allowance = (PAGE_BYTES - ftell(sheet->stream)) / 4;
     page_figures(sheet, SWEEP_GROUP);
     end_details(sheet);
 }
@@ -206,7 +208,8 @@ static void write_part(page *sheet, const summary_workload *workload, size_t ind
     const bool has_facts = index == PART_TRACE && workload->first->trace.description;
     bool any = page_has_figures(sheet, group) || notes.count > 0 || has_facts;
     for (size_t i = 0; content->tables[i].make; i++) {
-        grids[i] = content->tables[i].make(workload);
+        if (!sheet->is_brief || (index <= PART_PAUSES && i == 0))
+            grids[i] = content->tables[i].make(workload);
         any |= grids[i].row_count > 0;
     }
     if (any)
@@ -254,32 +257,39 @@ static void write_workload(page *sheet, const summary *results, size_t index, co
     overview_free(&view);
 }
 
-/* The bytes that each workload takes with no plots. */
-static long *measure_workloads(const summary *results, const caveats *doubts, const palette *looks,
-                               long *total) {
-    long *sizes = memory_zeroed(results->workload_count, sizeof *sizes);
+/* The bytes that each workload takes with no plots. Returns their sum. */
+static long measure_workloads(const summary *results, const caveats *doubts, const palette *looks,
+                              bool is_brief, long *sizes) {
     char *text = NULL;
     size_t size = 0;
-    page draft = {.stream = memory_require(open_memstream(&text, &size)), .plots = &(gallery){0}};
+    long total = 0;
+    page draft = {memory_require(open_memstream(&text, &size)), &(gallery){0}, .is_brief = is_brief};
     for (size_t i = 0; i < results->workload_count; i++) {
         rewind(draft.stream);
         write_workload(&draft, results, i, doubts, looks);
-        *total += sizes[i] = ftell(draft.stream);
+        total += sizes[i] = ftell(draft.stream);
     }
     fclose(draft.stream);
     free(text);
-    return sizes;
+    return total;
 }
 
 /* The bytes that the tables leave are shared out evenly, and what one workload does not use passes on. */
 static void write_workloads(page *sheet, const summary *results, const caveats *doubts,
                             const palette *looks) {
-    long tables_to_come = 0, *sizes = measure_workloads(results, doubts, looks, &tables_to_come);
+    long *sizes = memory_zeroed(results->workload_count, sizeof *sizes);
+    long tables_to_come = measure_workloads(results, doubts, looks, false, sizes);
+    sheet->is_brief = ftell(sheet->stream) + tables_to_come > PAGE_BYTES;
+    if (sheet->is_brief) {
+        tables_to_come = measure_workloads(results, doubts, looks, true, sizes);
+        page_text(sheet, "p class=note",
+                  "To keep this page small, it has only the main tables. The CSV has more.");
+    }
     const size_t plotted =
         results->workload_count < MOST_PLOTTED_WORKLOADS ? results->workload_count : MOST_PLOTTED_WORKLOADS;
     for (size_t i = 0; i < results->workload_count; i++) {
-        const long now = ftell(sheet->stream), spare = PAGE_BYTES - now - tables_to_come;
-        sheet->limit = now + sizes[i] + (i < plotted ? spare / (long)(plotted - i) : 0);
+        const long spare = PAGE_BYTES - ftell(sheet->stream) - tables_to_come;
+        sheet->allowance = i < plotted ? spare / (long)(plotted - i) : 0;
         write_workload(sheet, results, i, doubts, looks);
         tables_to_come -= sizes[i];
     }

@@ -93,8 +93,8 @@ static bool include_picture(page *sheet, const char *svg, const figure *picture)
     FILE *buffer = memory_require(open_memstream(&compact, &size));
     inline_svg_write(svg, picture, buffer);
     fclose(buffer);
-    const bool fits = (long)size <= sheet->limit - ftell(sheet->stream);
-    if (fits) fwrite(compact, 1, size, sheet->stream);
+    const bool fits = (long)size <= sheet->allowance;
+    if (fits) sheet->allowance -= (long)fwrite(compact, 1, size, sheet->stream);
     free(compact);
     return fits;
 }

@@ -8,8 +8,9 @@
 typedef struct page {
     FILE *stream;
     const gallery *plots; /* already drawn */
-    /* Plots that would take the stream past this many bytes are named, and not included. */
-    long limit;
+    /* The bytes left for plots. One that does not fit is named, and not included. */
+    long allowance;
+    bool is_brief; /* so large that lesser tables are left out too */
     bool has_shapes;
 } page;
 

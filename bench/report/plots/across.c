@@ -5,8 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const char TIME_TITLE[] = "CPU time over the best on each workload";
-
 static chart overview_chart(const overview *view, const char *name, const char *title, const char *guide) {
     chart plot = {.name = name, .title = title, .guide = guide};
     plot.subtitle = view->workload_count == 1
@@ -49,7 +47,7 @@ chart plot_overview_time(const overview *view, const palette *looks) {
                                 "Further left is faster, and 1 is the fastest on every workload. Lines are "
                                 "95% intervals.");
     note_heaps(&plot, view);
-    panel *frame = chart_add_rows(&plot, (axis){TIME_TITLE, .log = true});
+    panel *frame = chart_add_rows(&plot, (axis){"CPU time over the best", .log = true});
     FOR_EACH_IN (each, view->standings, view->standing_count > 1 ? view->standing_count : 0) {
         const estimate ratio = each->figures[ASPECT_TIME];
         const look style = palette_look(looks, each->collector);
@@ -71,8 +69,9 @@ static void add_tradeoff(chart *plot, const overview *view, const palette *looks
     static const char *const titles[BASES] = {"Longest pause on any workload",
                                               "Longest filtered pause on any workload",
                                               "Longest typical raw pause on any workload"};
-    panel *frame = chart_add_panel(plot, (axis){titles[which], AXIS_NANOSECONDS, .log = true},
-                                   (axis){TIME_TITLE, .log = true}, PANEL_HEIGHT);
+    panel *frame =
+        chart_add_panel(plot, (axis){titles[which], AXIS_NANOSECONDS, .log = true},
+                        (axis){"CPU time over the best on each workload", .log = true}, PANEL_HEIGHT);
     FOR_EACH_IN (each, view->standings, view->standing_count > 1 ? view->standing_count : 0) {
         if (!each->collector->ranked || (which == BASIS_FILTERED && each->pause_is_raw)) continue;
         layer *marks = panel_add_layer(frame, LAYER_POINTS, palette_look(looks, each->collector), NULL);

@@ -81,7 +81,7 @@ void note_unfinished(chart *plot, const summary_workload *workload) {
     note_names(plot, "Not drawn:", &names);
 }
 
-void note_filtering(chart *plot, const summary_workload *workload, timeline_choice *choose) {
+static void note_filtering(chart *plot, const summary_workload *workload, timeline_choice *choose) {
     text_list raw = {0};
     bool any_filtered = false;
     FOR_EACH_SERIES (series, workload) {

@@ -36,8 +36,6 @@ void note_names(chart *plot, const char *lead, text_list *names);
 void note_unfinished(chart *plot, const summary_workload *workload);
 
 typedef const timeline_figures *timeline_choice(const summary_cell *cell);
-/* Says that times are filtered, and for which collectors they are raw. */
-void note_filtering(chart *plot, const summary_workload *workload, timeline_choice *choose);
 
 /* Where threads make some figures raw, those never share a panel with filtered ones: one panel has the
  * filtered, and the next has every collector raw. With no threads, one panel has the best of each. */
@@ -51,7 +49,7 @@ typedef struct basis_list {
 basis_list bases_to_draw(bool has_threads, bool any_filtered);
 /* Of the workload's cells at its reference heap. */
 basis_list reference_bases(const summary_workload *workload, timeline_choice *best);
-/* As note_filtering, or says what each panel holds. */
+/* Says which times are filtered and which are raw. */
 void note_bases(chart *plot, const summary_workload *workload, timeline_choice *best);
 void note_both_bases(chart *plot);
 

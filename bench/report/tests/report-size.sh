@@ -1,7 +1,7 @@
 #!/bin/sh
 # A report on 10,000 runs takes under 30 s and 1 GB, and its page is under 20 MB. The runs are real ones, side
-# files and all, repeated under other workloads' names: once with every collector, and once as many small
-# comparisons.
+# files and all, repeated under other workloads' names: once with every collector, once with one repeat of each,
+# and once as many small comparisons.
 # shellcheck source=bench/report/tests/lib.sh
 . "$(dirname "$0")/lib.sh"
 need gnuplot /usr/bin/time
@@ -24,5 +24,6 @@ measure() {
     [ "${seconds%.*}" -lt 30 ] && [ "$((kibibytes * 1024))" -lt 1000000000 ] && [ "$bytes" -lt 20000000 ] || missed="$missed $1"
 }
 measure wide true
+measure single '.repeat == 0'
 measure long '.repeat < 3 and .heap_multiple > 2 and (.collector | test("^(jemalloc|refcount|marksweep|semispace|generational|incremental)$"))'
 [ -z "$missed" ] || fail "over a limit:$missed"
