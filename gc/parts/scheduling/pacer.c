@@ -12,9 +12,12 @@
 
 #include <float.h>
 
-/* Shares of the heap, so that a tight one is collected all the time. Nothing is known of the first cycle's
- * work, so it is paced for the worst, and still ends before the next is due. */
-static const double USUAL_RUNWAY = 0.19, FIRST_RUNWAY = 0.42;
+/* Of what the last cycle marked, which spaces the steps alike in any heap. */
+static const double RUNWAY_PER_LIVE = 0.45;
+/* Shares of the heap. The least leaves room for the live data to grow, and the most has a tight heap
+ * collected all the time. Nothing is known of the first cycle's work, so it is paced for the worst, and still
+ * ends before the next is due. */
+static const double LEAST_RUNWAY = 0.14, MOST_RUNWAY = 0.19, FIRST_RUNWAY = 0.42;
 static const double LEAST_MARGIN = 0.2, MOST_MARGIN = 0.6;
 /* Of what is not live. What marking lets be allocated survives it, and is lost to the next cycle's runway. */
 static const double MOST_SPENT = 0.35;
@@ -132,10 +135,16 @@ size_t gc_pacer_spare(const gc_pacer *pacer) {
     return gc_excess(budget->limit_bytes - budget->side_bytes, pacer->expected.bytes);
 }
 
+static size_t within(size_t bytes, double least, double most) {
+    return gc_min(gc_max(bytes, (size_t)least), (size_t)most);
+}
+
 size_t gc_pacer_runway(const gc_pacer *pacer, ptrdiff_t step_units) {
     const gc_budget *budget = &pacer->heap->heap.budget;
-    const double share = pacer->expected.units ? USUAL_RUNWAY : FIRST_RUNWAY;
-    const size_t usual_bytes = (size_t)((double)(budget->limit_bytes - budget->side_bytes) * share);
+    const double heap_bytes = (double)(budget->limit_bytes - budget->side_bytes);
+    if (!pacer->expected.units) return (size_t)(heap_bytes * FIRST_RUNWAY);
+    const size_t usual_bytes = within((size_t)((double)pacer->expected.bytes * RUNWAY_PER_LIVE),
+                                      heap_bytes * LEAST_RUNWAY, heap_bytes * MOST_RUNWAY);
     const size_t steps = (pacer->expected.units + pacer->expected.miss_units) / (size_t)step_units;
     return gc_max(usual_bytes, steps * LEAST_STEP_GAP_BYTES);
 }
@@ -166,8 +175,7 @@ void gc_pacer_begin_marking(gc_pacer *pacer) {
     pacer->worst_bytes = with_wobble(budget->used_bytes - budget->side_bytes);
     const double room = (double)estimate_room(pacer);
     const size_t wanted_bytes = gc_excess(pacer->worst_bytes, pacer->expected.bytes) / SURE_MARKING_RATE;
-    pacer->margin_bytes = gc_min(gc_max(wanted_bytes, (size_t)(room * pacer->least_margin)),
-                                 (size_t)(room * pacer->most_margin));
+    pacer->margin_bytes = within(wanted_bytes, room * pacer->least_margin, room * pacer->most_margin);
     const size_t most_spent_bytes = (size_t)((double)gc_pacer_spare(pacer) * MOST_SPENT);
     pacer->margin_bytes = gc_max(pacer->margin_bytes, gc_excess(pacer->room_bytes, most_spent_bytes));
     pacer->is_overdue = false;
