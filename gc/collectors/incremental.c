@@ -201,6 +201,8 @@ static void end_pause(incremental *self) {
 static void take_step(incremental *self) {
     begin_pause(self, self->phase == SWEEPING ? GC_CAUSE_SWEEP : GC_CAUSE_MARK_STEP);
     self->steps_in_pause++;
+    /* Credit is a share of the room as it was then, so it cannot be saved up. */
+    if (self->credit_bytes > 0) self->credit_bytes = 0;
     const size_t earned_bytes = advance(self, step_units(self));
     self->credit_bytes += (ptrdiff_t)earned_bytes;
     self->is_hurried = self->phase != IDLE && earned_bytes < GC_STRETCH_BYTES;
@@ -208,8 +210,6 @@ static void take_step(incremental *self) {
 
 static void step(gc_heap *heap) {
     incremental *self = (incremental *)heap;
-    /* Credit is a share of the room as it was then, so it cannot be saved up. */
-    if (self->credit_bytes > 0) self->credit_bytes = 0;
     take_step(self);
     end_pause(self);
 }

@@ -27,12 +27,14 @@ static const double USABLE_SHARE = 0.65;
 static const double WORST_CASE_SHARE = 0.5;
 enum {
     WOBBLE_SHARE = 32,
-    /* The bytes that steps can surely mark for each one allocated, when they come as often as they can. */
-    SURE_MARKING_RATE = 10,
+    /* Should the live data have grown, the margin lets it be marked at so many bytes for each one allocated.
+     */
+    HURRIED_MARKING_RATE = 10,
     /* The program comes by once for each stretch, so steps are planned well apart from that. */
     LEAST_STEP_GAP_BYTES = 3 * GC_STRETCH_BYTES,
     /* Marking that has eaten into its margin still spends this share of the room. */
     LEAST_SPENT_SHARE = 8,
+    /* Of the heap: free cells between survivors, which another class cannot borrow. */
     SHORT_RUNS_SHARE = 12,
     /* The room is estimated again when this share of it has gone. */
     STALE_SHARE = 32,
@@ -174,10 +176,12 @@ void gc_pacer_begin_marking(gc_pacer *pacer) {
     GC_ASSERT(budget->side_bytes <= budget->used_bytes && !gc_marker_has_grey(&pacer->heap->marker));
     pacer->worst_bytes = with_wobble(budget->used_bytes - budget->side_bytes);
     const double room = (double)estimate_room(pacer);
-    const size_t wanted_bytes = gc_excess(pacer->worst_bytes, pacer->expected.bytes) / SURE_MARKING_RATE;
-    pacer->margin_bytes = within(wanted_bytes, room * pacer->least_margin, room * pacer->most_margin);
-    const size_t most_spent_bytes = (size_t)((double)gc_pacer_spare(pacer) * MOST_SPENT);
-    pacer->margin_bytes = gc_max(pacer->margin_bytes, gc_excess(pacer->room_bytes, most_spent_bytes));
+    const size_t for_growth_bytes =
+        gc_excess(pacer->worst_bytes, pacer->expected.bytes) / HURRIED_MARKING_RATE;
+    const size_t for_next_bytes =
+        gc_excess(pacer->room_bytes, (size_t)((double)gc_pacer_spare(pacer) * MOST_SPENT));
+    pacer->margin_bytes = within(gc_max(for_growth_bytes, for_next_bytes), room * pacer->least_margin,
+                                 room * pacer->most_margin);
     pacer->is_overdue = false;
     pacer->before_cycle = pacer->before_step = marked_since(pacer, (gc_marked){0});
 }

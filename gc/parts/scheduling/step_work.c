@@ -29,7 +29,7 @@ static inline ptrdiff_t miss_units(const gc_object *object, const gc_object *pre
     const ptrdiff_t stride = previous ? (const char *)object - (const char *)previous : 0;
     const size_t own =
         gc_min((size_t)(stride < 0 ? -stride : stride) / STRIDE_BYTES_PER_UNIT, LONE_MISS_UNITS);
-    const size_t marks = (own == LONE_MISS_UNITS) | (slots > NARROW_SLOTS) ? slots : 0;
+    const size_t marks = own == LONE_MISS_UNITS || slots > NARROW_SLOTS ? slots : 0;
     return (ptrdiff_t)(gc_excess(own, GC_MARK_OBJECT_UNITS) + marks);
 }
 
