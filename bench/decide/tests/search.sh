@@ -58,7 +58,7 @@ awk 'BEGIN {
     }
 }' | gclab trace convert - -o long.trace
 expect_status 0 gclab advise long.trace --memory 1T --time-limit 2s --out long --json
-expect_json 'any(.warnings[]; test("stretch.*peak.*allocations 3[0-9,]+ to 5[0-9,]+ of 600,000")) and .workloads[0].left_out != null'
+expect_json 'any(.warnings[]; test("section.*peak.*allocations 3[0-9,]+ to 5[0-9,]+ of 600,000")) and .workloads[0].left_out != null'
 expect_json '.peak_live_bytes > 900000' long/runs.jsonl
 # Nor is there time to touch a heap that is far larger than the trace could fill.
 expect_json 'any(.warnings[]; startswith("No heap above"))'
