@@ -112,7 +112,8 @@ static gc_counting_report count(deferred *self, bool afresh) {
     gc_marker *marker = &counts->base.marker;
     gc_counting_report report = {.was_trace = afresh, .bytes_before = self->counted_bytes};
     const size_t traced_before = marker->traced_bytes;
-    counts->updates = counts->dead_bytes = counts->recent_bytes = 0;
+    const uint64_t units_before = marker->worked_units;
+    counts->updates = counts->roots_and_log_words = counts->dead_bytes = counts->recent_bytes = 0;
     if (afresh) gc_deferred_forget_counts(counts);
     gc_phases_run(gc_marker_phases(marker, &tracer, afresh ? GC_OLD : GC_YOUNG));
     const size_t traced = marker->traced_bytes - traced_before;
@@ -121,6 +122,9 @@ static gc_counting_report count(deferred *self, bool afresh) {
     heap_of(self)->work.count_updates += counts->updates;
     counts->base.cells.marking_units = 1 + counts->updates * GC_MARK_OBJECT_UNITS;
     report.updates = counts->updates;
+    report.scanning =
+        gc_excess(marker->worked_units - units_before, counts->updates * (GC_MARK_OBJECT_UNITS + 1)) /
+        GC_SLOTS_PER_UPDATE;
     report.references = counts->references;
     report.bytes = self->counted_bytes;
     report.recent_bytes = counts->recent_bytes;
@@ -135,8 +139,9 @@ static void collect_by(deferred *self, gc_cause cause) {
     gc_large_space_unmark_young(&heap->large);
     const size_t allocated = young_bytes(self);
     const gc_counting_report report = count(self, traces);
-    gc_young_limit_note_collection(&self->young_limit, allocated, report.updates,
-                                   self->counts.base.cells.end_block);
+    const size_t work =
+        report.updates + report.scanning + self->counts.roots_and_log_words / GC_SLOTS_PER_UPDATE;
+    gc_young_limit_note_collection(&self->young_limit, allocated, work, self->counts.base.cells.end_block);
     gc_heap_set_work_due(heap, false);
     gc_cell_heap_resize(&self->counts.base);
     self->young_large_bytes = 0;

@@ -13,7 +13,7 @@ gc_backup_choice gc_backup_choice_start(bool weighs_work, size_t room) {
 /* Counting would have gone up through the share that was new, and down through the share that died. */
 static double work_of_counting_instead(const gc_counting_report *report) {
     const size_t dead_bytes = gc_excess(report->bytes_before + report->recent_bytes, report->bytes);
-    return (double)report->references * (double)(report->recent_bytes + dead_bytes) /
+    return (double)(report->references + report->scanning) * (double)(report->recent_bytes + dead_bytes) /
            (double)gc_max(report->bytes, 1);
 }
 
@@ -22,19 +22,25 @@ static double work_of_counting_instead(const gc_counting_report *report) {
 void gc_backup_note_collection(gc_backup_choice *choice, const gc_counting_report *report, size_t room) {
     const bool is_exact = report->was_trace || report->bytes_before == 0;
     choice->room = room;
-    choice->counting_work = report->was_trace ? work_of_counting_instead(report) : (double)report->updates;
-    if (is_exact || (double)report->references < choice->trace_work)
-        choice->trace_work = (double)report->references;
+    choice->counting_work =
+        report->was_trace ? work_of_counting_instead(report) : (double)(report->updates + report->scanning);
+    if (is_exact || (double)report->references < choice->trace_updates)
+        choice->trace_updates = (double)report->references;
     if (is_exact) {
         choice->room_after_trace = room;
-        choice->wasted_work = 0;
+        choice->wasted_work = choice->trace_scanning = 0;
     }
+    choice->trace_scanning += (double)report->scanning;
     choice->wasted_work +=
         choice->counting_work * (double)gc_excess(choice->room_after_trace, room) / (double)gc_max(room, 1);
 }
 
+static double trace_work(const gc_backup_choice *choice) {
+    return choice->trace_updates + choice->trace_scanning;
+}
+
 static bool trace_is_less_work(const gc_backup_choice *choice) {
-    return choice->weighs_work && choice->counting_work + choice->wasted_work > MARGIN * choice->trace_work;
+    return choice->weighs_work && choice->counting_work + choice->wasted_work > MARGIN * trace_work(choice);
 }
 
 bool gc_backup_is_due(const gc_backup_choice *choice, size_t room) {
@@ -45,5 +51,5 @@ bool gc_backup_is_due(const gc_backup_choice *choice, size_t room) {
 bool gc_backup_beats_logging(const gc_backup_choice *choice, size_t log_words, size_t allocated_bytes) {
     return trace_is_less_work(choice) ||
            (choice->weighs_work &&
-            (double)log_words * (double)choice->room > choice->trace_work * (double)allocated_bytes);
+            (double)log_words * (double)choice->room > trace_work(choice) * (double)allocated_bytes);
 }

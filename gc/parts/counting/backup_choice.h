@@ -7,18 +7,23 @@
 
 #include "gc/core/plan.h"
 
+/* Reading so many slots, whatever they hold, is about as much work as one update. */
+enum { GC_SLOTS_PER_UPDATE = 8 };
+
 typedef struct gc_counting_report {
     bool was_trace;
     uint64_t updates, references;
+    uint64_t scanning;          /* the further work of reading slots that held no reference */
     size_t bytes_before, bytes; /* of the objects that have counts */
     size_t recent_bytes;        /* of those, the new and the changed */
 } gc_counting_report;
 
 typedef struct gc_backup_choice {
     bool weighs_work;
-    size_t room, room_after_trace;    /* what the program may allocate between two collections */
-    double trace_work, counting_work; /* that is expected of the next collection */
-    double wasted_work;               /* on collecting more often, for the memory lost since the last trace */
+    size_t room, room_after_trace; /* what the program may allocate between two collections */
+    /* What is expected of the next collection. A trace does the first two. */
+    double trace_updates, trace_scanning, counting_work;
+    double wasted_work; /* on collecting more often, for the memory lost since the last trace */
 } gc_backup_choice;
 
 gc_backup_choice gc_backup_choice_start(bool weighs_work, size_t room);

@@ -21,12 +21,12 @@ typedef struct gc_cascade {
 
 /* Is given each reference that is lost. Returns the object whose count is to fall now, which may be that of
  * an earlier call, or null. */
-static inline gc_object *gc_cascade_pass(gc_cascade *state, gc_object *object);
+static inline gc_object *gc_cascade_pass(gc_cascade *cascade, gc_object *object);
 /* Takes one off a count, and says whether that killed the object. */
-static inline bool gc_cascade_drop(gc_cascade *state, gc_object *object);
-static inline void gc_cascade_free(gc_cascade *state, gc_object *object, uint64_t header);
+static inline bool gc_cascade_drop(gc_cascade *cascade, gc_object *object);
+static inline void gc_cascade_free(gc_cascade *cascade, gc_object *object, uint64_t header);
 /* Is told of the work ahead, in objects freed. */
-static inline void gc_cascade_weigh(gc_cascade *state, ptrdiff_t frees);
+static inline void gc_cascade_weigh(gc_cascade *cascade, ptrdiff_t frees);
 
 /* Null if the object has no slot. An ephemeron's value is counted as a slot's is. */
 static inline gc_value *gc_first_slot(gc_object *object, uint64_t header) {

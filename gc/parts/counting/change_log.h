@@ -27,8 +27,8 @@ bool gc_change_log_open(gc_change_log *log, gc_heap *heap);
 void gc_change_log_clear(gc_change_log *log);
 /* Empties it unread. The headers are left to the trace that follows. */
 void gc_change_log_forget(gc_change_log *log);
-/* A visitor of roots, for a log with no entry. */
-void gc_change_log_add_root(void *log, gc_value *root);
+/* A visitor of roots, whose context is a log with no entry. */
+void gc_change_log_add_root(void *context, gc_value *root);
 /* Clears a slot's bit, and returns its owner. `likely_owner` may be null. */
 gc_object *gc_change_log_unlog_slot(const gc_change_log *log, const gc_value *slot, gc_object *likely_owner);
 

@@ -67,6 +67,12 @@ void gc_deferred_count_up(void *marker, gc_value reference) {
     count_up(&((gc_marker *)marker)->hot, &reference);
 }
 
+static inline void count_up_root(void *context, gc_value *root) {
+    gc_deferred_heap *self = context;
+    self->roots_and_log_words++;
+    count_up(&self->base.marker.hot, root);
+}
+
 static inline void count_up_and_make_room(void *marker, gc_value *slot) {
     count_up(&((gc_marker *)marker)->hot, slot);
     if (GC_UNLIKELY(gc_marker_is_half_full(marker))) count_from_grey(marker, PTRDIFF_MAX);
@@ -74,7 +80,8 @@ static inline void count_up_and_make_room(void *marker, gc_value *slot) {
 
 GC_FLATTEN void gc_deferred_count_roots_and_log(void *marker) {
     gc_deferred_heap *self = (gc_deferred_heap *)gc_marker_heap(marker);
-    gc_seals_scan(&self->base.heap, count_up, &self->base.marker.hot);
+    gc_seals_scan(&self->base.heap, count_up_root, self);
+    self->roots_and_log_words += gc_change_log_words(&self->log);
     gc_change_log_read(&self->log, count_up_and_make_room, marker);
 }
 

@@ -23,6 +23,7 @@ typedef struct gc_deferred_heap {
 
     /* Totals, which the collector may reset. */
     uint64_t updates;
+    size_t roots_and_log_words;
     size_t dead_bytes;   /* that counting down has freed */
     size_t recent_bytes; /* of the small objects that were young, or logged, when they were counted */
 } gc_deferred_heap;

@@ -97,6 +97,16 @@ SUITE_CASE(a_trace_stands_in_only_where_most_of_what_lives_is_replaced, EVERY_CH
     EXPECT((traces_for_lists(100, 4000) == 0) == traces_only_in_need());
 }
 
+SUITE_CASE(slots_that_hold_no_reference_weigh_against_a_trace, DEFAULT_SETTINGS) {
+    suite_only_if(defers());
+    mirror heap;
+    mirror_open_with(&heap, (gc_options){.heap_bytes = 2 * MIB});
+    mirror_new(&heap, TABLE, gc_array(MIB / GC_WORD_BYTES));
+    while (heap.collections < 6) mirror_new(&heap, FIRST, gc_blob(4000));
+    EXPECT_NUMBERS(heap.pauses_by_cause[GC_CAUSE_FULL], ==, 0);
+    mirror_close(&heap);
+}
+
 SUITE_CASE(an_object_dies_at_once_however_its_increments_wait, DEFAULT_SETTINGS) {
     suite_only_if(is_immediate());
     mirror heap;
