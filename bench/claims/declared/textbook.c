@@ -66,7 +66,7 @@ static const trial dropped = {
 const claim textbook_claims[] = {
     {"counting", "Immediate counting is slow, leaks cycles and can pause for long",
      .method = "Plain counting runs the same work as manual freeing and four tracing collectors. For cycles it gets "
-               "room for all that it leaks. For pauses it drops one chain, and then one ten times as long.",
+               "free memory for all that it leaks. For pauses it drops one chain, and then one ten times as long.",
      .limits = "The counter updates roots as well as heap slots, and no compiler removes any of its updates. The "
                "workloads compute little, which magnifies every difference in speed.",
      .parts = {
@@ -97,7 +97,7 @@ const claim textbook_claims[] = {
      .limits = "Objects above 8 KiB are never copied and need no reserve, so a program made of them needs less.",
      .parts = {
          {"space", "It needs twice the live size", &reserve, &least_heap, {"semispace"}, .above = 1.9, .below = 2.4},
-         {"speed", "It beats mark-sweep in a roomy heap", &roomy, &cpu_time,
+         {"speed", "It beats mark-sweep in a large heap", &roomy, &cpu_time,
           {"semispace"}, {"marksweep"}, ON_AVERAGE, .below = 1},
      }},
     {"compaction", "Compaction cures fragmentation",
@@ -105,7 +105,7 @@ const claim textbook_claims[] = {
                "finds the least that each collector needs. Trees of one node size are the control.",
      .limits = "fragger is built to fragment size classes. This shows the cure, and not how common the disease is.",
      .parts = {
-         {"control", "Mark-sweep needs little room where nothing fragments", &fragments, &least_heap,
+         {"control", "Mark-sweep needs little headroom where nothing fragments", &fragments, &least_heap,
           {"marksweep", ONE_SIZE}, .below = 1.5},
          {"disease", "Fragmentation makes it need much more", &fragments, &least_heap,
           {"marksweep", FRAGGER}, .above = 1.5},
@@ -129,7 +129,7 @@ const claim textbook_claims[] = {
      .method = "The live size is constant, and half of the objects live long enough to be promoted. One control "
                "collects the whole heap every time; in the other, nothing dies old.",
      .limits = "Heap in use includes each collector's tables, a few percent of the heap. How much floats depends "
-               "on the room that the old space has.",
+               "on the free memory that the old space has.",
      .parts = {
          {"held", "A generational collection leaves more behind than a full one", &floating, &held_after_collection,
           {SMALL_NURSERY, DYING_OLD}, {"markcompact"}, .above = 1.2},
