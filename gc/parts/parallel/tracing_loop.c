@@ -11,7 +11,7 @@
 #include "gc/parts/tracing/marker.h"
 
 enum {
-    PROBED_OBJECTS = 8,
+    PROBED_OBJECTS = 16,
     PROBED_SLOTS = 4,
     NEAR_BYTES = 16 * 1024,
 };
@@ -286,14 +286,19 @@ static void probe(const gc_line_space *lines, const gc_object *object, locality 
         !(header & GC_HEADER_MAPPED) && are_within(last_child, parent, 2 * gc_header_bytes(header));
 }
 
-/* The elements of a large array each begin with a miss, however they go on. */
+/* In order, the stack itself is sorted by address. The elements of a large array each begin with a miss. */
 static order choose_order(const gc_tracing_worker *worker, const queue *waiting) {
     const gc_line_space *lines = &worker->tracer->heap->lines;
     const size_t stacked = gc_min((size_t)(worker->top - worker->bottom), PROBED_OBJECTS);
     const size_t queued = gc_min(waiting->tail - waiting->head, PROBED_OBJECTS - stacked);
     locality seen = {.is_in_order = worker->next_slot == worker->end_slot};
     if (stacked + queued < 2 && seen.is_in_order) return IN_ORDER;
-    for (size_t i = 1; i <= stacked; i++) probe(lines, *(worker->top - i), &seen);
+    size_t ascents = 0;
+    for (size_t i = 1; i <= stacked; i++) {
+        probe(lines, *(worker->top - i), &seen);
+        ascents += i > 1 && *(worker->top - i) < *(worker->top - i + 1);
+    }
+    seen.is_in_order &= ascents == 0 || ascents + 1 == stacked;
     for (size_t i = 0; i < queued; i++)
         probe(lines, waiting->objects[(waiting->head + i) % GC_MARK_QUEUE_LENGTH], &seen);
     if (seen.children && seen.is_in_order) return IN_ORDER;
