@@ -218,7 +218,9 @@ static void tell(const story *self) {
         break;
     case SCENE_TRACED:
         fputs(" Nothing is grey, so tracing is over.", stream);
-        tell_set(self, "O", coloured(now, COLOUR_WHITE), " is still white, so it is garbage",
+        tell_set(self, "The collector is at fault: o", coloured(now, COLOUR_WHITE) & now->live,
+                 " is reachable and still white", " are reachable and still white");
+        tell_set(self, "O", coloured(now, COLOUR_WHITE) & ~now->live, " is still white, so it is garbage",
                  " are still white, so they are garbage");
         break;
     case SCENE_PAUSE_ENDS:

@@ -9,6 +9,7 @@ watch "$(built_collectors boehm),marksweep:marker=reversal" --lesson cheney
 expect_movie 'all(.panels[].frames[-1]; .live == 120 and (.drawing | [scan("class=.box live")] | length) == 5)'
 watch "$(built_collectors boehm jemalloc mimalloc nogc refcount conservative)" --lesson cycle
 expect_movie 'all(.panels[].frames; .[-1].dead == 0 and any(.sentence | test("scans the slots of object 1")))'
+expect_no_text 'at fault' heap.html
 if has_collector markcompact; then
     watch markcompact --lesson cheney
     expect_movie '[.panels[0].frames[].sentence | scan("Objects (. and .) slide")[]] == ["3 and 4", "6 and 7"]'
