@@ -15,7 +15,7 @@ static const lesson lessons[] = {
      "A copying collector needs no stack: the grey copies in to-space are its queue. Forwarding pointers see "
      "to it "
      "that each object is copied once, and the dead are never looked at."},
-    {"barrier", "incremental:step=16,incremental:step=16,barrier=update",
+    {"barrier", "incremental:barrier=snapshot,step=16,incremental:barrier=update,step=16",
      "The object that marking would lose without its barrier",
      "Between two steps of marking, the program moves the only reference to object 3 into an object that is "
      "black "
