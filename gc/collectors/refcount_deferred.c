@@ -120,7 +120,6 @@ static gc_counting_report count(deferred *self, bool afresh) {
     self->counted_bytes = (afresh ? 0 : self->counted_bytes) + traced - counts->dead_bytes;
     if (!afresh) heap_of(self)->work.promoted_bytes += traced;
     heap_of(self)->work.count_updates += counts->updates;
-    counts->base.cells.marking_units = 1 + counts->updates * GC_MARK_OBJECT_UNITS;
     report.updates = counts->updates;
     report.scanning =
         gc_excess(marker->worked_units - units_before, counts->updates * (GC_MARK_OBJECT_UNITS + 1)) /
