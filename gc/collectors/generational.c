@@ -17,13 +17,7 @@
 enum { NURSERY, GENERATIONS, REMSET, MARK_STACK, LEAST_NURSERY };
 
 static const gc_setting settings[] = {
-    [NURSERY] = {.name = "nursery",
-                 .kind = GC_SETTING_SIZE,
-                 .default_text = "auto",
-                 .minimum = 16 << 10,
-                 .maximum = 1ULL << 40,
-                 .meaning = "The most that is allocated between collections; auto follows what survives, and "
-                            "promotes in place where most does"},
+    [NURSERY] = GC_NURSERY_SETTING("promotes in place where most does"),
     [GENERATIONS] = {.name = "generations",
                      .kind = GC_SETTING_CHOICE,
                      .default_text = "2",

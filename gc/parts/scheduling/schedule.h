@@ -6,12 +6,12 @@
 
 /* Larger lets more objects die before they are traced. Smaller shortens minor pauses and stays in the cache.
  */
-#define GC_NURSERY_SETTING                                                                                   \
+#define GC_NURSERY_SETTING(what_auto_does)                                                                   \
     {                                                                                                        \
-        .name = "nursery", .kind = GC_SETTING_SIZE, .default_text = "16M", .minimum = 16 << 10,              \
+        .name = "nursery", .kind = GC_SETTING_SIZE, .default_text = "auto", .minimum = 16 << 10,             \
         .maximum = 1ULL << 40,                                                                               \
-        .meaning =                                                                                           \
-            "The most that is allocated between collections; less where the heap is short of free memory",   \
+        .meaning = "The most that is allocated between collections; auto follows what survives, "            \
+                   "and " what_auto_does,                                                                    \
     }
 
 /* Room is short below this part of what a full collection left. Going on to less would put off the next a
