@@ -15,6 +15,10 @@ const char *cell_outcome(const summary_cell *cell) {
     return cell->status == RUN_OK && !summary_cell_is_timed(cell) ? "not timed" : status_words(cell->status);
 }
 
+size_t standing_covers(const standing *each, aspect which) {
+    return which == ASPECT_MEMORY ? each->fitted : each->finished;
+}
+
 const summary_cell *standing_cell(const standing *each, size_t workload) {
     return each->series[workload] ? each->series[workload]->reference : NULL;
 }
@@ -59,20 +63,26 @@ static bool has_failed(const summary_series *series) {
     return false;
 }
 
-static void take_standing(const overview *view, standing *each) {
-    estimate *times = memory_zeroed(2 * view->workload_count, sizeof *times),
-             *overheads = times + view->workload_count;
-    double multiple_logs = 0, footprint_logs = 0;
-    each->figures[ASPECT_PAUSE] = each->raw_pause = estimate_unknown();
+static void count_outcomes(const overview *view, standing *each) {
     for (size_t i = 0; i < view->workload_count; i++) {
         const summary_series *series = each->series[i];
         if (!series) continue;
-        const summary_cell *cell = series->reference, *tightest = series_tightest(series, NULL);
         each->failed += has_failed(series);
         each->leaked += series_leaked_bytes(series) > 0;
-        each->unsupported += cell && cell->status == RUN_UNSUPPORTED;
-        if (!cell || !summary_cell_is_timed(cell)) continue;
-        times[each->finished] = summary_cpu_ratio(cell, view->fastest[i] ? view->fastest[i] : cell);
+        each->unsupported += series->reference && series->reference->status == RUN_UNSUPPORTED;
+    }
+}
+
+static void take_times(const overview *view, standing *each) {
+    const size_t most = view->workload_count;
+    estimate *times = memory_zeroed(3 * most, sizeof *times);
+    estimate *ratios = times + most, *overheads = ratios + most;
+    each->figures[ASPECT_PAUSE] = each->raw_pause = estimate_unknown();
+    for (size_t i = 0; i < view->workload_count; i++) {
+        const summary_cell *cell = standing_cell(each, i);
+        if (!summary_cell_is_timed(cell)) continue;
+        times[each->finished] = cell->cpu_ns;
+        ratios[each->finished] = summary_cpu_ratio(cell, view->fastest[i] ? view->fastest[i] : cell);
         overheads[each->finished++] = cell->overhead;
         if (cell->threads > each->threads) each->threads = cell->threads;
         if (cell->processors > each->processors) each->processors = cell->processors;
@@ -82,15 +92,26 @@ static void take_standing(const overview *view, standing *each) {
             each->paused_longest = &view->workloads[i];
             each->pause_is_raw = summary_cell_pause_is_raw(cell);
         }
-        multiple_logs += log(tightest->heap_multiple);
-        footprint_logs += log(tightest->peak_footprint_bytes / summary_figure(cell->first->peak_live_bytes));
     }
-    const double count = each->finished ? (double)each->finished : NAN;
-    each->figures[ASPECT_TIME] = estimate_geometric_mean(times, each->finished);
-    each->figures[ASPECT_MEMORY] = (estimate){exp(multiple_logs / count), NAN, NAN, NAN, NAN};
+    each->cpu_ns = estimate_geometric_mean(times, each->finished);
+    each->figures[ASPECT_TIME] = estimate_geometric_mean(ratios, each->finished);
     each->overhead = estimate_geometric_mean(overheads, each->finished);
-    each->footprint = exp(footprint_logs / count);
     free(times);
+}
+
+/* A workload that needs more than the reference heap counts too, or the mean would lose its worst cases. */
+static void take_memory(const overview *view, standing *each) {
+    double multiple_logs = 0, footprint_logs = 0;
+    for (size_t i = 0; i < view->workload_count; i++) {
+        const summary_cell *cell = series_tightest(each->series[i], NULL);
+        if (!cell) continue;
+        each->fitted++;
+        multiple_logs += log(cell->heap_multiple);
+        footprint_logs += log(cell->peak_footprint_bytes / summary_figure(cell->first->peak_live_bytes));
+    }
+    const double count = each->fitted ? (double)each->fitted : NAN;
+    each->figures[ASPECT_MEMORY] = (estimate){exp(multiple_logs / count), NAN, NAN, NAN, NAN};
+    each->footprint = exp(footprint_logs / count);
 }
 
 /* Any leak weighs more than all failures, as it flatters figures that were measured. */
@@ -165,7 +186,11 @@ overview overview_of(const summary *results, const summary_workload *workloads, 
     for (size_t i = 0; i < count; i++) view.fastest[i] = summary_fastest(&workloads[i]);
     FOR_EACH_IN (each, view.standings, results->collector_count)
         if (each->series) view.standings[view.standing_count++] = *each;
-    FOR_EACH_IN (each, view.standings, view.standing_count) take_standing(&view, each);
+    FOR_EACH_IN (each, view.standings, view.standing_count) {
+        count_outcomes(&view, each);
+        take_times(&view, each);
+        take_memory(&view, each);
+    }
     give_roles(&view);
     qsort(view.standings, view.standing_count, sizeof *view.standings, by_standing);
     find_baseline(&view);
@@ -183,14 +208,18 @@ static bool both_finished(const standing *a, const standing *b, size_t workload)
            summary_cell_is_timed(standing_cell(b, workload));
 }
 
+/* Unknown unless both finished. */
 typedef estimate series_ratio(const summary_series *each, const summary_series *against);
 
 static pairing mean_ratio(const overview *view, const standing *each, const standing *against,
                           series_ratio *ratio) {
     estimate *ratios = memory_zeroed(view->workload_count, sizeof *ratios);
     size_t count = 0;
-    for (size_t i = 0; i < view->workload_count; i++)
-        if (both_finished(each, against, i)) ratios[count++] = ratio(each->series[i], against->series[i]);
+    for (size_t i = 0; i < view->workload_count; i++) {
+        if (!each->series[i] || !against->series[i]) continue;
+        ratios[count] = ratio(each->series[i], against->series[i]);
+        count += estimate_is_known(ratios[count]);
+    }
     const estimate mean = estimate_geometric_mean(ratios, count);
     free(ratios);
     return (pairing){mean, count, mean.value};
@@ -229,7 +258,7 @@ static void add_pause(longest_pause *longest, const summary_cell *cell) {
 }
 
 /* Noise only lengthens a pause. So a raw one may beat a filtered one, but does not lose to it: then the
- * loser's longest filtered pause is used if that loses too, and else the raw pauses of both. */
+ * loser's longest filtered pause is used if that clearly loses too, and else the raw pauses of both. */
 static pairing pause_ratio(const overview *view, const standing *each, const standing *against) {
     longest_pause own = {estimate_unknown(), estimate_unknown(), estimate_unknown()}, other = own;
     pairing pair = {0};
@@ -244,7 +273,8 @@ static pairing pause_ratio(const overview *view, const standing *each, const sta
     const bool loses = pair.face_value > 1;
     const longest_pause *loser = loses ? &own : &other, *winner = loses ? &other : &own;
     if (!loser->is_raw || winner->is_raw) return pair;
-    const bool filtered = loser->filtered.value > winner->filtered.value;
+    const bool filtered =
+        estimate_verdict(ratio_of_pauses(loser->filtered, winner->filtered), 1) == VERDICT_HIGHER;
     pair.basis = filtered ? "filtered" : "raw";
     pair.ratio =
         filtered ? ratio_of_pauses(own.filtered, other.filtered) : ratio_of_pauses(own.raw, other.raw);

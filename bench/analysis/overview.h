@@ -24,10 +24,12 @@ typedef struct standing {
     role role;
     /* Numbers of workloads. One that it finished may also have leaked, or have crashed at another heap. */
     size_t finished, failed, leaked, unsupported;
+    size_t fitted; /* that it finished in any heap, which its figure on memory covers */
     /* The geometric mean of its CPU time over the best on each workload; its longest pause on any; and the
      * geometric mean of the tightest heap in which it finishes, as a multiple. Unknown if it finished none.
      */
     estimate figures[ASPECTS];
+    estimate cpu_ns; /* a geometric mean that, unlike that over the best, owes nothing to other collectors */
     const summary_workload *paused_longest;
     bool pause_is_raw;
     estimate raw_pause; /* the longest of the typical raw ones, which every collector has */
@@ -50,6 +52,8 @@ typedef struct overview {
 overview overview_of(const summary *results, const summary_workload *workloads, size_t count);
 void overview_free(overview *view);
 
+/* The number of workloads that its figure on this aspect covers. */
+size_t standing_covers(const standing *each, aspect which);
 /* At the reference heap of the workload with this index; null if it was not run there. */
 const summary_cell *standing_cell(const standing *each, size_t workload);
 /* The cell with the least heap in which it finished; or null. With a `rival`, only the heaps that both were

@@ -311,6 +311,7 @@ static json_t *standing_json(const overview *view, const standing *each) {
     put(row, "failed", whole((double)each->failed));
     put(row, "leaked", whole((double)each->leaked));
     put(row, "unsupported", whole((double)each->unsupported));
+    put_estimate(row, "cpu", "_ns", each->cpu_ns, whole);
     put_estimate(row, "cpu_over_best", "", each->figures[ASPECT_TIME], real);
     put_pair(row, "cpu_over_baseline", view, ASPECT_TIME, each, view->baseline);
     put_estimate(row, "overhead", "", each->overhead, real);

@@ -116,12 +116,14 @@ static void write_total(FILE *stream, const overview *view, aspect which, const 
     static show_function *const shows[ASPECTS] = {show_ratio, show_pause, show_multiple};
     const estimate total =
         which == ASPECT_MEMORY && !each->collector->ranked ? estimate_unknown() : each->figures[which];
+    const size_t covered = standing_covers(each, which);
     char *handicap = standing_handicap(view, each);
-    fprintf(stream, "<td class=total title='%s'><b>%s</b>", show_estimate(total, shows[which]).text,
-            shows[which](total.value).text);
+    const bool raw = which == ASPECT_PAUSE && each->pause_is_raw && total.value > 0;
+    fprintf(stream, "<td class='total%s' title='%s%s'><b>%s</b>", raw ? " loose" : "",
+            show_estimate(total, shows[which]).text, raw ? " raw" : "", shows[which](total.value).text);
     fprintf(stream, "<td class='covers%s' title='finished %zu of %zu%s%s'><b>%zu/%zu</b>",
-            each->failed || each->leaked ? " flawed" : "", each->finished, view->workload_count,
-            *handicap ? "; it " : "", handicap, each->finished, view->workload_count);
+            each->failed || each->leaked ? " flawed" : "", covered, view->workload_count,
+            *handicap ? "; it " : "", handicap, covered, view->workload_count);
     free(handicap);
 }
 
@@ -181,7 +183,6 @@ static void write_key(FILE *stream, size_t tab) {
 }
 
 static void write_tab(FILE *stream, const overview *view, size_t tab, const palette *looks) {
-
     const size_t columns = tab == TAB_PAIRS ? view->standing_count : view->workload_count;
     fprintf(stream, "<div class=tab%zu>", tab);
     write_key(stream, tab);

@@ -31,12 +31,12 @@ char *standing_handicap(const overview *view, const standing *each) {
 }
 
 static void tell_figure(const overview *view, aspect which, const standing *best, text_list *sentences) {
-    const size_t count = view->workload_count;
+    const size_t count = view->workload_count, covered = standing_covers(best, which);
     const estimate figure = best->figures[which];
     char *over = count == 1 ? text_copy("")
-                 : best->finished == count
+                 : covered == count
                      ? text_format(count == 2 ? ", over both workloads" : ", over all %zu workloads", count)
-                     : text_format(", over %zu of %zu workloads", best->finished, count);
+                     : text_format(", over %zu of %zu workloads", covered, count);
     if (which == ASPECT_TIME && count == 1)
         text_list_add(sentences, "It takes %s of CPU time.",
                       show_estimate(standing_cell(best, 0)->cpu_ns, show_time).text);
@@ -49,7 +49,8 @@ static void tell_figure(const overview *view, aspect which, const standing *best
     else if (which == ASPECT_PAUSE && figure.value == 0)
         text_list_add(sentences, "It recorded no pause%s.", over);
     else if (which == ASPECT_PAUSE)
-        text_list_add(sentences, "Its longest %s pause is %s%s.", best->pause_is_raw ? "raw" : "filtered",
+        text_list_add(sentences, "Its longest %s %s%s.",
+                      best->pause_is_raw ? "raw pause is typically" : "filtered pause is",
                       show_estimate(figure, show_time).text, over);
     else if (count == 1)
         text_list_add(sentences, "It finishes in %s.",
@@ -60,45 +61,85 @@ static void tell_figure(const overview *view, aspect which, const standing *best
     free(over);
 }
 
-/* "takes 1.20 (1.10 to 1.31) times as long on the 4 that both finished". The caller frees it. */
-static char *comparison(const overview *view, aspect which, const standing *each, const standing *best) {
-    static const char *const verbs[ASPECTS] = {"takes", "pauses", "needs"};
-    const pairing pair = overview_pair(view, which, each, best);
+/* "takes 1.20 (1.10 to 1.31) times as long". The caller frees it. */
+static char *margin_words(aspect which, const standing *each, pairing pair) {
     const double ratio = pair.ratio.value;
-    char *where = pair.workloads < view->workload_count
-                      ? text_format(" on the %zu that both finished", pair.workloads)
-                      : text_copy("");
-    char *words = which == ASPECT_PAUSE && each->figures[which].value == 0 ? text_copy("recorded no pause")
-                  : ratio == 0 ? text_format("recorded no pause%s", where)
-                  : isinf(ratio)
-                      ? text_format("pauses for up to %s", show_time(each->figures[which].value).text)
-                  : which == ASPECT_MEMORY
-                      ? text_format("needs %s times as much%s", show_ratio(ratio).text, where)
-                      : text_format("%s %s times as long%s%s%s", verbs[which],
-                                    show_estimate(pair.ratio, show_ratio).text, where,
-                                    pair.basis ? ", taking both " : "", pair.basis ? pair.basis : "");
-    free(where);
+    if (which == ASPECT_MEMORY) return text_format("needs %s times as much", show_ratio(ratio).text);
+    if (which == ASPECT_TIME)
+        return text_format("takes %s times as long", show_estimate(pair.ratio, show_ratio).text);
+    if (ratio == 0 || each->figures[which].value == 0) return text_copy("recorded no pause");
+    return text_format("pauses %s times as long", show_estimate(pair.ratio, show_ratio).text);
+}
+
+/* The same, with what it rests on where that is not everything. The caller frees it. */
+static char *comparison(const overview *view, aspect which, const standing *each, const standing *best) {
+    const pairing pair = overview_pair(view, which, each, best);
+    if (isinf(pair.ratio.value))
+        return text_format("pauses for up to %s%s", show_time(each->figures[which].value).text,
+                           each->pause_is_raw ? " raw" : "");
+    text_list parts = {0};
+    char *margin = margin_words(which, each, pair);
+    text_list_add(&parts, "%s", margin);
+    if (pair.workloads < view->workload_count)
+        text_list_add(&parts, " on the %zu that both finished", pair.workloads);
+    if (pair.basis) text_list_add(&parts, ", by the %s pauses of both", pair.basis);
+    char *words = text_list_join(&parts, "");
+    text_list_free(&parts);
+    free(margin);
     return words;
 }
 
+/* Why the winner is not shown to beat a contender. */
+typedef enum doubt { DOUBT_CLOSE, DOUBT_RAW, DOUBT_BEHIND, DOUBT_UNTESTED, DOUBTS } doubt;
+
+static void tell_doubt(aspect which, doubt why, const standing *best, const text_list *rivals,
+                       text_list *sentences) {
+    char *names = show_list(rivals, 3);
+    if (why == DOUBT_UNTESTED)
+        text_list_add(sentences, "Against %s there is no %s that both finished.", names,
+                      which == ASPECT_MEMORY ? "workload and heap"
+                                             : "interval, which needs two repeats of a workload");
+    else if (why == DOUBT_BEHIND)
+        text_list_add(sentences, "It loses to %s on the workloads that both finished.", names);
+    else if (why == DOUBT_RAW)
+        text_list_add(sentences,
+                      "The pauses of %s are raw, and its own raw pauses, of up to %s, are not clearly shorter.",
+                      names, show_time(best->raw_pause.value).text);
+    else if (which == ASPECT_MEMORY)
+        text_list_add(sentences, "The heaps tried do not tell it from %s.", names);
+    else
+        text_list_add(sentences, "%s %s within noise of it.", names, rivals->count == 1 ? "is" : "are");
+    free(names);
+}
+
+static void tell_doubts(const overview *view, aspect which, const standing *best, text_list *sentences) {
+    text_list rivals[DOUBTS] = {0};
+    FOR_EACH_IN (each, view->standings, view->contender_count) {
+        const pairing pair = overview_pair(view, which, each, best);
+        const verdict found = estimate_verdict(pair.ratio, 1);
+        if (each == best || found == VERDICT_HIGHER) continue;
+        const doubt why = found == VERDICT_UNTESTED           ? DOUBT_UNTESTED
+                          : pair.basis && pair.face_value > 1 ? DOUBT_RAW
+                          : found == VERDICT_LOWER            ? DOUBT_BEHIND
+                                                              : DOUBT_CLOSE;
+        text_list_add(&rivals[why], "%s", each->collector->name);
+    }
+    for (doubt why = 0; why < DOUBTS; why++) {
+        if (rivals[why].count > 0) tell_doubt(which, why, best, &rivals[why], sentences);
+        text_list_free(&rivals[why]);
+    }
+}
+
 static void tell_margin(const overview *view, aspect which, const award *given, text_list *sentences) {
-    char *tied = show_list(&given->tied, 3);
-    const bool one = given->tied.count == 1;
     if (given->lead == LEAD_REAL) {
         char *words = comparison(view, which, given->runner_up, given->winner);
         text_list_add(sentences, "The next, %s, %s.", given->runner_up->collector->name, words);
         free(words);
-    } else if (given->lead == LEAD_TIE && which == ASPECT_MEMORY) {
-        text_list_add(sentences, "The heaps tried do not tell it from %s.", tied);
-    } else if (given->lead == LEAD_TIE) {
-        text_list_add(sentences, "%s %s within noise of it.", tied, one ? "is" : "are");
-    } else if (given->lead == LEAD_UNTESTED) {
-        text_list_add(sentences, "Against %s there is no interval, which needs two repeats of one workload.",
-                      tied);
-    } else {
+    } else if (given->lead == LEAD_UNOPPOSED) {
         text_list_add(sentences, "No other collector is in the running.");
+    } else {
+        tell_doubts(view, which, given->winner, sentences);
     }
-    free(tied);
 }
 
 /* The best of those with this role, if it is clearly ahead of the winner. Manual frees are the yardstick of

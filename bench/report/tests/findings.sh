@@ -16,7 +16,7 @@ add_runs r three semispace 3 0 "$(failing crashed)"
 expect_status 0 gclab report r
 for place in "$out" r/report.html; do
     expect_text 'semispace takes 0.50 (0.49 to 0.51) times as long on the 2 that both finished, but fails on 1 of 3.' "$place"
-    expect_text 'Its longest raw pause is 2.00 ms' "$place"
+    expect_text 'Its longest raw pause is typically 2.00 ms' "$place"
     expect_text 'It finishes in 1.89x the live data on average, over all 3 workloads.' "$place"
     expect_text 'semispace ran out of memory on one and two at 1.5x.' "$place"
     expect_text 'crashed: the worker ended without a result' "$place"

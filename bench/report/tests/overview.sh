@@ -57,6 +57,52 @@ add_runs paused one concurrent 3 100 '.threads.collector = 1 | .pauses.max_ns = 
 report paused
 expect_json '.of.incremental.longest_pause_ns == 800000
     and (.verdicts.shortest_pause | .collector == "incremental" and .lead == "tie")' overview.json
+expect_text 'The pauses of concurrent are raw, and its own raw pauses, of up to 9.00 ms, are not clearly shorter.' "$out"
+
+# Filtered pauses that are close on one workload do not hide raw ones that are far apart on another.
+printf 'gclab-timeline\n\001\200\244\350\003\001\000\001\240\206\061\001\000\000\000' >paused/longer
+rm paused/runs.jsonl
+for workload in one two; do add_runs paused $workload incremental 3 100 '.pauses.file = "short"'; done
+add_runs paused one concurrent 3 100 '.pauses.file = if .repeat == 0 then "short" else "longer" end'
+add_runs paused two concurrent 3 100 '.threads.collector = 1 | .pauses.max_ns = 10000000'
+report paused
+expect_json '.verdicts.shortest_pause | .collector == "incremental" and .lead == "real"' overview.json
+expect_text 'times as long, by the raw pauses of both.' "$out"
+
+# Pairs on different workloads may go round in a circle, which is a tie but is not noise.
+for run in a:x:10 a:y:20 b:y:10 b:z:20 c:z:10 c:x:20; do
+    add_runs circle "${run%%:*}" "$(echo $run | cut -d: -f2)" 3 "${run##*:}"
+done
+report circle
+expect_text 'It loses to y on the workloads that both finished.' "$out"
+expect_no_text 'within noise' "$out"
+
+# When the fastest fails, the others keep their workloads, their own means and their ratios to each other.
+for outcome in . "$(failing crashed)"; do
+    rm -rf yardstick
+    for workload in a b; do
+        add_runs yardstick $workload marksweep 3 100
+        add_runs yardstick $workload immix 3 80
+    done
+    add_runs yardstick a semispace 3 10
+    add_runs yardstick b semispace 3 10 "$outcome"
+    report yardstick
+    jq -c '.of | [(.marksweep, .immix | .workloads, .cpu_ns, .longest_pause_ns, .tightest_heap_multiple),
+        (.marksweep.cpu_over_best / .immix.cpu_over_best * 100 | round)]' overview.json >>means
+done
+expect_equal "$(uniq means | jq -c '[.[0], (.[1] / 1e6 | round), .[-1]]')" '[["a","b"],100,125]'
+
+# The mean heap covers a workload that needs more than the reference heap.
+for heap in 3 12; do
+    for workload in a b; do add_runs hungry $workload marksweep $heap 10; done
+    add_runs hungry a immix $heap 10
+    add_runs hungry a semispace $heap 10
+    add_runs hungry b immix $heap 10
+done
+add_runs hungry b semispace 3 0 "$(failing out_of_memory)"
+add_runs hungry b semispace 12 10
+report hungry
+expect_json '.of.semispace | .workloads == ["a"] and .tightest_heap_multiple == 6' overview.json
 
 # A winner's pauses may be short only because the run ended first.
 add_runs brief one generational 3 100 '.abilities.generational = true | .collections = 5 | .full_pause_ns = 38000000'

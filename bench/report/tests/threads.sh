@@ -21,7 +21,7 @@ for place in "$out" r/report.html; do
     expect_text 'It takes 100 ms' "$place"
     expect_text 'helped, with 2 threads on 2 processors, takes 1.20 (' "$place"
     expect_text 'times its CPU time and 0.60 (' "$place"
-    expect_text 'Its longest raw pause is 100 µs' "$place"
+    expect_text 'Its longest raw pause is typically 100 µs' "$place"
     expect_text 'The next, marksweep, pauses 8.00 (8.00 to 8.00) times as long.' "$place"
     expect_text '9.00 µs' "$place"
 done
@@ -54,7 +54,7 @@ add_runs few work semispace 3 200 '.threads.mutators = 4 | .processor = {count: 
 expect_status 0 gclab report few
 for place in "$out" few/report.html; do
     expect_text 'Every collector ran 4 threads on 2 processors, which is too few cores.' "$place"
-    expect_text 'Its longest raw pause is 1.00 ms' "$place"
+    expect_text 'Its longest raw pause is typically 1.00 ms' "$place"
 done
 expect_json '.warnings | any(contains("fewer cores than threads"))' few/summary.json
 
