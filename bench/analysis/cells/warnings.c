@@ -142,16 +142,20 @@ static double widest_interval(const summary_workload *workload) {
     return widest;
 }
 
+static units_text whole_percent(double share) {
+    return units_count((uint64_t)fmin(ceil(100 * share), 1e18));
+}
+
 void figures_add_warnings(summary *results) {
     double typical = 0, widest = 0;
     FOR_EACH_WORKLOAD (workload, results) typical = fmax(typical, workload->resolution);
     FOR_EACH_IN (workload, results->workloads, typical > NEEDED_RESOLUTION ? results->workload_count : 0)
         widest = fmax(widest, widest_interval(workload));
-    char *noise =
-        text_format(". Intervals of run times and their ratios reach up to %s%% above the value, and those "
-                    "of pauses may "
-                    "reach further. gclab compare --precision, or a quieter machine, would narrow them.",
-                    units_count((uint64_t)fmin(ceil(100 * widest), 1e18)).text);
+    char *noise = text_format(
+        ". The widest intervals of run times and their ratios reach up to %s%% above the value, and those of "
+        "pauses may reach further. On the noisiest workload, the median interval reaches %s%%. "
+        "gclab compare --precision, or a quieter machine, would narrow them.",
+        whole_percent(widest).text, whole_percent(typical).text);
     const concern concerns[] = {
         {NULL, went_wrong, "Runs crashed, timed out or gave a wrong result on", "."},
         {checksums_differ, NULL, "Checksums differ between runs of", ", so they did not do the same work."},

@@ -102,9 +102,10 @@ static void tell_doubt(aspect which, doubt why, const standing *best, const text
     else if (why == DOUBT_BEHIND)
         text_list_add(sentences, "It loses to %s on the workloads that both finished.", names);
     else if (why == DOUBT_RAW)
-        text_list_add(sentences,
-                      "The pauses of %s are raw, and its own raw pauses, of up to %s, are not clearly shorter.",
-                      names, show_time(best->raw_pause.value).text);
+        text_list_add(
+            sentences,
+            "The pauses of %s are raw, and its own raw pauses, of up to %s, are not clearly shorter.", names,
+            show_time(best->raw_pause.value).text);
     else if (which == ASPECT_MEMORY)
         text_list_add(sentences, "The heaps tried do not tell it from %s.", names);
     else

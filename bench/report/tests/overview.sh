@@ -138,3 +138,4 @@ report noisy
 # shellcheck disable=SC2016
 expect_json '(.warnings[] | capture("up to (?<percent>[0-9]+)%").percent | tonumber / 100 + 1) as $bound
     | all(.cells[]; .cpu_high_ns / .cpu_ns <= $bound and .cpu_ratio_high / .cpu_ratio <= $bound)' noisy/summary.json
+expect_text 'the median interval reaches' "$err"
