@@ -13,8 +13,14 @@
 static bool analyse_timelines(const summary *results, json_t *const *kept, const summary_workload *workload,
                               const summary_series *series, summary_cell *cell, gc_error *error) {
     const json_t *archived = kept[cell->repeats->intent - results->intents];
-    return kept_figures_restore(archived, cell, workload->arrival_period_ns) ||
-           timelines_analyse(cell, workload->arrival_period_ns, cell == series->reference, error);
+    if (kept_figures_restore(archived, cell, workload->arrival_period_ns) ||
+        timelines_analyse(cell, workload->arrival_period_ns, cell == series->reference, error))
+        return true;
+    if (archived)
+        gc_error_set(error, GC_ERROR_INPUT,
+                     "an archive has no pause logs, and its figures for %s on %s are not of the same repeats",
+                     series->collector->name, workload->label);
+    return false;
 }
 
 static json_t **read_kept_figures(summary *results) {
@@ -52,8 +58,8 @@ static void read_side_files(summary *results) {
     for (size_t i = 0; i < results->directories.count; i++) json_decref(kept[i]);
     free((void *)kept);
     if (unread > 0)
-        text_list_add(&results->warnings, "Pauses and latencies are left out of %zu results: %s", unread,
-                      first_error.message);
+        text_list_add(&results->warnings, "Pauses and latencies are left out of %zu result%s: %s", unread,
+                      unread == 1 ? "" : "s", first_error.message);
 }
 
 static void add_machine(summary *results, const char *directory) {
@@ -105,8 +111,11 @@ static void suggest_resuming(const char *directory, gc_error *error) {
 static bool read_records(const char *directory, summary *results, gc_error *error) {
     const bool is_empty = runs_file_is_empty(directory);
     bool read = runs_file_read(directory, &results->records, error);
-    if (read && results->records.count == results->run_count)
-        read = GC_FAIL(error, GC_ERROR_INPUT, "%s/" RUNS_FILE_NAME " has no records", directory);
+    if (read && results->records.count == results->run_count) {
+        char *path = runs_file_path(directory);
+        read = GC_FAIL(error, GC_ERROR_INPUT, "%s has no records", path);
+        free(path);
+    }
     if (!read && is_empty) suggest_resuming(directory, error);
     return read;
 }

@@ -1,6 +1,5 @@
 #include "bench/analysis/long_run.h"
 
-#include "bench/record/timeline.h"
 #include "bench/support/memory.h"
 #include "bench/support/units.h"
 
@@ -51,9 +50,8 @@ static uint64_t least_of(const uint64_t *values, size_t from, size_t to) {
     return least;
 }
 
-/* Whether what minor collections leave has stopped growing by the second half of the run. The least of each
- * quarter is taken, since young survivors come and go. */
-static bool old_space_is_level(const timeline *line) {
+/* The least of each quarter is taken, since young survivors come and go. */
+bool long_run_old_space_is_level(const timeline *line) {
     uint64_t *left = memory_zeroed(line->pause_count + 1, sizeof *left);
     size_t count = 0;
     timeline_pause *joined = NULL;
@@ -69,24 +67,13 @@ static bool old_space_is_level(const timeline *line) {
     return level;
 }
 
-static bool old_space_grows(const summary_cell *cell) {
-    const summary_run *run = cell->repeats;
-    if (!run->record->pauses.file) return true;
-    char *path = text_format("%s/%s", run->directory, run->record->pauses.file);
-    timeline line;
-    const bool level = timeline_read(path, &line, NULL) && line.pause_count > 0 && old_space_is_level(&line);
-    timeline_free(&line);
-    free(path);
-    return !level;
-}
-
 bool long_run_comes_to_full(const summary_cell *cell) {
     const gc_abilities *abilities = &cell->collector->abilities;
     const run_record *run = cell->first;
     const bool drops_cycles =
         json_number_value(json_object_get(run->trace.description, "cyclic_garbage_share")) > 0;
     if (abilities->counts_references && run->trace_digest && !drops_cycles) return false;
-    if (abilities->generational) return old_space_grows(cell);
+    if (abilities->generational) return !cell->old_space_is_level;
     /* A built-in workload that drops cycles makes a backup trace in any heap that is worth measuring. */
     return !abilities->counts_references || drops_cycles;
 }

@@ -3,6 +3,7 @@
 #define BENCH_ANALYSIS_LONG_RUN_H
 
 #include "bench/analysis/summary.h"
+#include "bench/record/timeline.h"
 
 typedef enum shortfall {
     SHORTFALL_NONE,
@@ -21,8 +22,11 @@ typedef struct unseen_pause {
 /* `cell` is timed, and one of `series`. */
 unseen_pause long_run_unseen_pause(const summary_series *series, const summary_cell *cell);
 
+/* Whether what minor collections leave has stopped growing by the second half of the run. */
+bool long_run_old_space_is_level(const timeline *line);
+
 /* Whether garbage that only a full collection reclaims builds up. Where the run cannot tell, it is taken to.
- * This may read a side file. */
+ */
 bool long_run_comes_to_full(const summary_cell *cell);
 
 /* "no full collection happened; one at the peak of live data takes 38.0 ms". The caller frees it. */

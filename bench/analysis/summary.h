@@ -101,6 +101,7 @@ typedef struct summary_cell {
     double filtered_max_pause_ns; /* NAN with one repeat, or where the repeats' pauses do not match */
     estimate filtered_max_pause;  /* the same with its interval, which is 0 to 0 where there was no pause */
     double full_pause_ns;         /* of a full collection at peak live size: the least over the repeats */
+    bool old_space_is_level;      /* in a generational collector's first repeat; see long_run.h */
     timeline_figures raw; /* quantiles over all repeats; the rest is of the repeat with the median time */
     timeline_figures filtered;
     /* Where there are several mutators, each one's in the repeat with the median time. */

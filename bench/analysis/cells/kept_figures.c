@@ -59,6 +59,13 @@ static void carry_number(carrier via, const char *key, double *value) {
         *value = json_is_number(stored) ? json_number_value(stored) : NAN;
 }
 
+static void carry_flag(carrier via, const char *key, bool *value) {
+    if (via.writes)
+        json_object_set_new(via.object, key, json_boolean(*value));
+    else
+        *value = json_is_true(json_object_get(via.object, key));
+}
+
 static void carry_slices(carrier via, const char *key, float *slices) {
     for (size_t i = 0; i < PICTURE_SLICES; i++) {
         double value = slices[i];
@@ -152,6 +159,7 @@ static void carry_cell(carrier via, summary_cell *cell) {
         carry_number(longest, "degrees", &cell->filtered_max_pause.degrees);
         carry_number(via, "filtered_max_pause_ns", &cell->filtered_max_pause_ns);
     }
+    carry_flag(via, "old_space_is_level", &cell->old_space_is_level);
     carry_picture(via, "picture", &cell->picture, cell->filtered.known);
     carry_picture(via, "raw_picture", &cell->raw_picture, false);
     carry_each_thread(via, cell);

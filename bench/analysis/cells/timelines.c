@@ -1,6 +1,7 @@
 #include "bench/analysis/cells/timelines.h"
 
 #include "bench/analysis/cells/picture.h"
+#include "bench/analysis/long_run.h"
 #include "bench/analysis/math/distribution.h"
 #include "bench/support/memory.h"
 
@@ -322,6 +323,8 @@ bool timelines_analyse(summary_cell *cell, double arrival_period_ns, bool with_p
         if (i == median && run.line.threads && run.line.thread_count <= RECORD_MAX_THREADS)
             take_each_thread(cell, &run, period_ns);
         if (i == 0) {
+            cell->old_space_is_level =
+                cell->collector->abilities.generational && long_run_old_space_is_level(&run.line);
             filtered = run;
             shortest = memory_zeroed(run.line.pause_count + 1, sizeof *shortest);
             keep_shortest(shortest, &run, 0);

@@ -48,6 +48,20 @@ zstd -qd kept/more/runs.jsonl.zst
 sed -i '$d' kept/more/runs.jsonl
 expect_status 0 gclab report kept/more
 expect_text 'left out of 1 result' "$err"
+expect_text 'an archive has no pause logs' "$err"
+
+# Only a pause log shows that the old space is level, so that a run with no full collection needs no caveat.
+mkdir level
+jq -c 'select(.pass == "timing") | .abilities.counts_references = true | .collections = 8 | .full_collections = 0
+    | .pauses.file = "log"' more/runs.jsonl >level/runs.jsonl
+printf 'gclab-timeline\n\001\177\010\000' >level/log
+for _ in 1 2 3 4 5 6 7 8; do printf '\003\001\003\000\011\005' >>level/log; done
+expect_status 0 gclab archive level --out level-kept
+rm level/log
+expect_status 0 gclab report level
+expect_text 'made no full collection, so' "$out"
+expect_status 0 gclab report level-kept
+expect_no_text 'made no full collection, so' "$out"
 
 expect_refusal 'exists already' gclab archive whole --out kept/ring
 expect_status 2 gclab compare --resume --out kept/ring
@@ -61,6 +75,8 @@ expect_status 0 gclab report twice
 expect_text 'figures on pauses are unreadable' "$err"
 truncate -s -8 twice/runs.jsonl.zst
 expect_refusal 'runs.jsonl.zst' gclab report twice
+zstd -q </dev/null >twice/runs.jsonl.zst
+expect_refusal 'runs.jsonl.zst has no records' gclab report twice
 
 expect_status 0 gclab report "$GCLAB_SOURCE/bench/compare/tests/archive-1" --out stored
 expect_json 'all(.cells[]; .filtered_max_pause_ns > 0 and .served_p99_ns > 0)' stored/summary.json
