@@ -171,6 +171,29 @@ static void draw_edges(FILE *stream, const diagram *self, const scene_object *ob
             draw_arrow(stream, "edge", from, slot_middle(self, from, described, i), SLOT_HEIGHT / 2, to);
 }
 
+static void draw_pointer(FILE *stream, const char *anchor, int x, const diagram_place *place,
+                         const char *label) {
+    fprintf(stream, "<text class='pointer' x='%d' y='%d' text-anchor='%s'>%s</text>", x,
+            place->y + BOX_HEIGHT + 13, anchor, label);
+}
+
+/* Cheney's two pointers: before the first copy in to-space that is not black, and after the last. */
+static void draw_queue(FILE *stream, const diagram *self, const scene *seen) {
+    const diagram_place *scan = NULL, *last = NULL;
+    for (const diagram_place *place = self->places.items; place < self->places.items + self->places.count;
+         place++) {
+        const scene_object *copy = scene_at(seen, place->address);
+        if (!copy || strcmp(scene_space_at(seen, place->address), "to-space") != 0) continue;
+        if (copy->colour < COLOUR_GREY) return;
+        if (!scan && copy->colour != COLOUR_BLACK) scan = place;
+        last = place;
+    }
+    if (scan) draw_pointer(stream, "start", scan->x - 4, scan, "▲scan");
+    if (last)
+        draw_pointer(stream, "end", last->x + self->box_width + MARGIN, last,
+                     scan ? "free▲" : "scan = free▲");
+}
+
 char *diagram_draw(const diagram *self, const scene *seen) {
     draft drawing;
     FILE *stream = draft_open(&drawing);
@@ -178,5 +201,6 @@ char *diagram_draw(const diagram *self, const scene *seen) {
     for (size_t i = 0; i < seen->object_count; i++) draw_box(stream, self, seen, &seen->objects[i]);
     for (size_t i = 0; i < seen->object_count; i++) draw_edges(stream, self, &seen->objects[i]);
     for (size_t i = 0; i < seen->object_count; i++) draw_count_and_roots(stream, self, &seen->objects[i]);
+    draw_queue(stream, self, seen);
     return draft_close(&drawing);
 }

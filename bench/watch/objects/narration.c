@@ -23,16 +23,23 @@ static bool is_one(object_set set) {
     return !(set & (set - 1));
 }
 
-/* " OPENING object 1 ONE." or " OPENING objects 1, 2 and 3 MANY."; nothing for an empty set. */
+/* " OPENING object 1 ONE." or " OPENING objects 1, 2 and 3 MANY."; nothing for an empty set. A long list is
+ * cut short, as the picture shows the rest. */
 static void tell_set(const story *self, const char *opening, object_set set, const char *one,
                      const char *many) {
+    enum { MOST_NAMED = 5 };
     if (!set) return;
     fprintf(self->stream, " %sbject%s ", opening, is_one(set) ? "" : "s");
     object_set left = set;
     EACH_NUMBER(number) {
         if (!(left & object_set_of(number))) continue;
         left &= ~object_set_of(number);
-        fprintf(self->stream, "%s%s", name_of(self, number), !left ? "" : is_one(left) ? " and " : ", ");
+        fputs(name_of(self, number), self->stream);
+        if (__builtin_popcountll(set & ~left) == MOST_NAMED && !is_one(left)) {
+            fprintf(self->stream, " and %d more", __builtin_popcountll(left));
+            break;
+        }
+        fputs(!left ? "" : is_one(left) ? " and " : ", ", self->stream);
     }
     fprintf(self->stream, "%s.", is_one(set) ? one : many);
 }
@@ -61,6 +68,28 @@ static object_set moved(const story *self) {
 
 static object_set reclaimed(const story *self) {
     return held_in(self->before) & ~held_in(self->now);
+}
+
+/* Live objects that a barrier has shaded, and to which the marker has no path of its own. */
+static object_set owed_to_barrier(const scene *seen) {
+    const object_set grey = coloured(seen, COLOUR_GREY), unscanned = grey | coloured(seen, COLOUR_WHITE);
+    const scene_object *const end = seen->objects + seen->object_count;
+    object_set shaded = 0, found = 0;
+    for (const scene_object *each = seen->objects; each < end; each++) {
+        if (each->is_shaded_by_barrier) shaded |= grey & object_set_of(each->number);
+        if (each->roots) found |= object_set_of(each->number);
+    }
+    found |= grey & ~shaded;
+    for (object_set followed = 0; followed != found;) {
+        followed = found;
+        for (const scene_object *each = seen->objects; each < end; each++)
+            for (size_t i = 0; followed & unscanned & object_set_of(each->number) && i < SCRIPT_MAX_SLOTS;
+                 i++) {
+                const scene_object *target = scene_at(seen, each->slots[i]);
+                if (target) found |= object_set_of(target->number);
+            }
+    }
+    return shaded & seen->live & ~found;
 }
 
 static void tell_counts(const story *self) {
@@ -93,12 +122,17 @@ static void tell_operation(const story *self, const operation *done) {
 static void tell_consequences(const story *self, const operation *done) {
     const scene *before = self->before, *now = self->now;
     tell_counts(self);
+    const scene_object *born = done->kind == OPERATION_ALLOCATE ? scene_find(now, done->object) : NULL;
+    if (born && self->abilities.counts_references && !born->count)
+        fputs(" Its count stays 0, as references are counted only in pauses.", self->stream);
     tell_set(self, "The barrier shades o", coloured(now, COLOUR_GREY) & ~coloured(before, COLOUR_GREY),
-             " grey, so the marker cannot miss it", " grey, so the marker cannot miss them");
+             " grey", " grey");
+    tell_set(self, "Without the barrier, the marker would now miss live o",
+             owed_to_barrier(now) & ~owed_to_barrier(before), "", "");
     if (done->kind == OPERATION_STORE && coloured(now, COLOUR_BLACK) & object_set_of(done->object) &&
         coloured(now, COLOUR_WHITE) & object_set_of(done->target))
-        fputs(" A black object now points at a white one, and the marker will not scan it again.",
-              self->stream);
+        fprintf(self->stream, " Black now points at white, and the marker will not scan %s again.",
+                name_of(self, done->object));
     if (self->abilities.needs_frees)
         tell_set(self, "The program frees o", reclaimed(self), " by hand", " by hand");
     else
@@ -131,15 +165,28 @@ static void tell_forwarded_slots(const story *self) {
     }
 }
 
+/* The first object of that colour which points at the subject, as that was before it was reached. */
+static const scene_object *holder_of(const story *self, const scene_object *subject, object_colour colour) {
+    const scene *seen = self->now;
+    for (const scene_object *each = seen->objects; each < seen->objects + seen->object_count; each++)
+        for (size_t i = 0; each->colour == colour && !each->forwarding && i < SCRIPT_MAX_SLOTS; i++)
+            if (each->slots[i] == subject->address) return each;
+    return NULL;
+}
+
 static void tell_reaching(const story *self) {
-    const object_set scanning = coloured(self->now, COLOUR_SCANNING);
-    const char *name = name_of(self, self->now->subject);
     const scene_object *was = scene_find(self->before, self->now->subject);
-    if (scanning)
-        fprintf(self->stream, " Object %s is reached from %s,", name,
-                name_of(self, (object_number)(__builtin_ctzll(scanning) + 1)));
-    else
-        fprintf(self->stream, " Object %s is reached%s,", name, was && was->roots ? " from a root" : "");
+    const scene_object *scanned = was ? holder_of(self, was, COLOUR_SCANNING) : NULL,
+                       *old = was && self->abilities.generational ? holder_of(self, was, COLOUR_BLACK) : NULL;
+    fprintf(self->stream, " Object %s is reached", name_of(self, self->now->subject));
+    if (scanned)
+        fprintf(self->stream, " from %s", name_of(self, scanned->number));
+    else if (was && was->roots)
+        fputs(" from a root", self->stream);
+    else if (old)
+        fprintf(self->stream, " from %sold object %s, through the remembered set",
+                self->now->live & object_set_of(old->number) ? "" : "dead ", name_of(self, old->number));
+    fputc(',', self->stream);
 }
 
 static void tell_move(const story *self) {

@@ -78,6 +78,7 @@ typedef struct scene_object {
     unsigned count, roots;
     object_number number;
     object_colour colour;
+    bool is_shaded_by_barrier; /* if it is grey */
 } scene_object;
 
 typedef enum scene_kind {

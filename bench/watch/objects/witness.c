@@ -124,9 +124,19 @@ static void begin_tracing(void) {
     self->stage = TRACING;
 }
 
-static void finish_scanning(void) {
+static bool has_unvisited_slots(const scene_object *object) {
+    for (size_t i = 0; i < SCRIPT_MAX_SLOTS; i++) {
+        const scene_object *target = object_at(object->slots[i]);
+        if (target && (target->forwarding || target->colour == COLOUR_WHITE)) return true;
+    }
+    return false;
+}
+
+/* Within a pause, a collector may gather the slots of several objects before it follows any. */
+static void finish_scanning(bool pause_ends) {
     EACH_OBJECT(each)
-    if (each->colour == COLOUR_SCANNING) each->colour = COLOUR_BLACK;
+    if (each->colour == COLOUR_SCANNING && (pause_ends || !has_unvisited_slots(each)))
+        each->colour = COLOUR_BLACK;
 }
 
 /* What a barrier shades shows in the scene after its operation. */
@@ -134,13 +144,14 @@ static void see_shaded(scene_object *object) {
     if (!object || object->colour == COLOUR_GREY) return;
     begin_tracing();
     object->colour = COLOUR_GREY;
+    object->is_shaded_by_barrier = !self->heap->is_paused;
     if (self->heap->is_paused) write_scene(SCENE_SHADED, object->number, false);
 }
 
 /* Slots are also visited to log them, and to update them after tracing. */
 static void see_scan(scene_object *object) {
     if (!object || !self->heap->is_paused || self->stage != TRACING) return;
-    finish_scanning();
+    finish_scanning(false);
     object->colour = COLOUR_SCANNING;
     write_scene(SCENE_SCANS, object->number, false);
 }
@@ -204,7 +215,7 @@ static void before_pause(gc_heap *heap, gc_cause cause) {
 }
 
 static void after_pause(gc_heap *heap, const gc_pause *pause) {
-    finish_scanning();
+    finish_scanning(true);
     if (self->stage == TRACED || pause->ends_collection) self->stage = AT_REST;
     self->seen.cause = pause->cause;
     self->seen.ends_collection = pause->ends_collection;

@@ -12,9 +12,9 @@ enum {
     MOST_COLUMNS = 3,
     HEADING_HEIGHT = 58,
     LINE_HEIGHT = 17,
-    SENTENCE_LINES = 3,
+    FEWEST_SENTENCE_LINES = 3,
     CHARACTER_WIDTH = 7, /* SVG wraps no text, so this is a generous mean */
-    ABOVE_DRAWING = 26 + SENTENCE_LINES * LINE_HEIGHT,
+    ABOVE_SENTENCE = 26,
 };
 
 static void write_text(FILE *stream, const char *kind, int x, int y, const char *text, size_t bytes) {
@@ -26,14 +26,27 @@ static void write_text(FILE *stream, const char *kind, int x, int y, const char 
     free(piece);
 }
 
-static void write_wrapped(FILE *stream, const char *text, int width) {
+/* Returns the number of lines. Without a stream it only counts them. */
+static int write_wrapped(FILE *stream, const char *text, int width) {
     const size_t most = (size_t)(width / CHARACTER_WIDTH);
-    for (int line = 0; *text && line < SENTENCE_LINES; line++) {
+    int line = 0;
+    for (; *text; line++) {
         const char *blank = strlen(text) > most ? memrchr(text, ' ', most) : NULL;
         const size_t bytes = blank ? (size_t)(blank - text) : strlen(text);
-        write_text(stream, "prose", 0, 36 + line * LINE_HEIGHT, text, bytes);
+        if (stream) write_text(stream, "prose", 0, 36 + line * LINE_HEIGHT, text, bytes);
         text += bytes + (blank != NULL);
     }
+    return line;
+}
+
+static int height_above_drawings(const movie *whole, const movie_step *shown, int width) {
+    int most = FEWEST_SENTENCE_LINES;
+    for (size_t i = 0; i < whole->panel_count; i++) {
+        const int lines =
+            write_wrapped(NULL, whole->panels[i].frames.items[shown->frames[i]].sentence, width);
+        if (lines > most) most = lines;
+    }
+    return ABOVE_SENTENCE + most * LINE_HEIGHT;
 }
 
 void watch_still_write(FILE *stream, const movie *whole, size_t step) {
@@ -49,7 +62,8 @@ void watch_still_write(FILE *stream, const movie *whole, size_t step) {
     const int count = (int)whole->panel_count, columns = count <= 1                 ? 1
                                                          : count == 2 || count == 4 ? 2
                                                                                     : MOST_COLUMNS;
-    const int across = width + GAP, down = ABOVE_DRAWING + height + TIMELINE_HEIGHT + GAP;
+    const int above = height_above_drawings(whole, shown, width);
+    const int across = width + GAP, down = above + height + TIMELINE_HEIGHT + GAP;
     const int whole_width = 2 * MARGIN + columns * across - GAP;
     const int whole_height = MARGIN + HEADING_HEIGHT + (count + columns - 1) / columns * down - GAP / 2;
     fprintf(stream,
@@ -71,7 +85,7 @@ void watch_still_write(FILE *stream, const movie *whole, size_t step) {
                 MARGIN + HEADING_HEIGHT + i / columns * down);
         write_text(stream, "heading", 0, 14, panel->collector->named, strlen(panel->collector->named));
         write_wrapped(stream, frame->sentence, width);
-        fprintf(stream, "<g transform='translate(0 %d)'>", ABOVE_DRAWING);
+        fprintf(stream, "<g transform='translate(0 %d)'>", above);
         svg_write_frame(stream, frame);
         fprintf(stream, "<g transform='translate(0 %d)'>", height);
         svg_write_timeline(stream, whole, panel, shown->at);

@@ -15,15 +15,19 @@ expect_movie '[.panels[0].frames[].sentence | scan("Object ([0-9]) is reached.* 
 expect_movie '[.panels[0].frames[].sentence | scan("scans the slots of object ([0-9])")[]] == ["1", "3", "6", "4", "7"]'
 expect_movie '[.panels[0].frames[].sentence | scan("Object ([0-9]) was copied already")[]] == ["7", "3"]'
 expect_movie '[.panels[0].frames[].drawing | [scan("class=.forwarding.")] | length] | max == 5 and last == 0'
+expect_movie '[.panels[0].frames[] | select(.drawing | test("▲scan.*free▲"))] | length == 10'
+expect_movie '.panels[0].frames[-2].drawing | test("scan = free")'
 expect_movie '.panels[0].frames[-1] | .live == 120 and .dead == 0 and (.sentence | test("changed roles"))'
 
 # Object 3 is white behind grey 2 when the program hides it, and only a barrier shades it.
 watch --lesson barrier
 expect_movie 'all(.panels[]; .frames | map(select(.sentence | test("marking unfinished")))[1].drawing |
     [scan("class=.box ([a-z]+)")[]] == ["black", "grey", "white", "white"])'
-expect_movie '.panels[0].frames | any(.sentence | test("black object now points at a white"))'
+expect_movie '.panels[0].frames | any(.sentence | test("Black now points at white"))'
 expect_movie '.panels[0].frames | any(.sentence | test("clears slot 0 of object 2. The barrier shades object 3"))'
 expect_movie '.panels[1].frames | any(.sentence | test("at object 3. The barrier shades object 3"))'
+expect_movie 'all(.panels[].frames; map(.sentence | select(test("would now miss live object 3"))) |
+    length == 1 and (.[0] | test("clears slot 0 of object 2")))'
 expect_movie 'all(.panels[].frames; all(.sentence | test("Object 3 is reached") | not) and
     any(.sentence | test("Object 4 is reclaimed")) and .[-1].live == 3 * 136)'
 

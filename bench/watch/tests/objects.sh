@@ -15,6 +15,43 @@ if has_collector markcompact; then
     expect_movie '[.panels[0].frames[].sentence | scan("Objects (. and .) slide")[]] == ["3 and 4", "6 and 7"]'
 fi
 
+# In a batch, the slots of 1 and 2 are gathered before any is followed, and 1 is not black until then.
+printf '%s\n' 'gclab-trace 1' 'alloc 1 16' 'alloc 2 16' 'alloc 3 16' 'store 1 0 3' 'drop 3' >batch.trace
+watch semispace batch.trace
+expect_movie '.panels[0].frames | map(select(.sentence | test("Object 3 is reached")))[0] |
+    (.sentence | test("from 1,")) and (.drawing | test("box black") | not)'
+
+printf '%s\n' 'gclab-trace 1' 'alloc 1 16' '# watch: collect' 'alloc 2 16' 'store 1 0 2' 'drop 2' 'drop 1' \
+    '# watch: step' >nepotism.trace
+if has_collector generational; then
+    watch generational nepotism.trace
+    expect_text 'Object 2 is reached from dead old object 1, through the remembered set' movie.json
+fi
+if has_collector refcount-deferred; then
+    watch refcount,refcount-deferred nepotism.trace
+    expect_movie '[.panels[].frames | any(.sentence | test("count stays 0"))] == [false, true]'
+fi
+
+# A long list is cut short, and a still has the end of a long sentence.
+{
+    echo gclab-trace 1
+    seq -f 'alloc 0x1000000000%g 16' 11 22
+    seq -f 'drop 0x1000000000%g' 11 22
+} >names.trace
+watch marksweep names.trace
+expect_text '0x100000000015 and 7 more are reclaimed' movie.json
+if has_collector refcount; then
+    printf '%s\n' 'gclab-trace 1' 'alloc 1 16' >chain.trace
+    for id in 0x1000000000001 0x1000000000002 0x1000000000003; do
+        printf '%s\n' "alloc $id 16" "store $id 0 $id" "store $id 1 1"
+    done >>chain.trace
+    printf '%s\n' 'store 0x1000000000001 1 0x1000000000002' 'store 0x1000000000002 1 0x1000000000003' \
+        'store 1 0 0x1000000000001' 'drop 0x1000000000001' 'drop 0x1000000000002' 'drop 0x1000000000003' \
+        'store 1 0 null' >>chain.trace
+    expect_status 0 gclab watch refcount chain.trace --step 18 -o still.svg
+    expect_text 'stay.</text>' still.svg
+fi
+
 # A heap that fills is collected, and one that stays full is out of memory.
 {
     echo gclab-trace 1
