@@ -74,3 +74,15 @@ bool film_find_timed_pauses(const film *self, size_t *first) {
     } while (compared <= MOST_TRIES * timed->pause_count && next_pause(self, &start));
     return false;
 }
+
+void film_keep_shorter_pauses(film *self, const timeline *again) {
+    for (size_t i = 0; i < self->timed.pause_count && i < again->pause_count; i++) {
+        timeline_pause *kept = &self->timed.pauses[i];
+        const timeline_pause *other = &again->pauses[i];
+        const gc_pause pause = {.cause = kept->cause,
+                                .used_bytes_before = kept->used_bytes_before,
+                                .used_bytes_after = kept->used_bytes_after};
+        if (!is_alike(&pause, other)) return;
+        if (other->length_ns < kept->length_ns) kept->length_ns = other->length_ns;
+    }
+}

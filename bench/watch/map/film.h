@@ -35,5 +35,7 @@ static inline const gc_film_cell *film_cells(const gc_film_frame *frame) {
 /* The timed run reports the pauses of its measured region alone. Gives the number of the film's pause that
  * is the first of those; false if the two runs did not pause alike. */
 bool film_find_timed_pauses(const film *self, size_t *first);
+/* Takes lengths from another timed run, for as long as that pauses alike. */
+void film_keep_shorter_pauses(film *self, const timeline *again);
 
 #endif

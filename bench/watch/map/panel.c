@@ -49,12 +49,14 @@ static void tell_unseen(FILE *stream, const telling *self) {
 static void tell_pause(FILE *stream, const telling *self, heap_figures now) {
     const gc_film_pause *pause = &self->pause;
     const bool saw_start = self->last_kind == GC_FILM_BEFORE;
+    const uint64_t before = self->last.live + self->last.dead, after = now.live + now.dead;
     fprintf(stream, "Pause %s, a %s, ", units_count(self->panel->pauses).text,
             movie_pause_name(pause->pause.cause));
     if (!saw_start) {
         fputs("ended a cycle.", stream);
+    } else if (pause->pause.cause == GC_CAUSE_MINOR && !pause->traced_bytes && before == after) {
+        fputs("traced nothing: it promoted the young objects where they lay, live or dead.", stream);
     } else {
-        const uint64_t before = self->last.live + self->last.dead, after = now.live + now.dead;
         fprintf(stream, "traced %s, ", units_bytes(pause->traced_bytes).text);
         if (pause->copied_bytes) fprintf(stream, "copied %s, ", units_bytes(pause->copied_bytes).text);
         fprintf(stream, "and reclaimed %s.", before > after ? units_bytes(before - after).text : "nothing");

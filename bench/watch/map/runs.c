@@ -12,6 +12,7 @@ enum {
     TICKS_BETWEEN_COLLECTIONS = 3,
     MOST_HEAP_ROWS = 56,
     LEAST_CELL_BYTES = 64,
+    TIMED_RUNS = 3,
     /* Where no collector gets to the end: a guess at how often one can fill its heap before it fails. */
     HEAPS_UNTIL_FAILURE = 3,
 };
@@ -39,6 +40,19 @@ static bool run_timed(const run_request *request, film *result, extent *seen, gc
         record.status != RUN_UNSUPPORTED || GC_FAIL(error, GC_ERROR_INPUT, "%s", record.reason);
     record_free(&record);
     return can_run;
+}
+
+/* One pause in which the machine ran something else would flatten all the others on the timeline. */
+static bool time_again(const run_request *request, film *result, gc_error *error) {
+    for (int run = 1; run < TIMED_RUNS; run++) {
+        run_record record;
+        timeline again;
+        if (!launch_run(request, &record, &again, error)) return false;
+        film_keep_shorter_pauses(result, &again);
+        timeline_free(&again);
+        record_free(&record);
+    }
+    return true;
 }
 
 static gc_film_order order_for(extent seen, const gc_collector *collector) {
@@ -111,8 +125,9 @@ static void choose_scales(movie *whole, const film *films) {
     }
     if (whole->measure == PAUSES_BY_TIME)
         text_list_add(&whole->notes,
-                      "The lengths of pauses come from one separate, timed run with the same pauses. "
-                      "They are as noisy as the machine; gclab compare measures them well.");
+                      "The lengths of pauses come from separate, timed runs: each is the least of up to %d. "
+                      "For figures with intervals, use gclab compare.",
+                      TIMED_RUNS);
 }
 
 bool map_record(movie *whole, run_request request, gc_error *error) {
@@ -131,6 +146,10 @@ bool map_record(movie *whole, run_request request, gc_error *error) {
     if (is_well) {
         introduce(whole, &request, seen);
         choose_scales(whole, films);
+    }
+    for (size_t i = 0; is_well && whole->measure == PAUSES_BY_TIME && i < whole->panel_count; i++) {
+        request.collector = whole->panels[i].collector;
+        is_well = !films[i].timed.pause_count || time_again(&request, &films[i], error);
     }
     for (size_t i = 0; i < whole->panel_count; i++) {
         if (is_well) map_panel_fill(whole, &whole->panels[i], &films[i]);

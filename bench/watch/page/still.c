@@ -52,7 +52,7 @@ static int height_above_drawings(const movie *whole, const movie_step *shown, in
 void watch_still_write(FILE *stream, const movie *whole, size_t step) {
     static const char *const heights[] = {[PAUSES_UNMEASURED] = "",
                                           [PAUSES_BY_WORK] = " Pauses are in bytes traced and copied.",
-                                          [PAUSES_BY_TIME] = " Pauses are from one timed run."};
+                                          [PAUSES_BY_TIME] = " Pauses are from separate, timed runs."};
     const movie_step *shown = &whole->steps.items[step];
     int width = 0, height = 0;
     for (const movie_panel *panel = whole->panels; panel < whole->panels + whole->panel_count; panel++) {

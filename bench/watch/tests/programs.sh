@@ -30,5 +30,14 @@ expect_text "<p class='outcome'>crashed" heap-failed.html
 expect_text 'traced 64 B, copied 64 B' heap-failed.html
 expect_text 'lists.scm under' heap.html
 
+# A pause's length is the least of three timed runs, which --no-times spares two of.
+# shellcheck disable=SC2016 # The program's shell expands it.
+sed -e 's/abort();/return system("echo run >>\\"$RUNS\\"");/' crash.c >counted.c
+# The first use of a program surveys it as well.
+watch semispace counted.c --heap 1M --env RUNS=/dev/null --no-times
+watch semispace counted.c --heap 1M --env RUNS="$PWD/timed"
+watch semispace counted.c --heap 1M --env RUNS="$PWD/untimed" --no-times
+expect_equal $(($(wc -l <timed) - $(wc -l <untimed))) 2
+
 watch semispace splay:live=256K,threads=3 --heap 2M
 expect_movie '.panels[0] | .pauses > 0 and any(.frames[]; .copied > 200000 and .copied == .live)'
