@@ -10,16 +10,15 @@
 #include "bench/watch/page/page.h"
 #include "workloads/io/atomic_file.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
 
-enum { SMALL_HEAP_BYTES = 4096, FEWEST_HEAP_BYTES = 16 };
+enum { SMALL_HEAP_BYTES = 4096, FEWEST_HEAP_BYTES = 16, FEWEST_PAGE_BYTES = 100 * 1000 };
 
 typedef struct watching {
     const char *output, *heap, *view, *lesson_name;
-    uint64_t seed, step, most_bytes;
+    uint64_t seed, step;
     bool shows_work;
     program_terms terms;
     run_request request;
@@ -212,20 +211,18 @@ static void spare_earlier_output(watching *self) {
 static bool write_output(watching *self, gc_error *error) {
     movie *whole = &self->whole;
     whole->title = title_of(self);
-    movie_finish(whole);
-    if (self->step > whole->steps.count)
-        return GC_FAIL(error, GC_ERROR_INPUT, "--step %" PRIu64 " is past the end: there are %zu steps",
-                       self->step, whole->steps.count);
-    const size_t step = self->step ? self->step - 1 : movie_best_step(whole);
+    char *page = watch_page_make(whole, self->step, error);
+    if (!page) return false;
     spare_earlier_output(self);
     const char *ending = strrchr(self->output, '.');
     atomic_file file;
-    if (!atomic_file_open(&file, self->output, error)) return false;
-    if (ending && strcasecmp(ending, ".svg") == 0)
-        watch_still_write(file.stream, whole, step);
-    else
-        watch_page_write(file.stream, whole, step, self->step != 0);
-    return atomic_file_commit(&file, error);
+    const bool is_open = atomic_file_open(&file, self->output, error);
+    if (is_open && ending && strcasecmp(ending, ".svg") == 0)
+        watch_still_write(file.stream, whole, self->step ? self->step - 1 : movie_best_step(whole));
+    else if (is_open)
+        fputs(page, file.stream);
+    free(page);
+    return is_open && atomic_file_commit(&file, error);
 }
 
 static exit_status conclude(const watching *self) {
@@ -242,6 +239,8 @@ static exit_status conclude(const watching *self) {
 static bool options_are_valid(watching *self, gc_error *error) {
     if (self->view && !text_same(self->view, "map") && !text_same(self->view, "objects"))
         return GC_FAIL(error, GC_ERROR_INPUT, "--view takes map or objects, not '%.200s'", self->view);
+    if (self->whole.most_bytes < FEWEST_PAGE_BYTES)
+        return GC_FAIL(error, GC_ERROR_INPUT, "--max-size must be %d bytes or more", FEWEST_PAGE_BYTES);
     heap_size size;
     if (self->heap && heap_size_parse(self->heap, &size, error)) self->terms.largest_heap_bytes = size.bytes;
     self->terms.timeout_ns = self->request.timeout_ns;
@@ -249,20 +248,12 @@ static bool options_are_valid(watching *self, gc_error *error) {
     return true;
 }
 
-static bool set_size_limit(watching *self, gc_error *error) {
-    const size_t own_bytes = PAGE_OWN_BYTES + PAGE_PANEL_BYTES * self->whole.panel_count;
-    self->whole.stride = 1;
-    self->whole.most_frame_bytes = self->most_bytes - own_bytes;
-    return self->most_bytes >= 2 * own_bytes ||
-           GC_FAIL(error, GC_ERROR_INPUT, "--max-size must be %s or more for these collectors",
-                   units_bytes(2 * own_bytes + own_bytes / 64).text);
-}
-
 static int watch_main(int argc, char **argv) {
     watching *self = memory_zeroed(1, sizeof *self);
     self->output = "heap.html";
     self->seed = DEFAULT_SEED;
-    self->most_bytes = PAGE_MOST_BYTES;
+    self->whole.most_bytes = PAGE_MOST_BYTES;
+    self->whole.stride = 1;
     text_list variables = {0};
     const option_spec table[] = {
         {"output", 'o', .text = &self->output},
@@ -271,7 +262,7 @@ static int watch_main(int argc, char **argv) {
         {"view", .text = &self->view},
         {"step", .count = &self->step, .minimum = 1},
         {"no-times", .flag = &self->shows_work},
-        {"max-size", .bytes = &self->most_bytes},
+        {"max-size", .bytes = &self->whole.most_bytes},
         {"env", .each = &variables},
         {"seed", .count = &self->seed},
         {"timeout", .nanoseconds = &self->request.timeout_ns},
@@ -283,8 +274,8 @@ static int watch_main(int argc, char **argv) {
     const bool is_written = options_parse(argc, argv, table, &words, &error) &&
                             environment_parse(&variables, &self->request.environment, &error) &&
                             options_are_valid(self, &error) && choose(self, &words, &error) &&
-                            set_size_limit(self, &error) && output_is_usable(self, &error) &&
-                            record(self, &error) && write_output(self, &error);
+                            output_is_usable(self, &error) && record(self, &error) &&
+                            write_output(self, &error);
     const exit_status status = is_written ? conclude(self) : message_error(&error);
     for (size_t i = 0; i < self->whole.panel_count; i++) collector_choice_free(&self->collectors[i]);
     movie_free(&self->whole);

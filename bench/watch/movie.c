@@ -3,21 +3,10 @@
 #include "bench/support/memory.h"
 #include "bench/support/units.h"
 
-#include <inttypes.h>
 #include <string.h>
 
-/* As a JSON string inside a page, at most. */
-static size_t written_bytes(const char *text) {
-    size_t bytes = 0;
-    for (; text && *text; text++) bytes += strchr("<\"\\\n", *text) ? strlen("\\u003c") : 1;
-    return bytes;
-}
-
-/* Each frame may add a step, which names a frame of every panel. */
-static size_t bytes_of(const movie *self, const movie_frame *frame) {
-    enum { FIGURES_BYTES = 256, INDEX_BYTES = 6 };
-    return FIGURES_BYTES + INDEX_BYTES * self->panel_count + written_bytes(frame->sentence) +
-           written_bytes(frame->drawing) + written_bytes(frame->cells);
+static size_t bytes_of(const movie_frame *frame) {
+    return strlen(frame->sentence) + strlen(frame->drawing) + (frame->cells ? strlen(frame->cells) : 0);
 }
 
 static void free_frame(movie_frame *frame) {
@@ -34,20 +23,26 @@ static void drop_unsampled(movie *self, movie_panel *panel, size_t first) {
             panel->frames.items[kept++] = *frame;
             continue;
         }
-        self->frame_bytes -= bytes_of(self, frame);
+        self->frame_bytes -= bytes_of(frame);
         free_frame(frame);
     }
     panel->frames.count = kept;
 }
 
-void movie_add_frame(movie *self, movie_panel *panel, movie_frame frame) {
-    if (!array_push(&panel->frames, frame)) memory_require(NULL);
-    self->frame_bytes += bytes_of(self, &frame);
-    drop_unsampled(self, panel, panel->frames.count - 1);
-    while (self->frame_bytes > self->most_frame_bytes && self->stride < UINT32_MAX) {
+bool movie_thin(movie *self) {
+    const size_t bytes = self->frame_bytes;
+    while (self->frame_bytes == bytes && self->stride < UINT32_MAX) {
         self->stride *= 2;
         for (size_t i = 0; i < self->panel_count; i++) drop_unsampled(self, &self->panels[i], 0);
     }
+    return self->frame_bytes < bytes;
+}
+
+void movie_add_frame(movie *self, movie_panel *panel, movie_frame frame) {
+    if (!array_push(&panel->frames, frame)) memory_require(NULL);
+    self->frame_bytes += bytes_of(&frame);
+    drop_unsampled(self, panel, panel->frames.count - 1);
+    while (self->frame_bytes > self->most_bytes && movie_thin(self)) continue;
 }
 
 void movie_add_pause(const movie *self, movie_panel *panel, uint64_t at, gc_cause cause, uint64_t height) {
@@ -65,7 +60,8 @@ static const movie_frame *frame_after(const movie_panel *panel, size_t index) {
 }
 
 /* The panels whose next frames come first go on together, and the others wait. */
-void movie_finish(movie *self) {
+void movie_line_up(movie *self) {
+    self->steps.count = 0;
     for (movie_step step = {0}; step.at != UINT64_MAX;) {
         if (!array_push(&self->steps, step)) memory_require(NULL);
         step.at = UINT64_MAX;
@@ -78,10 +74,6 @@ void movie_finish(movie *self) {
             step.frames[i] += next && next->at == step.at;
         }
     }
-    if (self->stride > 1)
-        text_list_add(&self->notes,
-                      "The frames were sampled to keep the page small: about 1 in %" PRIu64 " is shown.",
-                      self->stride);
 }
 
 static size_t distance(size_t a, size_t b) {

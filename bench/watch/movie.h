@@ -65,8 +65,8 @@ typedef struct movie {
     text_list listing;   /* a small trace's lines */
     ARRAY(size_t) lines; /* for each value of `at`: its line there, from 1; or 0 */
 
-    uint64_t stride;
-    size_t frame_bytes, most_frame_bytes;
+    uint64_t stride, most_bytes;
+    size_t frame_bytes; /* less than they take in the page */
     ARRAY(movie_step) steps;
 } movie;
 
@@ -75,8 +75,10 @@ void movie_add_frame(movie *self, movie_panel *panel, movie_frame frame);
 /* `end` must be set. */
 void movie_add_pause(const movie *self, movie_panel *panel, uint64_t at, gc_cause cause, uint64_t height);
 
-/* After the last frame: lines the panels up in steps. */
-void movie_finish(movie *self);
+/* Drops about every second frame. False if none is left that may be dropped. */
+bool movie_thin(movie *self);
+/* Makes the steps anew from the frames as they are. */
+void movie_line_up(movie *self);
 /* The step that tells most in one picture. */
 size_t movie_best_step(const movie *self);
 /* Where a step is, in words. The caller frees it. */

@@ -7,6 +7,7 @@
 #include "bench/watch/map/cells.h"
 #include "bench/watch/page/pictures.h"
 
+#include <inttypes.h>
 #include <limits.h>
 
 static void write_element(FILE *stream, const char *opening, const char *text, const char *closing) {
@@ -146,7 +147,8 @@ static void write_data(FILE *stream, const movie *whole, size_t first_step) {
     json_decref(data);
 }
 
-void watch_page_write(FILE *stream, const movie *whole, size_t step, bool opens_at_step) {
+/* Without scripts, the page shows `step`. */
+static void write_page(FILE *stream, const movie *whole, size_t step, bool opens_at_step) {
     fputs("<!DOCTYPE html>\n<html lang='en'>\n<meta charset='utf-8'>\n"
           "<meta name='viewport' content='width=device-width, initial-scale=1'>\n<link rel='icon' "
           "href='data:,'>\n",
@@ -158,6 +160,11 @@ void watch_page_write(FILE *stream, const movie *whole, size_t step, bool opens_
     svg_write_definitions(stream);
     write_element(stream, "</svg>\n<h1>", whole->title, "</h1>\n");
     write_element(stream, "<p id='introduction'>", whole->introduction, "</p>\n");
+    if (whole->stride > 1)
+        fprintf(stream,
+                "<p id='thinned'>The frames were sampled to keep the page small: about 1 in %" PRIu64
+                " is shown.</p>\n",
+                whole->stride);
     write_controls(stream, whole, step);
     fputs("<main><div id='panels'>\n", stream);
     for (size_t i = 0; i < whole->panel_count; i++) write_panel(stream, whole, i, &whole->steps.items[step]);
@@ -167,4 +174,24 @@ void watch_page_write(FILE *stream, const movie *whole, size_t step, bool opens_
     write_notes(stream, whole);
     write_data(stream, whole, opens_at_step ? step : 0);
     fprintf(stream, "<script>\n%s</script>\n</html>\n", EMBEDDED_PLAYER);
+}
+
+char *watch_page_make(movie *whole, uint64_t number, gc_error *error) {
+    for (;;) {
+        movie_line_up(whole);
+        if (number > whole->steps.count) {
+            gc_error_set(error, GC_ERROR_INPUT, "--step %" PRIu64 " is past the end: there are %zu steps",
+                         number, whole->steps.count);
+            return NULL;
+        }
+        draft page;
+        write_page(draft_open(&page), whole, number ? number - 1 : movie_best_step(whole), number != 0);
+        char *text = draft_close(&page);
+        if (page.bytes < whole->most_bytes) return text;
+        free(text);
+        if (movie_thin(whole)) continue;
+        gc_error_set(error, GC_ERROR_INPUT, "--max-size must be over %zu bytes for these collectors",
+                     page.bytes);
+        return NULL;
+    }
 }

@@ -1,20 +1,16 @@
-/* A movie as one file. `step` counts from 0. */
+/* A movie as one file. */
 #ifndef BENCH_WATCH_PAGE_PAGE_H
 #define BENCH_WATCH_PAGE_PAGE_H
 
 #include "bench/watch/movie.h"
 
-enum {
-    PAGE_MOST_BYTES = 20 * 1000 * 1000,
-    /* What is no frame: the style, the script and a listing; and for each panel a timeline and one step. */
-    PAGE_OWN_BYTES = 600 * 1000,
-    PAGE_PANEL_BYTES = 150 * 1000,
-};
+enum { PAGE_MOST_BYTES = 20 * 1000 * 1000 };
 
-/* Without scripts, the page shows `step`. With them it opens there if `opens_at_step`, and else at the start.
- */
-void watch_page_write(FILE *stream, const movie *whole, size_t step, bool opens_at_step);
-/* An SVG picture. */
+/* Lines the frames up, and thins them until the page is smaller than the movie's `most_bytes`. `number` is
+ * the step at which the page opens, from 1, or 0 for its start. The caller frees the text, which is null
+ * where no such page can be made. */
+char *watch_page_make(movie *whole, uint64_t number, gc_error *error);
+/* An SVG picture. `step` counts from 0. */
 void watch_still_write(FILE *stream, const movie *whole, size_t step);
 
 #endif

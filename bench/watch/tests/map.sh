@@ -25,7 +25,13 @@ expect_movie '[.panels[] | [.frames[] | select(.pause | not) | [.at, .live]]] | 
 expect_movie '. as $movie | all(.steps[]; . as $step | all(.frames | keys[]; $movie.panels[.].frames[$step.frames[.]].at <= $step.at))'
 expect_text from-space heap.html
 if has_collector incremental; then expect_text 'ended a cycle' heap.html; fi
-if has_collector generational; then expect_text eden heap.html; fi
+if has_collector generational; then
+    expect_text eden heap.html
+    watch generational lru:live=1M --no-times
+    expect_text 'promoted the young objects where they lay' heap.html
+    watch generational:nursery=256K lru:live=1M --no-times
+    expect_no_text 'where they lay' heap.html
+fi
 if has_collector jemalloc; then
     watch jemalloc $workload
     expect_movie '.panels[0].frames | length > 90 and (map(.dead) | max) == 0 and (map(.live) | max) > 20000'
@@ -48,11 +54,12 @@ expect_movie '.panels[1].frames[-1].at > .panels[0].frames[-1].at'
 watch semispace,semispace,semispace,semispace lru:live=768K --heap 1750K
 expect_text 'collections of semispace were sampled' heap.html
 expect_no_text 'The frames were sampled' heap.html
-[ "$(wc -c <heap.html)" -gt 2400000 ] || fail "the whole page has only $(wc -c <heap.html) bytes"
-watch semispace,semispace,semispace,semispace lru:live=768K --heap 1750K --max-size 2400000
-expect_text 'The frames were sampled' heap.html
+[ "$(wc -c <heap.html)" -gt 1000000 ] || fail "the whole page has only $(wc -c <heap.html) bytes"
+watch semispace,semispace,semispace,semispace lru:live=768K --heap 1750K --max-size 1000000
+sed '/<nav/q' heap.html >top.html
+expect_text 'The frames were sampled' top.html
 expect_text sampled "$err"
-[ "$(wc -c <heap.html)" -lt 2400000 ] || fail "the page has $(wc -c <heap.html) bytes"
+[ "$(wc -c <heap.html)" -lt 1000000 ] || fail "the page has $(wc -c <heap.html) bytes"
 
 # Only a stepper has the hook, and a timed worker has no film either.
 built=$(dirname "$GCLAB")

@@ -72,6 +72,8 @@ expect_movie '.panels[0].frames[-1].sentence | startswith("Out of memory: object
 watch semispace long.trace
 expect_text 'The frames were sampled' heap.html
 [ "$(wc -c <heap.html)" -lt 20000000 ] || fail "the page has $(wc -c <heap.html) bytes"
+# The frames that are always kept count too.
+expect_refusal '--max-size must be over' gclab watch semispace,semispace,semispace long.trace --max-size 100K
 
 watch semispace "$lessons/cheney.trace"
 mv movie.json plain.json
