@@ -15,8 +15,9 @@
 #include <stdlib.h>
 
 enum {
-    /* With a huge sweep, the page stays under 20 MB and is made in seconds.  */
+    /* With a huge sweep, the page stays under 20 MB and is made in seconds. */
     PAGE_BYTES = 18000000,
+    LEAST_PLOT_BYTES = 4000000, /* which the lesser tables give way to */
     MOST_PLOTTED_WORKLOADS = 200,
     MOST_WORKLOADS_OVER_TIME = 50, /* as each collector has a plot of its own */
     MOST_PLOTTED_COLLECTORS = 100, /* with more, a plot that names each cannot be read */
@@ -279,7 +280,7 @@ static void write_workloads(page *sheet, const summary *results, const caveats *
                             const palette *looks) {
     long *sizes = memory_zeroed(results->workload_count, sizeof *sizes);
     long tables_to_come = measure_workloads(results, doubts, looks, false, sizes);
-    sheet->is_brief = ftell(sheet->stream) + tables_to_come > PAGE_BYTES;
+    sheet->is_brief = ftell(sheet->stream) + tables_to_come > PAGE_BYTES - LEAST_PLOT_BYTES;
     if (sheet->is_brief) {
         tables_to_come = measure_workloads(results, doubts, looks, true, sizes);
         page_text(sheet, "p class=note",
