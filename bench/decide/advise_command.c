@@ -27,7 +27,7 @@ static const char HELP[] =
     "Names the fastest collector, settings and heap that meet the limits, the runners-up, and why each\n"
     "other collector fails. Given a program, a trace or a built-in workload, it tries every collector, "
     "tunes\n"
-    "the best and measures those afresh. Given results of 'gclab compare', it chooses among their points.\n"
+    "the best and measures those afresh. Given results of 'gclab compare', it chooses among their configurations.\n"
     "\n"
     "  --memory SIZE        the largest heap, such as 256M\n"
     "  --max-pause TIME     the longest pause, such as 1ms, once the machine's noise is filtered out\n"
