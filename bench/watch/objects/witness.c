@@ -124,7 +124,8 @@ static void begin_tracing(void) {
     self->stage = TRACING;
 }
 
-static bool has_unvisited_slots(const scene_object *object) {
+static bool has_unvisited_slots(scene_object *object) {
+    read_slots(object);
     for (size_t i = 0; i < SCRIPT_MAX_SLOTS; i++) {
         const scene_object *target = object_at(object->slots[i]);
         if (target && (target->forwarding || target->colour == COLOUR_WHITE)) return true;

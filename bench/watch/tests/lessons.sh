@@ -16,6 +16,7 @@ expect_movie '[.panels[0].frames[].sentence | scan("scans the slots of object ([
 expect_movie '[.panels[0].frames[].sentence | scan("Object ([0-9]) was copied already")[]] == ["7", "3"]'
 expect_movie '[.panels[0].frames[].drawing | [scan("class=.forwarding.")] | length] | max == 5 and last == 0'
 expect_movie '[.panels[0].frames[] | select(.drawing | test("▲scan.*free▲"))] | length == 10'
+expect_movie '[.panels[0].frames[].drawing | [scan("box scanning")] | length] | max == 1'
 expect_movie '.panels[0].frames[-2].drawing | test("scan = free")'
 expect_movie '.panels[0].frames[-1] | .live == 120 and .dead == 0 and (.sentence | test("changed roles"))'
 
