@@ -12,6 +12,14 @@ static bool is_absent(const gc_cell_block *block, size_t page) {
     return block->absent >> page & 1;
 }
 
+/* In words from the start of its block. */
+static size_t end_of_object(const char *start, size_t first) {
+    const gc_object *object = (const gc_object *)(start + first * GC_WORD_BYTES);
+    const size_t end = first + gc_header_bytes(object->header) / GC_WORD_BYTES;
+    GC_ASSERT_HOT(end > first && end <= GC_CELL_BLOCK_WORDS);
+    return end;
+}
+
 /* Moves on to the next run between a block's objects, whether or not its pages are there. The bits say where
  * the headers are, so no read of one waits for the last. */
 static bool next_gap(const gc_cell_space *space, const gc_cell_block *block, gc_free_run *run) {
@@ -28,9 +36,7 @@ static bool next_gap(const gc_cell_space *space, const gc_cell_block *block, gc_
                 *run = (gc_free_run){word, next};
                 return true;
             }
-            word = next + gc_header_bytes(((const gc_object *)(start + next * GC_WORD_BYTES))->header) /
-                              GC_WORD_BYTES;
-            GC_ASSERT_HOT(word > next && word <= GC_CELL_BLOCK_WORDS);
+            word = end_of_object(start, next);
         }
     *run = (gc_free_run){word, GC_CELL_BLOCK_WORDS};
     return word < GC_CELL_BLOCK_WORDS;
@@ -51,7 +57,28 @@ bool gc_cell_block_next_run(const gc_cell_space *space, const gc_cell_block *blo
     return false;
 }
 
+/* No branch depends on a header, so the cache misses of all of them overlap. */
+static void measure_whole(const gc_cell_space *space, gc_cell_block *block) {
+    const uint64_t *live = &space->live[gc_cell_block_number(space, block) * GC_CELL_BLOCK_STRETCHES];
+    const char *start = gc_cell_block_start(space, block);
+    size_t word = 0, longest = 0, all = 0;
+    for (size_t stretch = 0; stretch < GC_CELL_BLOCK_STRETCHES; stretch++)
+        for (uint64_t bits = live[stretch]; bits; bits &= bits - 1) {
+            const size_t next = stretch * GC_BITS_PER_WORD + gc_lowest_bit(bits);
+            GC_ASSERT_HOT(next >= word);
+            longest = gc_max(longest, next - word);
+            all += next - word;
+            word = end_of_object(start, next);
+        }
+    block->longest_words = (uint16_t)gc_max(longest, GC_CELL_BLOCK_WORDS - word);
+    block->free_words = (uint16_t)(all + GC_CELL_BLOCK_WORDS - word);
+}
+
 void gc_cell_block_measure(const gc_cell_space *space, gc_cell_block *block) {
+    if (!block->absent) {
+        measure_whole(space, block);
+        return;
+    }
     size_t longest = 0, all = 0;
     for (gc_free_run run = {0}; gc_cell_block_next_run(space, block, &run); all += run.end - run.first)
         longest = gc_max(longest, run.end - run.first);
