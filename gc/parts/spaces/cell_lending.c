@@ -12,8 +12,9 @@ enum {
      * been allocated that another collection would be in vain. */
     SPARSE_SHARE = 4,
     IN_VAIN_SHARE = 16,
-    /* Allocating so many bytes from borrowed runs costs as much more as a unit of marking does. */
-    BORROWED_BYTES_PER_UNIT = 64,
+    /* So many bytes from borrowed runs cost as much more as a unit of marking does. Most of that falls on
+     * the program and the marker, as no hardware prefetcher follows objects at uneven distances. */
+    BORROWED_BYTES_PER_UNIT = 16,
     SWEEP_UNITS_PER_BLOCK = 16,
     /* A short search reads about so many blocks' entries and objects' headers. */
     NEARBY_READS = 256,

@@ -49,10 +49,10 @@ SUITE_CASE(every_hole_is_filled_in_the_order_of_addresses, DEFAULT_SETTINGS) {
     EXPECT_NUMBERS(filled + (suite_abilities().conservative ? 4 : 0), >=, holes);
 }
 
-/* Sparse blocks take two thirds of the heap, and the program goes on with another size. */
+/* Sparse blocks take four fifths of the heap, and the program goes on with another size. */
 static uint64_t collections_beside(gc_layout survivor) {
     open_cells(0);
-    leave_survivors(survivor, HEAP_BYTES / 3 * 2, 4);
+    leave_survivors(survivor, HEAP_BYTES / 5 * 4, 4);
     const uint64_t before = gc_heap_work(client.heap).collections;
     for (size_t bytes = 0; bytes < 4 * HEAP_BYTES; bytes += 256) client_new(NEWEST, gc_blob(248));
     const uint64_t collections = gc_heap_work(client.heap).collections - before;
@@ -62,9 +62,9 @@ static uint64_t collections_beside(gc_layout survivor) {
 }
 
 SUITE_CASE(blocks_are_borrowed_only_where_collecting_costs_more, DEFAULT_SETTINGS) {
-    enum { WORDS = 511 };
+    enum { WORDS = 511, FEW_SLOTS = WORDS / 8 };
     /* It scans every word of an object that has a slot, so both cost it the same. */
     suite_only_if(!suite_abilities().conservative);
-    const uint64_t cheap = collections_beside(gc_mixed(1, (WORDS - 1) * GC_WORD_BYTES));
+    const uint64_t cheap = collections_beside(gc_mixed(FEW_SLOTS, (WORDS - FEW_SLOTS) * GC_WORD_BYTES));
     EXPECT_NUMBERS(2 * collections_beside(gc_array(WORDS)), <=, cheap);
 }
