@@ -6,8 +6,10 @@ enum {
     REFILL_OBJECTS = 64,
     PROBED_OBJECTS = 8,
     PROBED_SLOTS = 4,
-    /* The marks of this much of the heap, on either side of an object, fill a second-level cache. */
-    DISTANT_BYTES = 32 * 1024 * 1024,
+    /* A second-level cache of today's servers. Asking the machine would make the work differ between them. */
+    CACHE_BYTES = 1024 * 1024,
+    /* The marks of this much of the heap, on either side of an object, fill that cache. */
+    DISTANT_BYTES = CACHE_BYTES / 2 * (GC_STRETCH_BYTES / sizeof(uint64_t)),
 };
 
 static size_t fit_stack(void *owner, size_t bytes) {
