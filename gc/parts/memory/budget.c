@@ -108,14 +108,14 @@ static bool adds_up(const gc_budget *budget) {
     return bytes == budget->used_bytes && bytes <= budget->limit_bytes;
 }
 
-void gc_region_claim_pages(gc_region *region, size_t first, size_t end, bool zeroed) {
+void gc_region_claim_pages(gc_region *region, size_t first, size_t end, size_t zeroed_bytes) {
     const size_t claimed = gc_bitmap_fill(region->claimed, first, end, true);
     region->claimed_pages += claimed;
     region->end_page = gc_max(region->end_page, end);
     region->budget->sizing.served_bytes += claimed * GC_PAGE_BYTES;
     gc_budget_charge(region->budget, claimed * GC_PAGE_BYTES);
     gc_unpoison(region->start + first * GC_PAGE_BYTES, (end - first) * GC_PAGE_BYTES);
-    gc_region_make_resident(region, first, end, zeroed);
+    gc_region_make_resident(region, first, end, zeroed_bytes);
     GC_ASSERT(adds_up(region->budget));
 }
 
@@ -128,7 +128,7 @@ bool gc_region_claim(gc_region *region, const char *start, size_t bytes) {
     size_t wanted = free_end - first;
     for (size_t page = free_end; page < end; page++) wanted += !gc_bitmap_test(region->claimed, page);
     if (wanted * GC_PAGE_BYTES > gc_budget_available(region->budget)) return false;
-    gc_region_claim_pages(region, first, end, false);
+    gc_region_claim_pages(region, first, end, 0);
     return true;
 }
 
@@ -150,7 +150,7 @@ char *gc_region_take(gc_region *region, size_t bytes, bool zeroed) {
     size_t first = region->first_run[hinted - 1] = find_run(region, region->first_run[hinted - 1], hinted);
     if (pages > hinted) first = find_run(region, first, pages);
     if (first + pages > region->pages) return NULL;
-    gc_region_claim_pages(region, first, first + pages, zeroed);
+    gc_region_claim_pages(region, first, first + pages, zeroed ? bytes : 0);
     return region->start + first * GC_PAGE_BYTES;
 }
 

@@ -109,10 +109,10 @@ gc_region *gc_budget_find_donor(gc_budget *budget, gc_region *growing);
 void gc_region_copy_bits(const gc_region *region, uint64_t *to, const uint64_t *from);
 
 /* Claims pages that the budget is known to have room for. */
-void gc_region_claim_pages(gc_region *region, size_t first, size_t end, bool zeroed);
+void gc_region_claim_pages(gc_region *region, size_t first, size_t end, size_t zeroed_bytes);
 /* Claims the pages that a range touches. False, with nothing changed, if they would pass the budget. */
 bool gc_region_claim(gc_region *region, const char *start, size_t bytes);
-/* Claims the lowest free run of pages, or returns null. */
+/* Claims the lowest free run of pages, or returns null. The rest of the last page is never zeroed. */
 char *gc_region_take(gc_region *region, size_t bytes, bool zeroed);
 void gc_region_release(gc_region *region, const char *start, size_t bytes);
 /* For a region that is claimed from its start: makes that stretch `bytes` long. */

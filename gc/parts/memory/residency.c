@@ -117,10 +117,12 @@ void gc_residency_return_surplus(gc_budget *budget) {
 }
 
 /* Pages that are not resident are zero already, and are left to fault in when they are used. */
-static void zero_resident(gc_region *region, size_t first, size_t end) {
+static void zero_resident(gc_region *region, size_t first, size_t bytes) {
+    const size_t end_offset = first * GC_PAGE_BYTES + bytes, end = gc_divide_up(end_offset, GC_PAGE_BYTES);
     while ((first = gc_bitmap_find(region->resident, first, end, true)) < end) {
         const size_t run_end = gc_bitmap_find(region->resident, first, end, false);
-        memset(region->start + first * GC_PAGE_BYTES, 0, (run_end - first) * GC_PAGE_BYTES);
+        const size_t offset = first * GC_PAGE_BYTES;
+        memset(region->start + offset, 0, gc_min(run_end * GC_PAGE_BYTES, end_offset) - offset);
         first = run_end;
     }
 }
@@ -146,11 +148,11 @@ static void supply_pages(gc_region *region, size_t first, size_t end) {
     gc_page_work_ends(&residency->policy);
 }
 
-void gc_region_make_resident(gc_region *region, size_t first, size_t end, bool zeroed) {
+void gc_region_make_resident(gc_region *region, size_t first, size_t end, size_t zeroed_bytes) {
     gc_budget *budget = region->budget;
     const gc_page_policy *policy = &budget->residency.policy;
     if (policy->keeps) supply_pages(region, first, end);
-    if (zeroed) zero_resident(region, first, end);
+    zero_resident(region, first, zeroed_bytes);
     const size_t faulting = gc_bitmap_fill(region->resident, first, end, true);
     region->resident_pages += faulting;
     if (faulting && !policy->keeps)

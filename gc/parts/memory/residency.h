@@ -50,7 +50,7 @@ void gc_region_touch(gc_region *region, size_t bytes);
 /* Touches memory that the heap has grown into, if the policy is to keep. */
 void gc_residency_prepare(gc_budget *budget, void *start, size_t bytes);
 void gc_residency_return_surplus(gc_budget *budget);
-/* For pages that have just been claimed. */
-void gc_region_make_resident(gc_region *region, size_t first, size_t end, bool zeroed);
+/* For pages that have just been claimed. Their first `zeroed_bytes` are zero afterwards. */
+void gc_region_make_resident(gc_region *region, size_t first, size_t end, size_t zeroed_bytes);
 
 #endif

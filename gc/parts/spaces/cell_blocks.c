@@ -160,7 +160,7 @@ static const char *take_unclaimed_block(gc_cell_space *space) {
         const gc_cell_block *block = &space->blocks[page / BLOCK_PAGES];
         space->first_unclaimed = page / BLOCK_PAGES + 1;
         if (block->size_class) continue;
-        gc_region_claim_pages(region, page, page + BLOCK_PAGES, false);
+        gc_region_claim_pages(region, page, page + BLOCK_PAGES, 0);
         return gc_cell_block_start(space, block);
     }
 }

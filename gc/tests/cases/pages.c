@@ -28,3 +28,21 @@ SUITE_CASE(pages_are_taken_lowest_first_and_small_holes_are_passed_once, DEFAULT
     }
     gc_budget_close(&budget);
 }
+
+SUITE_CASE(no_more_is_zeroed_than_was_asked_for, DEFAULT_SETTINGS) {
+    enum { RUN_BYTES = 3 * GC_PAGE_BYTES };
+    gc_budget budget;
+    EXPECT(gc_budget_open(&budget, &(gc_options){.heap_bytes = MIB, .max_heap_bytes = MIB}, 0));
+    gc_region *region = gc_budget_add_region(&budget, MIB);
+    EXPECT(region);
+    for (size_t bytes = GC_PAGE_BYTES; bytes <= RUN_BYTES; bytes += GC_PAGE_BYTES / 2) {
+        char *run = gc_region_take(region, RUN_BYTES, false);
+        EXPECT(run);
+        memset(run, 1, RUN_BYTES);
+        gc_region_release(region, run, RUN_BYTES);
+        EXPECT(gc_region_take(region, bytes, true) == run);
+        for (size_t i = 0; i < gc_round_up(bytes, GC_PAGE_BYTES); i++) EXPECT(run[i] == (i >= bytes));
+        gc_region_release(region, run, bytes);
+    }
+    gc_budget_close(&budget);
+}
