@@ -4,6 +4,8 @@ enum {
     DEFAULT_STACK_SHARE = 512,
     SPILLED_OBJECTS = 32,
     REFILL_OBJECTS = 64,
+    /* A choice of what to fetch holds for this long, since probing for it costs a tenth of a short step. */
+    CHOICE_UNITS = GC_MARK_BATCH_UNITS / 4,
     PROBED_OBJECTS = 8,
     PROBED_SLOTS = 4,
     /* A second-level cache of today's servers. Asking the machine would make the work differ between them. */
@@ -91,7 +93,7 @@ static void probe(const gc_marking *state, const gc_object *object, locality *se
 
 /* The plain stack wins only while it reads memory in order, as in a list or a tree that was built from the
  * bottom up. The elements of a large array each begin with a miss, however they go on. */
-GC_OUT_OF_LINE gc_mark_fetch gc_marker_choose_fetch(gc_marker *marker) {
+static gc_mark_fetch fetch_that_suits(gc_marker *marker) {
     if (marker->order == GC_MARK_STACK) return GC_FETCH_NOTHING;
     const size_t stacked = gc_min((size_t)(marker->hot.top - marker->stack), PROBED_OBJECTS);
     const size_t queued = gc_min(marker->queue_tail - marker->queue_head, PROBED_OBJECTS - stacked);
@@ -104,6 +106,12 @@ GC_OUT_OF_LINE gc_mark_fetch gc_marker_choose_fetch(gc_marker *marker) {
     if (marker->order == GC_MARK_AUTO && is_in_order && !marker->in_pieces) return GC_FETCH_NOTHING;
     if (seen.children >= PROBED_OBJECTS) marker->is_distant = 2 * seen.distant > seen.children;
     return marker->is_distant ? GC_FETCH_MARKS : GC_FETCH_OBJECTS;
+}
+
+GC_OUT_OF_LINE gc_mark_fetch gc_marker_choose_fetch(gc_marker *marker) {
+    if (marker->worked_units < marker->fetch_holds_until) return marker->fetch;
+    marker->fetch_holds_until = marker->worked_units + CHOICE_UNITS;
+    return marker->fetch = fetch_that_suits(marker);
 }
 
 void gc_marker_shade(gc_marker *marker, gc_value value) {

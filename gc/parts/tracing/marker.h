@@ -59,6 +59,8 @@ struct gc_marker {
     gc_marking hot;
     gc_mark_order order;
     bool is_distant; /* the children that were last looked at lay far from their parents */
+    gc_mark_fetch fetch;
+    uint64_t fetch_holds_until; /* in worked units */
     gc_object **stack;
     gc_object *queue[GC_MARK_QUEUE_LENGTH];
     size_t queue_head, queue_tail;

@@ -55,8 +55,12 @@ static size_t percent_choosing(layout how, gc_mark_order order, gc_mark_fetch fe
     size_t steps = 0, chosen = 0;
     do {
         steps++;
-        chosen += gc_marker_choose_fetch(&marker) == fetch;
+        marker.fetch_holds_until = 0;
+        const gc_mark_fetch choice = gc_marker_choose_fetch(&marker);
+        chosen += choice == fetch;
         gc_marker_mark(&marker, STEP_UNITS);
+        /* A choice outlasts a short step. */
+        EXPECT(gc_marker_choose_fetch(&marker) == choice);
     } while (gc_marker_has_grey(&marker));
     EXPECT_NUMBERS(marker.traced_bytes, ==, NODES * NODE_BYTES);
     EXPECT_NUMBERS(marker.worked_units, ==, NODES * (GC_MARK_OBJECT_UNITS + SIDES));
