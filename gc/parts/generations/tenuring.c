@@ -81,8 +81,9 @@ void gc_tenuring_note_copying(gc_tenuring *tenuring, gc_survival survival, size_
     } else {
         tenuring->tenure = GC_PROMOTE_IN_PLACE;
         const size_t grown = gc_min(tenuring->in_place_bytes, SIZE_MAX / 4) / 2 * 3;
-        tenuring->eden_bytes = tenuring->in_place_bytes =
-            gc_max(grown, IN_PLACE_FOR_SAMPLE * gc_min(allocated, tenuring->least_bytes));
+        /* A sample may be cut short after one word, and the next eden must hold any small object. */
+        const size_t sample = gc_max(gc_min(allocated, tenuring->least_bytes), GC_SMALL_MAX_BYTES);
+        tenuring->eden_bytes = tenuring->in_place_bytes = gc_max(grown, IN_PLACE_FOR_SAMPLE * sample);
     }
 }
 

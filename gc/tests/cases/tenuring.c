@@ -114,3 +114,21 @@ SUITE_CASE(edges_made_while_eden_is_in_place_survive, DEFAULT_SETTINGS) {
         mirror_close(&heap);
     }
 }
+
+/* Each collection comes for the remembered set, after a few words of allocation. */
+SUITE_CASE(an_eden_that_follows_a_tiny_one_holds_any_small_object, DEFAULT_SETTINGS) {
+    enum { SLOTS = HEAP_BYTES / 64 / GC_WORD_BYTES, ROUNDS = 12 };
+    open_with("");
+    client_new(RING, gc_array(SLOTS));
+    gc_collect(client.mutator);
+    for (size_t round = 0; round < ROUNDS; round++) {
+        const gc_value object = client_new(NEWEST, gc_blob(GC_WORD_BYTES));
+        for (size_t slot = 0; slot < SLOTS; slot++) gc_store(client.mutator, client_get(RING), slot, object);
+        gc_mutator_detach(client.mutator); /* so that it has no buffer left */
+        client.mutator = gc_mutator_attach(client.heap);
+        const uint64_t collections = gc_heap_work(client.heap).collections;
+        client_new(NEWEST, gc_blob(7 * KIB));
+        EXPECT_NUMBERS(gc_heap_work(client.heap).collections - collections, ==, 1);
+        gc_collect_step(client.mutator);
+    }
+}
