@@ -7,6 +7,7 @@
 #define MOSTLY_YOUNG "dial:young=0.95,stores=0,live=8M"
 #define FIXED_NURSERY "generational:nursery=16M"
 #define SMALL_NURSERY "generational:nursery=1M"
+#define COUNTING "refcount-deferred:trace=needed"
 #define CLASSICS "marksweep,semispace,markcompact"
 
 static const trial freeing = {
@@ -19,8 +20,8 @@ static const trial barriers = {"barriers",
                                 "semispace," SLOTS "," CARDS,
                                 "160M",
                                 12}};
-static const trial deferred = {
-    "deferred", {.workloads = usual_workloads, "refcount-deferred,marksweep", "3x", TIMED_REPEATS}};
+static const trial deferred = {"deferred",
+                               {.workloads = usual_workloads, COUNTING ",marksweep", "3x", TIMED_REPEATS}};
 static const trial regions = {"regions",
                               {.workloads = usual_workloads, "immix," CLASSICS, "3x", TIMED_REPEATS}};
 static const trial scattered = {"scattered",
@@ -77,14 +78,15 @@ const claim published_claims[] = {
      }},
     {"deferred-counting", "Deferred counting trails mark-sweep, and reaches it once young objects are ignored",
      "Shahriyar and others, 2012",
-     .method = "refcount-deferred and marksweep share their size classes, and run the same work in the same heap.",
+     .method = "refcount-deferred and marksweep share their size classes, and run the same work in the same heap. "
+               "The counter traces only where counting cannot go on, and not wherever that is cheaper.",
      .limits = "The paper improved one counter step by step, on Java programs. gclab has only the improved one, so "
                "it cannot say which improvement matters.",
      .parts = {
          {"plain", "A deferred counter that counts young objects is 30% slower",
           .obstacle = "gclab has no deferred counter that counts young objects"},
          {"improved", "One that ignores them is no slower than mark-sweep", &deferred, &cpu_time,
-          {"refcount-deferred"}, {"marksweep"}, ON_AVERAGE, .below = 1.05},
+          {COUNTING}, {"marksweep"}, ON_AVERAGE, .below = 1.05},
      }},
     {"mark-region", "Mark-region beats the three classic collectors by 7 to 25%", "Blackburn and McKinley, 2008",
      .method = "immix meets mark-sweep, a semispace and a compactor in a heap in which all four finish.",

@@ -11,7 +11,7 @@ profile() {
     make_runs profile "[\"$1\"]" '["marksweep", "semispace"]' '[2, 3]' "slower(\"marksweep\"; 2) | ${2:-.}"
 }
 
-make_runs claims/runs/deferred "$USUAL" '["refcount-deferred", "marksweep"]' '[3]'
+make_runs claims/runs/deferred "$USUAL" '["refcount-deferred:trace=needed", "marksweep"]' '[3]'
 make_runs large '["splay"]' '["marksweep", "semispace"]' '[3]'
 profile lru
 echo '{"format_version": 1, "machine": {"id": "m", "processor": "Abacus"}, "build": {}}' >profile/machine.json

@@ -18,17 +18,17 @@ expect_verdicts() {
 
 # A geometric mean, below 1.05.
 deferred() {
-    make_runs made/runs/deferred "$USUAL" '["refcount-deferred", "marksweep"]' '[3]' "$1"
+    make_runs made/runs/deferred "$USUAL" '["refcount-deferred:trace=needed", "marksweep"]' '[3]' "$1"
 }
-deferred 'slower("refcount-deferred"; 0.9)'
+deferred 'slower("refcount-deferred:trace=needed"; 0.9)'
 expect_part deferred-counting improved '.verdict == "holds" and (.rows[-1].figure - 0.9 | fabs) < 1e-6'
 expect_part deferred-counting plain '.verdict == "untested" and (.reason | test("no deferred counter"))'
-deferred 'slower("refcount-deferred"; 1.3)'
+deferred 'slower("refcount-deferred:trace=needed"; 1.3)'
 expect_part deferred-counting improved '.verdict == "does_not_hold"'
-deferred 'slower("refcount-deferred"; 1.045 * [0.95, 1.05][.repeat % 2])'
+deferred 'slower("refcount-deferred:trace=needed"; 1.045 * [0.95, 1.05][.repeat % 2])'
 expect_part deferred-counting improved '.verdict == "too_close" and .rows[-1].figure < 1.05'
 # What slows a whole round cancels out.
-deferred '.cpu_ns *= 1 + .repeat % 2 | slower("refcount-deferred"; 1.045)'
+deferred '.cpu_ns *= 1 + .repeat % 2 | slower("refcount-deferred:trace=needed"; 1.045)'
 expect_part deferred-counting improved '.verdict == "holds"'
 
 # Runs that fail or are missing give a reason, and never a verdict.
