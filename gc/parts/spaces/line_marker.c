@@ -49,7 +49,9 @@ static inline void evacuate_and_visit(void *context, gc_value *slot) {
 }
 
 static inline void fetch_if_chosen(const gc_marking *state, gc_value value) {
-    __builtin_prefetch(is_in_chosen_block(state, value) ? (const void *)gc_object_of(value) : state->start);
+    const char *object = is_in_chosen_block(state, value) ? (const char *)gc_object_of(value) : state->start;
+    __builtin_prefetch(object);
+    __builtin_prefetch(object + GC_FETCHED_TAIL_OFFSET);
 }
 
 static inline void note_live(gc_marking *state, gc_object *object, size_t bytes) {

@@ -7,6 +7,8 @@
 
 /* Small objects are copied as one piece of this size, so this much past a copy may be overwritten. */
 enum { GC_COPY_OVERRUN_BYTES = 32 };
+/* Most objects straddle two cache lines, so whoever fetches one ahead of its copy fetches this far in too. */
+enum { GC_FETCHED_TAIL_OFFSET = 48 };
 
 GC_INLINE bool gc_header_is_forwarding(uint64_t header) {
     return !(header & GC_HEADER_TAG);
@@ -22,8 +24,11 @@ GC_INLINE gc_value gc_copy_to(gc_object *object, uint64_t header, char **top) {
     } else if (GC_LIKELY(bytes <= GC_COPY_OVERRUN_BYTES)) {
         memcpy(copy, object, GC_COPY_OVERRUN_BYTES);
     } else {
-        for (size_t done = 0; done < bytes; done += GC_COPY_OVERRUN_BYTES)
+        /* The last piece ends with the object, as what follows may be in a cache line that nobody fetched. */
+        const size_t last = bytes - GC_COPY_OVERRUN_BYTES;
+        for (size_t done = 0; done < last; done += GC_COPY_OVERRUN_BYTES)
             memcpy(copy + done, (char *)object + done, GC_COPY_OVERRUN_BYTES);
+        memcpy(copy + last, (char *)object + last, GC_COPY_OVERRUN_BYTES);
     }
     *top = copy + bytes;
     object->header = (uintptr_t)copy;
