@@ -3,8 +3,8 @@
  * scattered, are copied together first. parts/scheduling/payoff.h sizes the nursery, and says when minor
  * collections do not pay.
  *
- * Invariant: the remembered set lists every slot of a marked object that points to an unmarked one. If it
- * overflows or is given up, the next collection is a full one, which needs none. */
+ * Invariant: the remembered set or the store buffer lists every slot of a marked object that points to an
+ * unmarked one. If the set overflows or is given up, the next collection is a full one, which needs none. */
 #include "gc/parts/scheduling/payoff.h"
 #include "gc/parts/scheduling/schedule.h"
 #include "gc/parts/spaces/line_marker.h"
@@ -39,6 +39,8 @@ static const gc_setting settings[] = {
 
 enum {
     REMEMBERED_SHARE = 64,
+    /* Few enough that their slots are still in the first-level cache when they are sifted. */
+    BUFFERED_STORES = 64,
     /* Survivors are scattered if they fill less than this part of the blocks that they are in. */
     SCATTERED_SHARE = 2,
 };
@@ -47,6 +49,7 @@ typedef struct sticky_immix {
     gc_line_heap base;
     gc_marker marker;
     gc_buffer remembered;
+    void *stores[2 * BUFFERED_STORES];
     gc_schedule schedule;
     gc_payoff payoff;
     bool copies;              /* at the next minor collection */
@@ -65,14 +68,22 @@ static inline bool is_young(const sticky_immix *self, gc_value value) {
            !gc_bitmap_test(marking->bits, gc_marking_index(marking, object));
 }
 
-/* A slot whose old value is young is listed already. */
-void gc_barrier_remember(gc_mutator *mutator, gc_object *owner, gc_value *slot, gc_value value) {
+static size_t buffered_stores(const sticky_immix *self, const gc_mutator_base *mutator) {
+    void *const *cursor = mutator->remembered[GC_STORES_WINDOW].cursor;
+    return cursor ? (size_t)(cursor - self->stores) / 2 : 0;
+}
+
+/* A slot whose old value was young is listed already, or comes earlier in the buffer. */
+void gc_barrier_sift(gc_mutator *mutator) {
     sticky_immix *self = (sticky_immix *)mutator->base.heap;
-    self->base.heap.work.barrier_slow_paths++;
-    if (self->remembered.overflowed)
-        owner->header &= ~(uint64_t)GC_HEADER_OLD; /* so that it comes here no more */
-    else if (is_young(self, value) && !is_young(self, *slot))
-        gc_buffer_remember(&self->remembered, &mutator->base.remembered[0], slot);
+    gc_window *stores = &mutator->base.remembered[GC_STORES_WINDOW];
+    const size_t count = buffered_stores(self, &mutator->base);
+    self->base.heap.work.barrier_slow_paths += count;
+    for (void **entry = self->stores; entry < self->stores + 2 * count && !self->remembered.overflowed;
+         entry += 2)
+        if (is_young(self, *(gc_value *)entry[0]) && !is_young(self, gc_reference_to(entry[1])))
+            gc_buffer_remember(&self->remembered, &mutator->base.remembered[0], entry[0]);
+    *stores = (gc_window){.cursor = self->stores, .limit = self->stores + 2 * BUFFERED_STORES};
 }
 
 static size_t served_bytes(const sticky_immix *self) {
@@ -105,8 +116,10 @@ static void collect_all(sticky_immix *self) {
     gc_buffer_take(&self->remembered);
     self->base.survivor_bit = self->payoff.fulls_due > 1 ? 0 : GC_HEADER_OLD;
     gc_line_marker_collect(&self->marker);
-    for (gc_large *large = NULL; (large = gc_large_space_next(large_space, large));)
-        gc_large_object(large)->header |= self->base.survivor_bit;
+    for (gc_large *large = NULL; (large = gc_large_space_next(large_space, large));) {
+        uint64_t *header = &gc_large_object(large)->header;
+        *header = (*header & ~(uint64_t)GC_HEADER_OLD) | self->base.survivor_bit;
+    }
     gc_payoff_note_full(&self->payoff, self->marker.worked_units - worked_before,
                         gc_line_heap_room(&self->base));
 }
@@ -124,6 +137,7 @@ static void plan_next_collection(sticky_immix *self) {
 
 static void collect_by(sticky_immix *self, gc_cause cause) {
     gc_heap *heap = &self->base.heap;
+    GC_EACH_MUTATOR (mutator, heap) gc_barrier_sift((gc_mutator *)mutator);
     if (self->remembered.overflowed) cause = GC_CAUSE_FULL;
     gc_pause_begin(heap, cause);
     gc_mutators_retire(heap);
@@ -177,6 +191,7 @@ gc_object *gc_allocate_slow(gc_mutator *mutator, size_t bytes) {
 
 static void retire(gc_mutator *mutator) {
     gc_line_heap_retire(mutator);
+    gc_barrier_sift(mutator);
     gc_buffer_retire(&((sticky_immix *)mutator->base.heap)->remembered, &mutator->base);
 }
 
@@ -197,6 +212,7 @@ static void add_work(const gc_heap *heap, gc_work *work) {
     gc_line_heap_add_work(heap, work);
     const sticky_immix *self = (const sticky_immix *)heap;
     work->traced_bytes += self->marker.traced_bytes;
+    GC_EACH_MUTATOR (mutator, heap) work->barrier_slow_paths += buffered_stores(self, mutator);
     work->remembered_peak = gc_buffer_peak(&self->remembered);
 }
 
