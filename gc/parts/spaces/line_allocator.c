@@ -1,6 +1,8 @@
 #include "gc/parts/spaces/line_allocator.h"
 
 enum { CACHE_LINE_BYTES = 64, FETCHED_LINES = GC_BUMP_PREFETCH_BYTES / GC_LINE_BYTES };
+/* Free blocks are left to large objects while they are less than this part of the holes. */
+enum { SPARED_SHARE = 4 };
 
 static inline void take_back(gc_line_space *space, gc_line_mutator *mutator, gc_bump *bump) {
     const size_t left = gc_line_bump_room(bump);
@@ -47,6 +49,12 @@ static bool serve_block(gc_line_space *space, gc_line_mutator *mutator, gc_bump 
     gc_line_block_of(space, start)->is_new = true;
     serve(space, mutator, bump, start, GC_LINE_BLOCK_BYTES);
     return true;
+}
+
+/* Large objects cannot use holes. If one found no free block, it would bring on a collection with the holes
+ * still empty. */
+static bool can_spare_block(const gc_line_space *space) {
+    return gc_budget_available(space->region->budget) >= kept_bytes(space) + space->hole_bytes / SPARED_SHARE;
 }
 
 static bool recycle_next_block(gc_line_space *space, gc_line_recycling *recycling, size_t bytes) {
@@ -122,7 +130,7 @@ gc_object *gc_line_space_allocate(gc_line_space *space, gc_line_mutator *mutator
     /* Looking for a hole that fits would pass over many that smaller objects can use. */
     if (bytes > GC_LINE_BYTES && fills_holes) {
         if (gc_bump_take(&mutator->overflow, bytes, &object)) return object;
-        if (serve_block(space, mutator, &mutator->overflow)) {
+        if (can_spare_block(space) && serve_block(space, mutator, &mutator->overflow)) {
             gc_bump_take(&mutator->overflow, bytes, &object);
             return object;
         }

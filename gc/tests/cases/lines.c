@@ -91,6 +91,42 @@ SUITE_CASE(a_forecast_keeps_scattered_survivors_from_pinning_the_lines, DEFAULT_
     EXPECT(!gc_is_null(gc_new(program.mutator, &program.roots[NEWEST], gc_blob(HEAP_BYTES / 2))));
 }
 
+/* The survivors pin every block, so all but a few free blocks' worth of the free memory is holes. */
+SUITE_CASE(medium_objects_leave_the_last_free_blocks_to_large_ones, DEFAULT_SETTINGS) {
+    enum { SPARSE = 100, MEDIUM_BYTES = 1000, FREED_BYTES = HEAP_BYTES / 24 };
+    only_if_it_has("defrag=fixed");
+    suite_only_if(!suite_abilities().generational);
+    begin("defrag=fixed");
+    gc_root *newest = &program.roots[NEWEST];
+    EXPECT(!gc_is_null(gc_new(program.mutator, newest, gc_blob(FREED_BYTES))));
+    while (!program.fulls) {
+        keep_new_node(suite_random(SLOTS));
+        for (size_t made = 0; made < SPARSE; made++) new_node();
+    }
+    for (size_t bytes = 0; bytes < HEAP_BYTES / 4; bytes += MEDIUM_BYTES)
+        EXPECT(!gc_is_null(gc_new(program.mutator, newest, gc_blob(MEDIUM_BYTES))));
+    EXPECT(!gc_is_null(gc_new(program.mutator, newest, gc_blob(LARGE_BYTES))));
+    EXPECT_NUMBERS(program.fulls, ==, 1);
+}
+
+/* Many times what the store buffer holds, so most of them meet the slot's earlier entry in the set. */
+SUITE_CASE(a_slot_is_remembered_once_and_only_for_a_young_value, DEFAULT_SETTINGS) {
+    enum { STORES = 1001, HOT_SLOTS = 10 };
+    only_if_it_has("survivors=stay");
+    begin("nursery=4M");
+    gc_collect(program.mutator);
+    const gc_work before = gc_heap_work(program.heap);
+    const gc_value table = gc_root_get(program.mutator, &program.roots[TABLE]);
+    for (size_t slot = HOT_SLOTS; slot < HOT_SLOTS + STORES; slot++)
+        gc_store(program.mutator, table, slot, gc_load(program.mutator, table, slot + 1));
+    for (size_t made = 0; made < STORES; made++) keep_new_node(made % HOT_SLOTS);
+    EXPECT_NUMBERS(gc_heap_work(program.heap).barrier_slow_paths - before.barrier_slow_paths, ==, 2 * STORES);
+    gc_collect_step(program.mutator);
+    const gc_work after = gc_heap_work(program.heap);
+    EXPECT_NUMBERS(after.remembered_peak, ==, HOT_SLOTS);
+    EXPECT_NUMBERS(after.promoted_bytes - before.promoted_bytes, ==, HOT_SLOTS * NODE_BYTES);
+}
+
 SUITE_CASE(scattered_survivors_are_copied_out_of_the_nursery, DEFAULT_SETTINGS) {
     only_if_it_has("survivors=stay");
     begin("nursery=256K,survivors=stay");
