@@ -16,8 +16,8 @@
  *   GC_BARRIER       gc_barrier_store, gc_barrier_init, gc_barrier_is_idle
  *   GC_BARRIER_AFTER_SWAP  gc_barrier_after_swap, without which a barrier allows only one mutator
  *   GC_MARKS_IN_STEPS  gc_shade_if_marking, gc_barrier_read_weak, and `marking` in the mutator
- *   GC_COUNTS_ROOTS  gc_count_up, gc_count_down
- *   GC_FREES_AT_ONCE gc_allocate_small_above, gc_count_write_in_passing
+ *   GC_COUNTS_ROOTS  gc_count_up, gc_count_up_soon, gc_count_down, gc_count_down_or_cancel, and
+ *                    gc_allocate_small_above
  *   GC_NEEDS_FREES   gc_free_plain, and a `walk` in the mutator
  */
 #ifndef GCLAB_INLINE_BASE_H

@@ -12,7 +12,6 @@
 
 #define GC_BARRIER
 #define GC_COUNTS_ROOTS
-#define GC_FREES_AT_ONCE
 #define GC_COUNT_ONE (UINT64_C(1) << GC_HEADER_OWN_SHIFT)
 #define GC_BIRTH_BITS GC_COUNT_ONE
 
@@ -98,12 +97,16 @@ GC_INLINE bool gc_cancel_increment(gc_mutator *mutator, const gc_object *object)
 }
 
 GC_INLINE void gc_count_up_soon(gc_mutator *mutator, gc_value value) {
+#ifdef GCLAB_WATCHED /* which shows the count that is in the header */
+    gc_count_up(mutator, value);
+#else
     if (!gc_is_counted(value)) return;
     gc_object **place = gc_waiting_place(mutator, gc_object_of(value)), *earlier = *place;
     mutator->increments++;
     __builtin_prefetch(gc_object_of(value), 1);
     *place = gc_object_of(value);
     gc_header_count_up(mutator, earlier);
+#endif
 }
 
 GC_INLINE void gc_count_down_or_cancel(gc_mutator *mutator, gc_value value) {
@@ -123,14 +126,10 @@ GC_INLINE void gc_count_write(gc_mutator *mutator, uintptr_t *place, gc_value va
 }
 
 GC_INLINE void gc_count_write_in_passing(gc_mutator *mutator, uintptr_t *place, gc_value value) {
-#ifdef GCLAB_WATCHED /* which shows the count that is in the header */
-    gc_count_write(mutator, place, value);
-#else
     gc_count_up_soon(mutator, value);
     const gc_value old = {*place};
     *place = value.bits;
     gc_count_down_or_cancel(mutator, old);
-#endif
 }
 
 /* A slot whose number is a constant is a record's, which spares it the test. */

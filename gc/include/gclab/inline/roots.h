@@ -33,7 +33,7 @@ GC_INLINE void gc_root_overwrite(gc_mutator *mutator, gc_root *root, gc_value va
 #ifdef GC_COUNTS_ROOTS
     const gc_value old = {root->word};
     root->word = value.bits;
-    gc_count_down(mutator, old);
+    gc_count_down_or_cancel(mutator, old);
 #else
     (void)mutator;
     root->word = value.bits;
@@ -65,7 +65,7 @@ GC_INLINE bool gc_allocate_small_for(gc_mutator *mutator, const gc_root *root, s
     if (!gc_allocate_small(mutator, bytes, object)) *object = gc_allocate_slow(mutator, bytes);
     bump->open_limit = own->watching ? NULL : bump->limit;
 #elif defined(GC_STAMPS_ROOTS) || defined(GC_SHADES_ROOTS) || defined(GC_COUNTS_ROOTS)
-#ifdef GC_FREES_AT_ONCE
+#ifdef GC_COUNTS_ROOTS
     if (gc_allocate_small_above(mutator, own->watching, bytes, object)) return true;
 #else
     if (gc_cell_take_above(&mutator->cells, own->watching, bytes, object)) return true;
@@ -85,15 +85,10 @@ GC_INLINE bool gc_allocate_small_for(gc_mutator *mutator, const gc_root *root, s
 #endif
 
 GC_INLINE void GC_OPERATION(root_set)(gc_mutator *mutator, gc_root *root, gc_value value) {
-#ifdef GC_FREES_AT_ONCE
-    gc_root_notice(mutator, root, value);
-    gc_count_write_in_passing(mutator, &root->word, value);
-#else
 #ifdef GC_COUNTS_ROOTS
-    gc_count_up(mutator, value);
+    gc_count_up_soon(mutator, value);
 #endif
     gc_root_replace(mutator, root, value);
-#endif
 }
 
 GC_INLINE void gc_frame_link(gc_mutator *mutator, gc_frame *frame, gc_root *roots, uint64_t map) {
