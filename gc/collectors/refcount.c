@@ -50,6 +50,6 @@ const gc_plan gc_linked_plan = {
     .retire = gc_counting_retire,
     .allocate_large = allocate_large,
     .holds = gc_recent_dead_holds,
-    .count = gc_recent_dead_count,
+    .count = gc_cell_heap_count,
     .add_work = gc_counting_add_work,
 };

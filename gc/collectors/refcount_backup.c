@@ -107,6 +107,6 @@ const gc_plan gc_linked_plan = {
     .allocate_large = allocate,
     .collect = collect,
     .holds = gc_recent_dead_holds,
-    .count = gc_recent_dead_count,
+    .count = gc_cell_heap_count,
     .add_work = gc_counting_add_work,
 };

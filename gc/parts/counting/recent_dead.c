@@ -26,8 +26,3 @@ bool gc_recent_dead_holds(gc_heap *heap, const gc_object *object) {
     }
     return true;
 }
-
-void gc_recent_dead_count(gc_heap *heap, gc_census *census) {
-    gc_recent_dead_free((gc_cell_heap *)heap);
-    gc_cell_heap_count(heap, census);
-}

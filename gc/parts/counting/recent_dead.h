@@ -27,8 +27,7 @@ void gc_recent_dead_free(gc_cell_heap *heap);
 /* The same, if an allocation would otherwise have to borrow, grow the heap or collect. */
 void gc_recent_dead_make_room(gc_mutator *mutator, gc_layout layout);
 
-/* For a gc_plan, which must take them for free. */
+/* For a gc_plan, which must take them for free. Retiring frees them, so a census finds none. */
 bool gc_recent_dead_holds(gc_heap *heap, const gc_object *object);
-void gc_recent_dead_count(gc_heap *heap, gc_census *census);
 
 #endif

@@ -1,4 +1,5 @@
 /* The work that counting avoids, and that it stays exact while it does. */
+#include "../support/client.h"
 #include "../support/shapes.h"
 #include "gc/parts/memory/poison.h"
 
@@ -129,6 +130,21 @@ SUITE_CASE(an_object_dies_at_once_however_its_increments_wait, DEFAULT_SETTINGS)
         EXPECT_NUMBERS(gc_heap_census(heap.heap).objects, ==, LARGE_SLOTS - slot);
     }
     mirror_close(&heap);
+}
+
+SUITE_CASE(detaching_loses_no_waiting_increment_and_no_recent_dead, DEFAULT_SETTINGS) {
+    suite_only_if(is_immediate());
+    client.heap = gc_heap_create(&(gc_options){.heap_bytes = 2 * MIB}, NULL);
+    EXPECT(client.heap);
+    client.mutator = gc_mutator_attach(client.heap);
+    gc_globals_add(client.mutator, &client.globals, client.roots, CLIENT_ROOTS);
+    client_new_numbered(FIRST, 1);
+    client_set(SECOND, client_new_numbered(FIRST, 2));
+    gc_mutator_detach(client.mutator);
+    client.mutator = gc_mutator_attach(client.heap);
+    client_drop(FIRST);
+    EXPECT_NUMBERS(gc_heap_census(client.heap).objects, ==, 1);
+    EXPECT_NUMBERS(client_number_of(client_get(SECOND)), ==, 2);
 }
 
 SUITE_CASE(the_cell_of_the_newest_dead_object_is_reused_first, DEFAULT_SETTINGS) {
