@@ -2,9 +2,11 @@
 # plant NAME PROGRAM FILE OLD NEW: with OLD, which gc/FILE has once, replaced by NEW, the test PROGRAM must fail.
 
 plant 'barrier: a slot is not remembered' suite-generational parts/generations/remset_slots.c \
-    'if (!gc_is_young(generations, *old))' 'if (gc_is_null(*old))'
+    'if (!is_young(mutator, *old))' 'if (gc_is_null(*old))'
 plant 'barrier: large owners are skipped' suite-sticky-immix include/gclab/inline/sticky.h \
     '&& gc_is_reference(value))' '&& gc_is_reference(value) && !(owner->header & GC_HEADER_LARGE))'
+plant 'barrier: it stays idle after full collections' suite-sticky-immix collectors/sticky_immix.c \
+    'self->payoff.fulls_due > 1 ? 0' 'self->payoff.fulls_due ? 0'
 plant 'barrier: the wrong value is shaded' suite-incremental include/gclab/inline/shading.h \
     'GC_SHADES_NEW_VALUE ? value : *slot' 'value'
 plant 'barrier: gc_init does not shade' suite-incremental-update include/gclab/inline/shading.h \
@@ -32,6 +34,9 @@ plant 'move: slots of large objects are not updated' suite-markcompact parts/tra
 plant 'move: a copy loses its hash' suite-semispace parts/tracing/copier.h \
     'object->header = (uintptr_t)copy;' \
     '((gc_object *)copy)->header = header << 16 >> 16; object->header = (uintptr_t)copy;'
+plant 'move: promotion in place loses eden' suite-generational parts/spaces/nursery.c \
+    'generations->top = generations->boundaries.young = generations->eden.start = generations->eden.top;' \
+    'generations->eden.top = generations->eden.start;'
 plant 'move: a pinned object is evacuated' suite-immix parts/spaces/line_marker.c \
     'gc_marker_shade(marker, (gc_value){pin->root.word});' '(void)pin;'
 
@@ -41,8 +46,14 @@ plant 'count: a store misses a decrement' suite-refcount include/gclab/inline/co
     'gc_count_down(mutator, old);' ''
 plant 'count: dead cycles keep their counts on survivors' suite-refcount-backup collectors/refcount_backup.c \
     'gc_counting_forget_reference(self, gc_object_of(*slot));' '(void)self;'
-plant 'count: a logged object is not logged again' suite-refcount-deferred collectors/refcount_deferred.c \
-    'header = (header & ~STUCK) | GC_HEADER_UNLOGGED;' 'header &= ~STUCK;'
+plant 'count: a logged object is not logged again' suite-refcount-deferred parts/counting/deferred_counts.c \
+    '(stale / EPOCH))) | GC_HEADER_UNLOGGED;' '(stale / EPOCH)));'
+plant 'count: a trace keeps the counts of the last' suite-refcount-deferred parts/counting/deferred_counts.c \
+    'self->epoch ^= EPOCH;' ''
+plant 'count: a cascade overlooks a waiting increment' suite-refcount parts/counting/counting.c \
+    'if (!state->is_long && GC_UNLIKELY(gc_cancel_increment(state->mutator, object))) return false;' '(void)state;'
+plant 'count: the recent dead are taken for live' unpoisoned-refcount parts/counting/counting.c \
+    'gc_recent_dead_free(&heap_of(mutator)->base);' ''
 
 plant 'weak: a dead key is not cleared' suite-marksweep parts/tracing/phases.c \
     'fields->key = fields->value = gc_null();' ''
@@ -61,7 +72,7 @@ plant 'weak: a live object is finalized' suite-immix parts/tracing/phases.c \
 
 # These run inlined, with neither the verifier nor the checked operations.
 plant 'stale: a reference into the emptied nursery' inlined-generational parts/generations/remset_slots.c \
-    'if (!gc_is_young(generations, *old))' 'if (gc_is_null(*old))'
+    'if (!is_young(mutator, *old))' 'if (gc_is_null(*old))'
 plant 'stale: a reference to a swept cell' inlined-marksweep core/roots.h \
     'gc_scan_sets(heap->roots.ranges, visit, context);' ''
 

@@ -23,16 +23,19 @@ quietly() {
 }
 
 # build PROGRAM: sets `program`. The checked suite is built plainly, and the others with a sanitizer.
+# unpoisoned-NAME is inlined-NAME built plainly, for what a heap does only when it poisons nothing.
 build() {
+    target=$1
     case $1 in
+    unpoisoned-*) sanitizer=none target=inlined-${1#unpoisoned-} ;;
     inlined-*) sanitizer=address ;;
     races-*) sanitizer=thread ;;
     *) sanitizer=none ;;
     esac
     [ -d "build-$sanitizer" ] ||
         quietly meson setup "build-$sanitizer" -Dharness=disabled -Dtests=enabled -Db_sanitize=$sanitizer
-    quietly ninja -C "build-$sanitizer" "gc/tests/$1"
-    program=build-$sanitizer/gc/tests/$1
+    quietly ninja -C "build-$sanitizer" "gc/tests/$target"
+    program=build-$sanitizer/gc/tests/$target
 }
 
 # passes NAME
