@@ -76,7 +76,7 @@ GCLAB_API void gc_free_walk_end(gc_mutator *mutator);
 /* Lets the collector do work that is due, and other threads collect. Call it in long stretches that do not
  * allocate. */
 GCLAB_API void gc_poll(gc_mutator *mutator);
-/* Does the collector's smallest unit of work, due or not: a minor collection, or one step of a cycle. */
+/* Does the smallest unit of work, due or not: a step of a cycle, a minor collection or else a full one. */
 GCLAB_API void gc_collect_step(gc_mutator *mutator);
 /* Collects the whole heap and settles all deferred work. */
 GCLAB_API void gc_collect(gc_mutator *mutator);

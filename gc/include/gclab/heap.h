@@ -161,7 +161,7 @@ typedef struct gc_work {
     uint64_t traced_bytes; /* of objects found live, whether marked or copied */
     uint64_t copied_bytes;
     uint64_t swept_bytes;
-    uint64_t promoted_bytes;
+    uint64_t promoted_bytes; /* garbage included, where a nursery is promoted in place without tracing */
     uint64_t barrier_slow_paths;
     uint64_t remembered_peak; /* the most entries that the remembered set held */
     uint64_t count_updates;
