@@ -4,7 +4,7 @@
  * of the peak, the time is in proportion to what is allocated.
  *
  * Where most objects die young, a minor collection earns nearly as much: no more is live than was at the last
- * full collection, and all that has been traced since. */
+ * full collection, and all that has been traced or promoted since. */
 #include "bench/program/inside/survey.h"
 
 #include "bench/worker/exchange.h"
@@ -31,8 +31,8 @@ static struct {
     _Atomic uint64_t region_objects, region_bytes;
     atomic_bool region_is_over;
 
-    atomic_flag is_sampling;           /* guards the rest, and the result's peak */
-    uint64_t live_bytes, traced_bytes; /* at the last full collection */
+    atomic_flag is_sampling;         /* guards the rest, and the result's peak */
+    uint64_t live_bytes, kept_bytes; /* at the last full collection */
     uint64_t peak_without_newest;
 } survey;
 
@@ -52,15 +52,21 @@ static uint64_t tolerance_bytes(void) {
                   earned < LEAST_TOLERANCE_BYTES ? earned : LEAST_TOLERANCE_BYTES);
 }
 
+/* A collector may promote what it has not traced. What it both traces and promotes counts twice. */
+static uint64_t kept_bytes(void) {
+    const gc_work work = gc_heap_work(survey.heap);
+    return work.traced_bytes + work.promoted_bytes;
+}
+
 /* Each of these two returns the most that is live once an object of `bytes` has been made. */
 static uint64_t bound_by_minor_collection(gc_mutator *mutator, uint64_t bytes) {
     gc_collect_step(mutator);
-    return survey.live_bytes + gc_heap_work(survey.heap).traced_bytes - survey.traced_bytes + bytes;
+    return survey.live_bytes + kept_bytes() - survey.kept_bytes + bytes;
 }
 
 static uint64_t count_by_full_collection(gc_mutator *mutator, uint64_t bytes) {
     gc_collect(mutator);
-    survey.traced_bytes = gc_heap_work(survey.heap).traced_bytes;
+    survey.kept_bytes = kept_bytes();
     survey.live_bytes = gc_heap_census(survey.heap).bytes;
     return survey.live_bytes + bytes;
 }

@@ -29,6 +29,17 @@ expect_peak 8000000
 expect_json '.requests == 2000 and .program.kind == "scheme"'
 expect_run out_of_memory semispace 'my list.scm' --stdin input --heap 0.9x -- 1000000
 
+# All of this list survives, so the collector that finds the peak promotes it without tracing.
+cat >spike.scm <<'END'
+(define (churn n) (do ((i 0 (+ i 1))) ((= i n)) (make-vector 4 i)))
+(define (chain n) (let loop ((i 0) (rest '())) (if (= i n) rest (loop (+ i 1) (cons i rest)))))
+(churn 20000)
+(display (length (chain 600000)))
+(churn 50000)
+END
+expect_run ok marksweep spike.scm --heap 32M
+expect_peak 14400000
+
 expect_status 0 gclab list --json
 expect_json '[.workloads[] | select(.name | startswith("scheme-")) | .settings[0].name] == ["size", "size", "size", "size", "size", "size"]'
 expect_run ok generational scheme-server:size=20
