@@ -7,6 +7,8 @@
 enum {
     /* A miss that nothing overlaps. One among many in flight is covered by an object's plain units. */
     LONE_MISS_UNITS = 16,
+    /* So near the last object, the hardware has fetched this one. */
+    BESIDE_BYTES = GC_CACHE_LINE_BYTES,
     /* A stride of a few lines is prefetched in part, so the cost rises with it up to that of a miss. */
     STRIDE_BYTES_PER_UNIT = 16,
     /* More slots than these are taken to lead far apart, wherever their object lies. */
@@ -19,16 +21,19 @@ enum {
     LARGE_OBJECT_UNITS = 3 * LONE_MISS_UNITS,
 };
 
-/* The object's own line, and a line of marks for each slot that may lead far away. */
+/* The object's own line, and a line of marks for each slot that may lead far away. A narrow object beside the
+ * last has neither, and costs no more than a slot. */
 static inline ptrdiff_t miss_units(const gc_object *object, const gc_object *previous,
                                    gc_mark_fetch fetched) {
     const size_t shape = gc_header_shape(object->header);
+    const size_t stride = (uintptr_t)object - (uintptr_t)previous;
+    if (GC_LIKELY(fetched == GC_FETCH_NOTHING && stride + BESIDE_BYTES <= 2 * (size_t)BESIDE_BYTES &&
+                  shape <= NARROW_SLOTS))
+        return 1 - GC_MARK_OBJECT_UNITS;
     const size_t slots = GC_UNLIKELY(object->header & GC_HEADER_MAPPED) ? gc_count_bits(shape) : shape;
     if (fetched == GC_FETCH_MARKS) return (ptrdiff_t)slots + GC_MARK_OBJECT_UNITS;
     if (fetched == GC_FETCH_OBJECTS) return slots > NARROW_SLOTS ? (ptrdiff_t)slots : 0;
-    const ptrdiff_t stride = previous ? (const char *)object - (const char *)previous : 0;
-    const size_t own =
-        gc_min((size_t)(stride < 0 ? -stride : stride) / STRIDE_BYTES_PER_UNIT, LONE_MISS_UNITS);
+    const size_t own = gc_min(gc_min(stride, -stride) / STRIDE_BYTES_PER_UNIT, LONE_MISS_UNITS);
     const size_t marks = own == LONE_MISS_UNITS || slots > NARROW_SLOTS ? slots : 0;
     return (ptrdiff_t)(gc_excess(own, GC_MARK_OBJECT_UNITS) + marks);
 }
