@@ -214,18 +214,20 @@ static void step(gc_heap *heap) {
     end_pause(self);
 }
 
-/* Debt is left to the allocations that follow. If it piles up, they come too seldom, and each must take the
- * steps that make all free memory last to the end of the phase: a few at most, unless that does not help. */
+/* Debt is left to the allocations that follow. If it piles up, they come too seldom, and each takes the steps
+ * that would make all free memory last to the end of the phase. That may be planned for the worst case, so
+ * they are few while the debt is within reach of the free memory. Free cells serve no large object. */
 static void catch_up(incremental *self, size_t bytes) {
-    enum { FEW_STEPS = 4, LEAST_COVERED_BYTES = GC_STRETCH_BYTES };
-    const gc_pacer *pacer = &self->pacer;
-    if (bytes <= LEAST_COVERED_BYTES) return;
-    for (size_t covered_bytes = 0; self->phase != IDLE; take_step(self)) {
-        const ptrdiff_t weighed =
-            self->steps_in_pause < FEW_STEPS ? self->credit_bytes * 4 : self->credit_bytes / 2;
-        if (!gc_pacer_debt_outgrows_room(pacer, weighed)) return;
-        covered_bytes += gc_max(gc_pacer_last_resort_credit(pacer), LEAST_COVERED_BYTES);
-        if (covered_bytes >= bytes) return;
+    enum { FEW_STEPS = 4, TOLERATED_DEBT_SHARE = 4, HOPELESS_DEBT_TIMES = 2 };
+    const size_t debt_bytes = self->credit_bytes < 0 ? (size_t)-self->credit_bytes : 0;
+    if (bytes <= GC_STRETCH_BYTES || debt_bytes < GC_CELL_BLOCK_BYTES / TOLERATED_DEBT_SHARE) return;
+    const size_t free_bytes = bytes > GC_SMALL_MAX_BYTES ? gc_budget_available(&self->base.heap.budget)
+                                                         : gc_pacer_last_resort(&self->pacer);
+    if (debt_bytes < free_bytes / TOLERATED_DEBT_SHARE) return;
+    const size_t most_steps = debt_bytes < free_bytes * HOPELESS_DEBT_TIMES ? FEW_STEPS : SIZE_MAX;
+    for (size_t covered_bytes = 0; self->phase != IDLE && self->credit_bytes < 0; take_step(self)) {
+        covered_bytes += gc_max((size_t)((double)free_bytes * self->pacer.step_share), GC_STRETCH_BYTES);
+        if (covered_bytes >= bytes || self->steps_in_pause >= most_steps) return;
     }
 }
 

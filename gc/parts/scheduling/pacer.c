@@ -30,8 +30,8 @@ enum {
     /* Should the live data have grown, the margin lets it be marked at so many bytes for each one allocated.
      */
     HURRIED_MARKING_RATE = 10,
-    /* The program comes by once for each stretch, so steps are planned well apart from that. */
-    LEAST_STEP_GAP_BYTES = 3 * GC_STRETCH_BYTES,
+    /* A pause is one step only if the program comes by for each, and the margin takes half of the runway. */
+    VISITS_PER_STEP = 3,
     /* Marking that has eaten into its margin still spends this share of the room. */
     LEAST_SPENT_SHARE = 8,
     /* Of the heap: free cells between survivors, which another class cannot borrow. */
@@ -52,6 +52,7 @@ void gc_pacer_open(gc_pacer *pacer, gc_cell_heap *heap) {
 void gc_pacer_note_large(gc_pacer *pacer, size_t bytes) {
     pacer->largest_bytes = gc_max(pacer->largest_bytes, bytes);
     pacer->large_served_bytes += bytes;
+    pacer->large_served_objects++;
 }
 
 /* Free cells serve only their own class, and free pages serve any. So the program, going on with its recent
@@ -148,7 +149,7 @@ size_t gc_pacer_runway(const gc_pacer *pacer, ptrdiff_t step_units) {
     const size_t usual_bytes = within((size_t)((double)pacer->expected.bytes * RUNWAY_PER_LIVE),
                                       heap_bytes * LEAST_RUNWAY, heap_bytes * MOST_RUNWAY);
     const size_t steps = (pacer->expected.units + pacer->expected.miss_units) / (size_t)step_units;
-    return gc_max(usual_bytes, steps * LEAST_STEP_GAP_BYTES);
+    return gc_max(usual_bytes, steps * VISITS_PER_STEP * pacer->mean_visit_bytes);
 }
 
 size_t gc_pacer_idle_credit(const gc_pacer *pacer, size_t runway_bytes) {
@@ -214,11 +215,23 @@ size_t gc_pacer_marking_credit(gc_pacer *pacer) {
     return earn(pacer, to_spend, step.bytes + step.weak_units * GC_WORD_BYTES, left_bytes);
 }
 
+/* The program comes by for each large object, and for each cell or each stretch of cells. */
+static size_t mean_visit_bytes(const gc_pacer *pacer) {
+    size_t bytes = pacer->large_served_bytes, visits = pacer->large_served_objects + 1;
+    for (size_t number = 1; number < GC_CELL_CLASSES; number++) {
+        const gc_size_class *size_class = &pacer->heap->cells.classes[number];
+        bytes += size_class->served_bytes;
+        visits += size_class->served_bytes / gc_max(size_class->cell_bytes, GC_STRETCH_BYTES);
+    }
+    return bytes / visits;
+}
+
 static void end_marking(gc_pacer *pacer) {
+    pacer->mean_visit_bytes = mean_visit_bytes(pacer);
     pacer->expected = marked_since(pacer, pacer->before_cycle);
     pacer->largest_bytes -= pacer->largest_bytes / 4;
     pacer->large_demand_bytes = pacer->large_served_bytes;
-    pacer->large_served_bytes = 0;
+    pacer->large_served_bytes = pacer->large_served_objects = 0;
     for (size_t number = 1; number < GC_CELL_CLASSES; number++) {
         gc_size_class *size_class = &pacer->heap->cells.classes[number];
         pacer->demand_bytes[number] = size_class->served_bytes;
@@ -245,8 +258,4 @@ size_t gc_pacer_sweeping_credit(gc_pacer *pacer, size_t step_blocks) {
 
 size_t gc_pacer_last_resort(const gc_pacer *pacer) {
     return gc_max(gc_budget_available(&pacer->heap->heap.budget), gc_pacer_room(pacer));
-}
-
-size_t gc_pacer_last_resort_credit(const gc_pacer *pacer) {
-    return (size_t)((double)gc_pacer_last_resort(pacer) * pacer->step_share);
 }

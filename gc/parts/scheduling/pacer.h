@@ -26,6 +26,8 @@ typedef struct gc_pacer {
     size_t largest_bytes;                  /* the largest recent allocation, for which room is always kept */
     size_t demand_bytes[GC_CELL_CLASSES], large_demand_bytes; /* allocated in the last cycle */
     size_t large_served_bytes;                                /* and in this one */
+    size_t large_served_objects;
+    size_t mean_visit_bytes; /* what the last cycle allocated for each time that it could have taken a step */
     gc_marked before_cycle, before_step;                      /* the marker's totals */
 } gc_pacer;
 
@@ -52,8 +54,6 @@ size_t gc_pacer_sweeping_credit(gc_pacer *pacer, size_t step_blocks);
 
 /* What the program may be able to allocate, were nothing kept back. */
 size_t gc_pacer_last_resort(const gc_pacer *pacer);
-/* What the last step would have earned, if that were spent. */
-size_t gc_pacer_last_resort_credit(const gc_pacer *pacer);
 
 /* Debt is carried to later allocations, unless it would outgrow the room left. The room takes long to
  * estimate, and most steps leave no debt. */
