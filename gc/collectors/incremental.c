@@ -24,15 +24,13 @@ static const gc_setting settings[] = {
                  .choices = "snapshot|update",
                  .selects_build = true,
                  .meaning = "While marking, a store shades the old value (Yuasa) or the new one (Dijkstra)"},
-    [STEP] =
-        {.name = "step",
-         .kind = GC_SETTING_COUNT,
-         .default_text = "auto",
-         .minimum = 16,
-         .maximum = 1e9,
-         .meaning =
-             "Work in one step: a slot scanned counts 1, an object 4, a likely cache miss up to 16 and a "
-             "block swept 24; auto is 1024"},
+    [STEP] = {.name = "step",
+              .kind = GC_SETTING_COUNT,
+              .default_text = "auto",
+              .minimum = 16,
+              .maximum = 1e9,
+              .meaning = "Work in one step: a slot scanned counts 1, an object from 1 to 16 by how likely it "
+                         "is to miss the cache, and a block swept 24; auto is 1024"},
     [MARK_STACK] = GC_MARK_STACK_SETTING,
     {0},
 };
@@ -214,21 +212,12 @@ static void step(gc_heap *heap) {
     end_pause(self);
 }
 
-/* Debt is left to the allocations that follow. If it piles up, they come too seldom, and each takes the steps
- * that would make all free memory last to the end of the phase. That may be planned for the worst case, so
- * they are few while the debt is within reach of the free memory. Free cells serve no large object. */
+/* Where allocations come too seldom for one step each to keep up. */
 static void catch_up(incremental *self, size_t bytes) {
-    enum { FEW_STEPS = 4, TOLERATED_DEBT_SHARE = 4, HOPELESS_DEBT_TIMES = 2 };
-    const size_t debt_bytes = self->credit_bytes < 0 ? (size_t)-self->credit_bytes : 0;
-    if (bytes <= GC_STRETCH_BYTES || debt_bytes < GC_CELL_BLOCK_BYTES / TOLERATED_DEBT_SHARE) return;
-    const size_t free_bytes = bytes > GC_SMALL_MAX_BYTES ? gc_budget_available(&self->base.heap.budget)
-                                                         : gc_pacer_last_resort(&self->pacer);
-    if (debt_bytes < free_bytes / TOLERATED_DEBT_SHARE) return;
-    const size_t most_steps = debt_bytes < free_bytes * HOPELESS_DEBT_TIMES ? FEW_STEPS : SIZE_MAX;
-    for (size_t covered_bytes = 0; self->phase != IDLE && self->credit_bytes < 0; take_step(self)) {
-        covered_bytes += gc_max((size_t)((double)free_bytes * self->pacer.step_share), GC_STRETCH_BYTES);
-        if (covered_bytes >= bytes || self->steps_in_pause >= most_steps) return;
-    }
+    if (bytes <= GC_STRETCH_BYTES || self->credit_bytes >= 0) return;
+    for (size_t more = gc_pacer_more_steps(&self->pacer, bytes, (size_t)-self->credit_bytes);
+         more > 0 && self->phase != IDLE && self->credit_bytes < 0; more--)
+        take_step(self);
 }
 
 /* Before an allocation of `bytes`. It is one step, as a rule. */

@@ -20,6 +20,20 @@ done
 expect_status 0 gclab run incremental gcbench:depth=14 --heap 1.3x
 expect_text 'of more than one step' "$out"
 
+# Many small objects live, and only large ones are allocated, so the program comes by too seldom.
+cat >buffers.scm <<'END'
+(define (pairs n kept) (if (= n 0) kept (pairs (- n 1) (cons (vector n n) kept))))
+(define kept (pairs 60000 '()))
+(define (churn n sum) (if (= n 0) sum (churn (- n 1) (+ sum (vector-length (make-vector 1500 0))))))
+(display (+ (churn 4000 0) (length kept)))
+END
+# No cycle may spend the pages that the next one needs. Only the change of habit can catch the pacer out.
+expect_status 0 gclab run incremental buffers.scm --heap 4500K --json
+expect_json '.collections > 20 and .multi_step_pauses > 0 and .forced_collections <= 1'
+# With memory to spare, cycles start early enough for one step an allocation.
+expect_status 0 gclab run incremental buffers.scm --heap 24M --json
+expect_json '.multi_step_pauses * 4 < .pauses.count'
+
 # Hashes of addresses must not make repeats differ, or their pauses could not be filtered.
 work='[.pauses.count, .work]'
 expect_status 0 gclab run incremental weak:live=1M --json

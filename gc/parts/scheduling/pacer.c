@@ -12,12 +12,12 @@
 
 #include <float.h>
 
-/* Of what the last cycle marked, which spaces the steps alike in any heap. */
-static const double RUNWAY_PER_LIVE = 0.45;
+/* Of what the last cycle marked, which spaces the steps alike in any heap. Recent growth is added whole. */
+static const double RUNWAY_PER_LIVE = 0.3;
 /* Shares of the heap. The least leaves room for the live data to grow, and the most has a tight heap
  * collected all the time. Nothing is known of the first cycle's work, so it is paced for the worst, and still
  * ends before the next is due. */
-static const double LEAST_RUNWAY = 0.14, MOST_RUNWAY = 0.19, FIRST_RUNWAY = 0.42;
+static const double LEAST_RUNWAY = 0.1, MOST_RUNWAY = 0.19, FIRST_RUNWAY = 0.42;
 static const double LEAST_MARGIN = 0.2, MOST_MARGIN = 0.6;
 /* Of what is not live. What marking lets be allocated survives it, and is lost to the next cycle's runway. */
 static const double MOST_SPENT = 0.35;
@@ -29,9 +29,13 @@ enum {
     WOBBLE_SHARE = 32,
     /* Should the live data have grown, the margin lets it be marked at so many bytes for each one allocated.
      */
-    HURRIED_MARKING_RATE = 10,
+    HURRIED_MARKING_RATE = 16,
     /* A pause is one step only if the program comes by for each, and the margin takes half of the runway. */
     VISITS_PER_STEP = 3,
+    /* An allocation of up to so many times the mean is of a usual size. */
+    USUAL_PER_MEAN_VISIT = 4,
+    /* A pause takes so many steps more when the debt equals the free memory. */
+    STEPS_FOR_OWING_ALL = 4,
     /* Marking that has eaten into its margin still spends this share of the room. */
     LEAST_SPENT_SHARE = 8,
     /* Of the heap: free cells between survivors, which another class cannot borrow. */
@@ -146,8 +150,9 @@ size_t gc_pacer_runway(const gc_pacer *pacer, ptrdiff_t step_units) {
     const gc_budget *budget = &pacer->heap->heap.budget;
     const double heap_bytes = (double)(budget->limit_bytes - budget->side_bytes);
     if (!pacer->expected.units) return (size_t)(heap_bytes * FIRST_RUNWAY);
-    const size_t usual_bytes = within((size_t)((double)pacer->expected.bytes * RUNWAY_PER_LIVE),
-                                      heap_bytes * LEAST_RUNWAY, heap_bytes * MOST_RUNWAY);
+    const size_t wanted_bytes =
+        (size_t)((double)pacer->expected.bytes * RUNWAY_PER_LIVE) + pacer->growth_bytes;
+    const size_t usual_bytes = within(wanted_bytes, heap_bytes * LEAST_RUNWAY, heap_bytes * MOST_RUNWAY);
     const size_t steps = (pacer->expected.units + pacer->expected.miss_units) / (size_t)step_units;
     return gc_max(usual_bytes, steps * VISITS_PER_STEP * pacer->mean_visit_bytes);
 }
@@ -183,6 +188,7 @@ void gc_pacer_begin_marking(gc_pacer *pacer) {
         gc_excess(pacer->room_bytes, (size_t)((double)gc_pacer_spare(pacer) * MOST_SPENT));
     pacer->margin_bytes = within(gc_max(for_growth_bytes, for_next_bytes), room * pacer->least_margin,
                                  room * pacer->most_margin);
+    pacer->kept_page_bytes = gc_excess(gc_budget_available(budget), gc_pacer_spare(pacer) / 2);
     pacer->is_overdue = false;
     pacer->before_cycle = pacer->before_step = marked_since(pacer, (gc_marked){0});
 }
@@ -206,6 +212,7 @@ size_t gc_pacer_marking_credit(gc_pacer *pacer) {
     const uint64_t expected_units = with_wobble(pacer->expected.units);
     if (cycle.units >= expected_units && !pacer->is_overdue) {
         pacer->is_overdue = true;
+        pacer->kept_page_bytes = 0;
         pacer->margin_bytes = (size_t)((double)room * (1 - WORST_CASE_SHARE));
     }
     const double to_spend = (double)gc_max(gc_excess(room, pacer->margin_bytes), room / LEAST_SPENT_SHARE);
@@ -228,7 +235,9 @@ static size_t mean_visit_bytes(const gc_pacer *pacer) {
 
 static void end_marking(gc_pacer *pacer) {
     pacer->mean_visit_bytes = mean_visit_bytes(pacer);
-    pacer->expected = marked_since(pacer, pacer->before_cycle);
+    const gc_marked marked = marked_since(pacer, pacer->before_cycle);
+    pacer->growth_bytes = gc_max(gc_excess(marked.bytes, pacer->expected.bytes), pacer->growth_bytes / 2);
+    pacer->expected = marked;
     pacer->largest_bytes -= pacer->largest_bytes / 4;
     pacer->large_demand_bytes = pacer->large_served_bytes;
     pacer->large_served_bytes = pacer->large_served_objects = 0;
@@ -258,4 +267,25 @@ size_t gc_pacer_sweeping_credit(gc_pacer *pacer, size_t step_blocks) {
 
 size_t gc_pacer_last_resort(const gc_pacer *pacer) {
     return gc_max(gc_budget_available(&pacer->heap->heap.budget), gc_pacer_room(pacer));
+}
+
+/* Free cells serve no large object. And a cycle that spent over half of what is not live would leave the next
+ * one less than that, since all that it lets be allocated survives it. */
+static size_t spendable_page_bytes(const gc_pacer *pacer) {
+    const size_t available = gc_budget_available(&pacer->heap->heap.budget);
+    return gc_max(gc_excess(available, pacer->kept_page_bytes), available / LEAST_SPENT_SHARE);
+}
+
+/* Debt is left to the allocations that follow, unless they come too seldom. Each then has a share of the
+ * steps that are left, were all free memory to be spent. Where large objects are usual, each takes its share
+ * at once. Any other allocation may not come again, and overdue marking is planned for the worst, so there
+ * the share is taken by degrees, as the debt grows. */
+size_t gc_pacer_more_steps(const gc_pacer *pacer, size_t bytes, size_t debt_bytes) {
+    const bool is_large = bytes > GC_SMALL_MAX_BYTES;
+    const size_t free_bytes = is_large ? spendable_page_bytes(pacer) : gc_pacer_last_resort(pacer);
+    const size_t step_bytes = gc_max((size_t)((double)free_bytes * pacer->step_share), GC_STRETCH_BYTES);
+    const size_t share = (bytes - 1) / step_bytes;
+    if (is_large && !pacer->is_overdue && bytes <= mean_visit_bytes(pacer) * USUAL_PER_MEAN_VISIT)
+        return share;
+    return gc_min(share, debt_bytes * STEPS_FOR_OWING_ALL / (free_bytes + GC_PAGE_BYTES));
 }

@@ -17,10 +17,12 @@ typedef struct gc_pacer {
     double runway;                    /* for a collector's own use */
     double least_margin, most_margin; /* shares of the room at a cycle's start; a collector may change them */
     gc_marked expected;               /* what the last cycle marked */
-    size_t worst_bytes;               /* all that was allocated when this cycle began */
-    size_t margin_bytes;              /* of the room, which marking means to leave */
-    bool is_overdue;                  /* this cycle has more to mark than was expected */
-    double step_share;                /* of the phase's work that was left, which the last step did */
+    size_t growth_bytes;    /* the most that this has grown by in a cycle, halved at each later one */
+    size_t worst_bytes;     /* all that was allocated when this cycle began */
+    size_t margin_bytes;    /* of the room, which marking means to leave */
+    size_t kept_page_bytes; /* and of the free pages, which even catching up leaves to the next cycle */
+    bool is_overdue;        /* this cycle has more to mark than was expected */
+    double step_share;      /* of the phase's work that was left, which the last step did */
     size_t room_bytes, served_at_estimate; /* the room takes too long to estimate for every step */
     uint64_t weak_units;                   /* what the phases have spent beside the marker */
     size_t largest_bytes;                  /* the largest recent allocation, for which room is always kept */
@@ -28,7 +30,7 @@ typedef struct gc_pacer {
     size_t large_served_bytes;                                /* and in this one */
     size_t large_served_objects;
     size_t mean_visit_bytes; /* what the last cycle allocated for each time that it could have taken a step */
-    gc_marked before_cycle, before_step;                      /* the marker's totals */
+    gc_marked before_cycle, before_step; /* the marker's totals */
 } gc_pacer;
 
 void gc_pacer_open(gc_pacer *pacer, gc_cell_heap *heap);
@@ -51,6 +53,8 @@ size_t gc_pacer_marking_credit(gc_pacer *pacer);
 /* Takes the phases on by about `units`. True once marking has ended. */
 bool gc_pacer_advance(gc_pacer *pacer, gc_phases *phases, ptrdiff_t units);
 size_t gc_pacer_sweeping_credit(gc_pacer *pacer, size_t step_blocks);
+/* The steps that an allocation of `bytes` should take after its first, which has left a debt. */
+size_t gc_pacer_more_steps(const gc_pacer *pacer, size_t bytes, size_t debt_bytes);
 
 /* What the program may be able to allocate, were nothing kept back. */
 size_t gc_pacer_last_resort(const gc_pacer *pacer);
