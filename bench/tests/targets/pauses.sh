@@ -1,8 +1,10 @@
 #!/bin/sh
 # usage: pauses.sh [PART...]
 # The filtered pauses of incremental. The parts are `usual`, every workload, trace and Scheme program at 2.5x;
-# `tight`, the same at 1.5x; `larger`, ten times the live data at 2.5x; and `minor`, generational's minor pauses.
-[ $# -gt 0 ] || set -- usual tight larger minor
+# `tight`, the same at 1.5x; `scattered`, the two that miss the cache most with ten times the live data; `minor`,
+# generational's minor pauses; and `larger`, every workload with ten times the live data. That one takes a heap of
+# 5 GiB and longer than the rest together, so it runs only when named.
+[ $# -gt 0 ] || set -- usual tight scattered minor
 # shellcheck source=bench/tests/targets/lib.sh
 . "$GCLAB_SOURCE/bench/tests/targets/lib.sh"
 need_collectors incremental generational
@@ -29,7 +31,8 @@ judge_pauses() {
             continue
         fi
         judge "$workload at $heap: longest pause in microseconds" "$longest" at-most "$most"
-        [ "$multi_step" = 0 ] || judge "  forced collections, in $multi_step pauses of several steps" "$forced" at-most 0
+        [ "$forced $multi_step" = '0 0' ] ||
+            judge "  forced collections, in $multi_step pauses of several steps" "$forced" at-most 0
         case "$heap $workload" in '2.5x ring'* | '2.5x splay'*)
             judge "  the program's least share of 2 ms" "$share" at-least 0.25
             ;;
@@ -51,6 +54,7 @@ for part; do
     case $part in
     usual) judge_pauses usual 2.5x 40 $EVERY ;;
     tight) judge_pauses tight 1.5x 100 $EVERY ;;
+    scattered) judge_pauses scattered 2.5x 40 graph:live=320M,turnover=3 splay:live=320M,turnover=3 ;;
     larger) judge_pauses larger 2.5x 40 $LARGER ;;
     minor) judge_minor_pauses ;;
     *) fail "no part is called $part" ;;
