@@ -8,12 +8,15 @@
  */
 #include "gc/parts/parallel/pad.h"
 #include "gc/parts/parallel/tracer.h"
+#include "gc/parts/tracing/copier.h"
 #include "gc/parts/tracing/marker.h"
 
 enum {
     PROBED_OBJECTS = 16,
     PROBED_SLOTS = 4,
     NEAR_BYTES = 16 * 1024,
+    /* Once depth first has proved to be out of order, it is not tried for so many batches. */
+    QUEUED_BATCHES = 16,
 };
 
 typedef enum order { IN_ORDER, CLUSTERED, SCATTERED } order;
@@ -152,7 +155,9 @@ static inline void look_ahead(const hand *state, const gc_value *slot) {
     __builtin_prefetch(&table[offset / GC_STRETCH_BYTES], 1);
     if (!state->careful) return;
     const bool moves = state->worker->tracer->heap->lines.blocks[offset / GC_LINE_BLOCK_BYTES].evacuating;
-    __builtin_prefetch(state->pen.start + (moves ? offset : 0), 1);
+    const char *object = state->pen.start + (moves ? offset : 0);
+    __builtin_prefetch(object, 1);
+    __builtin_prefetch(object + GC_FETCHED_TAIL_OFFSET);
 }
 
 static inline void scan_wide(hand *state, gc_value *slots, size_t count) {
@@ -264,11 +269,11 @@ static bool are_within(uintptr_t one, uintptr_t other, size_t bytes) {
 }
 
 typedef struct locality {
-    size_t children, near_children;
+    size_t children, near_children, children_below;
     bool is_in_order;
 } locality;
 
-/* Depth first reads memory in order if the last child is a neighbour, and the others lie beyond it. */
+/* Depth first reads memory in order if the last child is a neighbour, and all lie on one side. */
 static void probe(const gc_line_space *lines, const gc_object *object, locality *seen) {
     const uint64_t header = header_of(object);
     const size_t slots = header & GC_HEADER_MAPPED ? 0 : gc_header_shape(header);
@@ -279,30 +284,37 @@ static void probe(const gc_line_space *lines, const gc_object *object, locality 
         if (!gc_value_is_within(child, lines->start, gc_region_bytes(lines->region))) continue;
         seen->children++;
         seen->near_children += are_within(child.bits, parent, NEAR_BYTES);
-        seen->is_in_order &= last_child == parent || (last_child < parent) == (child.bits < parent);
+        seen->children_below += child.bits < parent;
         last_child = child.bits;
     }
     seen->is_in_order &=
         !(header & GC_HEADER_MAPPED) && are_within(last_child, parent, 2 * gc_header_bytes(header));
 }
 
-/* In order, the stack itself is sorted by address. The elements of a large array each begin with a miss. */
-static order choose_order(const gc_tracing_worker *worker, const queue *waiting) {
+/* The elements of a large array each begin with a miss. */
+static order choose_order(const gc_tracing_worker *worker, const queue *waiting, bool may_be_in_order) {
     const gc_line_space *lines = &worker->tracer->heap->lines;
     const size_t stacked = gc_min((size_t)(worker->top - worker->bottom), PROBED_OBJECTS);
     const size_t queued = gc_min(waiting->tail - waiting->head, PROBED_OBJECTS - stacked);
     locality seen = {.is_in_order = worker->next_slot == worker->end_slot};
     if (stacked + queued < 2 && seen.is_in_order) return IN_ORDER;
-    size_t ascents = 0;
-    for (size_t i = 1; i <= stacked; i++) {
-        probe(lines, *(worker->top - i), &seen);
-        ascents += i > 1 && *(worker->top - i) < *(worker->top - i + 1);
-    }
-    seen.is_in_order &= ascents == 0 || ascents + 1 == stacked;
+    for (size_t i = 1; i <= stacked; i++) probe(lines, *(worker->top - i), &seen);
     for (size_t i = 0; i < queued; i++)
         probe(lines, waiting->objects[(waiting->head + i) % GC_MARK_QUEUE_LENGTH], &seen);
-    if (seen.children && seen.is_in_order) return IN_ORDER;
+    const bool are_on_one_side = seen.children_below == 0 || seen.children_below == seen.children;
+    if (seen.children && seen.is_in_order && are_on_one_side && may_be_in_order) return IN_ORDER;
     return 4 * seen.near_children < seen.children ? SCATTERED : CLUSTERED;
+}
+
+/* Small structures that are each in order pass the probe, however they are strung together. The stack that
+ * depth first leaves shows the difference: in order its addresses seldom turn, and shuffled two in three do.
+ */
+static bool is_stack_shuffled(const gc_tracing_worker *worker) {
+    const size_t stacked = gc_min((size_t)(worker->top - worker->bottom), PROBED_OBJECTS);
+    size_t turns = 0;
+    for (gc_object *const *entry = worker->top - stacked; worker->top - entry > 2; entry++)
+        turns += (entry[0] < entry[1]) != (entry[1] < entry[2]);
+    return turns > PROBED_OBJECTS / 3;
 }
 
 void gc_parallel_trace(void *context, size_t number) {
@@ -312,12 +324,15 @@ void gc_parallel_trace(void *context, size_t number) {
     gc_object *queued[GC_MARK_QUEUE_LENGTH];
     gc_pad pad;
     queue waiting = {.objects = queued};
-    for (;;) {
+    for (size_t queued_due = 0;;) {
         const gc_object *oldest = worker->top > worker->bottom ? *worker->bottom : NULL;
-        const order how = choose_order(worker, &waiting);
+        const order how = choose_order(worker, &waiting, queued_due == 0);
+        worker->batches++;
+        worker->batches_in_order += how == IN_ORDER;
         worker->has_seen |= how == SCATTERED;
         if (how == CLUSTERED && !waiting.pad) waiting.pad = memset(&pad, 0, sizeof pad);
         const bool has_more = (careful ? run_carefully : run_plainly)(worker, &waiting, how);
+        queued_due = how == IN_ORDER && is_stack_shuffled(worker) ? QUEUED_BATCHES : gc_excess(queued_due, 1);
         if (!has_more && !gc_worker_steal(worker)) break;
         if (has_more && tracer->pool.size > 1) gc_worker_share(worker, oldest);
     }

@@ -24,7 +24,8 @@ typedef struct gc_tracing_worker {
     gc_backlog_cursor block;
     gc_evacuator evacuator;
     size_t large_bytes; /* that it has marked */
-    bool has_seen;      /* it may have written to the backlog's table */
+    size_t batches, batches_in_order;
+    bool has_seen; /* it may have written to the backlog's table */
 } gc_tracing_worker;
 
 /* Makes room on a full stack, and returns the new top. */

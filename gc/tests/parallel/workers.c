@@ -318,3 +318,45 @@ SUITE_CASE(small_rings_off_a_table_are_marked_whole, DEFAULT_SETTINGS) {
     EXPECT_NUMBERS(gc_heap_census(client.heap).objects, ==, 1 + RINGS * RING_NODES);
     close_heap();
 }
+
+/* No collection comes while these build, so values need no roots. */
+static gc_value new_tree(unsigned depth) {
+    const gc_value left = depth ? new_tree(depth - 1) : gc_null(),
+                   right = depth ? new_tree(depth - 1) : gc_null();
+    const gc_value node = client_new(NEW, gc_array(2));
+    gc_init(client.mutator, node, 0, left);
+    gc_init(client.mutator, node, 1, right);
+    return node;
+}
+
+static size_t percent_traced_in_order(void) {
+    EXPECT_NUMBERS(gc_heap_work(client.heap).collections, ==, 0);
+    gc_collect(client.mutator);
+    const gc_tracing_worker *worker = &tracer()->workers[0];
+    return 100 * worker->batches_in_order / worker->batches;
+}
+
+SUITE_CASE(depth_first_is_kept_for_what_lies_in_order, DEFAULT_SETTINGS) {
+    enum { DEPTH = 15, PAYLOAD_DEPTH = 3, ENTRIES = 1 << 13, PAYLOAD = 2 };
+    open_heap("workers=1");
+    client_set(CHAIN, new_tree(DEPTH));
+    client_set(TABLE, new_tree(PAYLOAD_DEPTH));
+    client_set(KEY, new_tree(DEPTH));
+    EXPECT_NUMBERS(percent_traced_in_order(), >=, 90);
+    close_heap();
+
+    /* A search tree of entries in no order, each of which lies just after its payload. */
+    static gc_value entries[ENTRIES];
+    open_heap("workers=1");
+    for (size_t i = 0; i < ENTRIES; i++) {
+        const gc_value payload = new_tree(PAYLOAD_DEPTH);
+        const size_t other = suite_random(i + 1);
+        entries[i] = entries[other];
+        entries[other] = client_new(NEW, gc_array(PAYLOAD + 1));
+        gc_init(client.mutator, entries[other], PAYLOAD, payload);
+    }
+    for (size_t i = 1; i < ENTRIES; i++) gc_store(client.mutator, entries[(i - 1) / 2], i % 2, entries[i]);
+    client_set(TABLE, entries[0]);
+    EXPECT_NUMBERS(percent_traced_in_order(), <=, 20);
+    close_heap();
+}
