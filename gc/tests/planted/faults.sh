@@ -48,8 +48,8 @@ plant 'count: dead cycles keep their counts on survivors' suite-refcount-backup 
     'gc_counting_forget_reference(self, gc_object_of(*slot));' '(void)self;'
 plant 'count: a logged object is not logged again' suite-refcount-deferred parts/counting/deferred_counts.c \
     '(stale / EPOCH))) | GC_HEADER_UNLOGGED;' '(stale / EPOCH)));'
-plant 'count: a trace keeps the counts of the last' suite-refcount-deferred parts/counting/deferred_counts.c \
-    'self->epoch ^= EPOCH;' ''
+plant 'count: a slot that was null is taken for unchanged' suite-refcount-deferred parts/counting/change_log.h \
+    'if (before.bits == slot->bits) return;' 'if (before.bits == slot->bits || !before.bits) return;'
 plant 'count: a cascade overlooks a waiting increment' suite-refcount parts/counting/counting.c \
     'if (!state->is_long && GC_UNLIKELY(gc_cancel_increment(state->mutator, object))) return false;' '(void)state;'
 plant 'count: the recent dead are taken for live' unpoisoned-refcount parts/counting/counting.c \
