@@ -12,7 +12,7 @@
 
 #include <float.h>
 
-/* Of what the last cycle marked, which spaces the steps alike in any heap. Recent growth is added whole. */
+/* Of what the last cycle marked, which spaces the steps alike in any heap. Its growth is added whole. */
 static const double RUNWAY_PER_LIVE = 0.3;
 /* Shares of the heap. The least leaves room for the live data to grow, and the most has a tight heap
  * collected all the time. Nothing is known of the first cycle's work, so it is paced for the worst, and still
@@ -26,6 +26,7 @@ static const double USABLE_SHARE = 0.65;
 /* Blocks are claimed whole, by any class at any moment, so the last of the room is not to be counted on. */
 static const double WORST_CASE_SHARE = 0.5;
 enum {
+    /* Of the expected work, which may be exceeded by so much before marking is overdue. */
     WOBBLE_SHARE = 32,
     /* Should the live data have grown, the margin lets it be marked at so many bytes for each one allocated.
      */
@@ -236,7 +237,7 @@ static size_t mean_visit_bytes(const gc_pacer *pacer) {
 static void end_marking(gc_pacer *pacer) {
     pacer->mean_visit_bytes = mean_visit_bytes(pacer);
     const gc_marked marked = marked_since(pacer, pacer->before_cycle);
-    pacer->growth_bytes = gc_max(gc_excess(marked.bytes, pacer->expected.bytes), pacer->growth_bytes / 2);
+    pacer->growth_bytes = gc_excess(marked.bytes, pacer->expected.bytes);
     pacer->expected = marked;
     pacer->largest_bytes -= pacer->largest_bytes / 4;
     pacer->large_demand_bytes = pacer->large_served_bytes;

@@ -17,9 +17,9 @@ typedef struct gc_pacer {
     double runway;                    /* for a collector's own use */
     double least_margin, most_margin; /* shares of the room at a cycle's start; a collector may change them */
     gc_marked expected;               /* what the last cycle marked */
-    size_t growth_bytes;    /* the most that this has grown by in a cycle, halved at each later one */
-    size_t worst_bytes;     /* all that was allocated when this cycle began */
-    size_t margin_bytes;    /* of the room, which marking means to leave */
+    size_t growth_bytes;              /* how much more that was than the one before marked */
+    size_t worst_bytes;               /* all that was allocated when this cycle began */
+    size_t margin_bytes;              /* of the room, which marking means to leave */
     size_t kept_page_bytes; /* and of the free pages, which even catching up leaves to the next cycle */
     bool is_overdue;        /* this cycle has more to mark than was expected */
     double step_share;      /* of the phase's work that was left, which the last step did */
