@@ -83,7 +83,8 @@ void gc_barrier_sift(gc_mutator *mutator) {
          entry += 2)
         if (is_young(self, *(gc_value *)entry[0]) && !is_young(self, gc_reference_to(entry[1])))
             gc_buffer_remember(&self->remembered, &mutator->base.remembered[0], entry[0]);
-    *stores = (gc_window){.cursor = self->stores, .limit = self->stores + 2 * BUFFERED_STORES};
+    *stores = (gc_window){.cursor = self->stores,
+                          .limit = self->remembered.overflowed ? NULL : self->stores + 2 * BUFFERED_STORES};
 }
 
 static size_t served_bytes(const sticky_immix *self) {
@@ -109,7 +110,7 @@ static void collect_young(sticky_immix *self) {
         self->copies = in_place->live_bytes < in_place->held_bytes / SCATTERED_SHARE;
 }
 
-/* Survivors are not flagged as old if the next collection is to be a full one too, so the barrier is idle. */
+/* If the next collection is to be a full one too, survivors are spared the write that flags them as old. */
 static void collect_all(sticky_immix *self) {
     gc_large_space *large_space = &self->base.heap.large;
     const uint64_t worked_before = self->marker.worked_units;
@@ -135,14 +136,19 @@ static void plan_next_collection(sticky_immix *self) {
     gc_schedule_note_collection(&self->schedule, &self->base.heap, room);
 }
 
+static void sift_stores(gc_heap *heap) {
+    GC_EACH_MUTATOR (mutator, heap) gc_barrier_sift((gc_mutator *)mutator);
+}
+
 static void collect_by(sticky_immix *self, gc_cause cause) {
     gc_heap *heap = &self->base.heap;
-    GC_EACH_MUTATOR (mutator, heap) gc_barrier_sift((gc_mutator *)mutator);
+    sift_stores(heap);
     if (self->remembered.overflowed) cause = GC_CAUSE_FULL;
     gc_pause_begin(heap, cause);
     gc_mutators_retire(heap);
     (cause == GC_CAUSE_MINOR ? collect_young : collect_all)(self);
     plan_next_collection(self);
+    sift_stores(heap); /* to open or shut the buffer */
     gc_pause_ends_collection(heap);
     gc_pause_end(heap);
 }

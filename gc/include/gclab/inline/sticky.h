@@ -14,12 +14,14 @@
 /* Which of a mutator's windows is on its store buffer, whose entries are a slot and then its old value. */
 enum { GC_STORES_WINDOW = 1 };
 
-/* Moves the buffered stores that matter to the remembered set, and leaves the buffer empty and open. */
+/* Moves the buffered stores that matter to the remembered set, and empties the buffer. If the next collection
+ * is to be a full one, it is left shut, with its cursor past its limit. */
 void gc_barrier_sift(gc_mutator *mutator);
 
+/* A store need not wait for a cache miss, but a look at the header does. So the buffer is asked first. */
 GC_INLINE bool gc_barrier_is_idle(const gc_mutator *mutator, const gc_object *owner) {
-    (void)mutator;
-    return !(owner->header & GC_HEADER_OLD);
+    const gc_window *stores = &mutator->base.remembered[GC_STORES_WINDOW];
+    return (uintptr_t)stores->cursor > (uintptr_t)stores->limit || !(owner->header & GC_HEADER_OLD);
 }
 
 GC_INLINE void gc_barrier_store(gc_mutator *mutator, gc_object *owner, gc_value *slot, gc_value value) {
