@@ -25,6 +25,20 @@ GC_INLINE void gc_count_down(gc_mutator *mutator, gc_value value) {
     if (gc_is_reference(value)) gc_recorded_root_dropped(value);
 }
 
+/* Nothing waits here, as a trace keeps the order of the program's writes. */
+GC_INLINE void gc_count_up_soon(gc_mutator *mutator, gc_value value) {
+    gc_count_up(mutator, value);
+}
+
+GC_INLINE void gc_count_down_or_cancel(gc_mutator *mutator, gc_value value) {
+    gc_count_down(mutator, value);
+}
+
+GC_INLINE bool gc_allocate_small_above(gc_mutator *mutator, unsigned long long floor, size_t bytes,
+                                       gc_object **object) {
+    return gc_cell_take_above(&mutator->cells, floor, bytes, object);
+}
+
 GC_INLINE void gc_barrier_store(gc_mutator *mutator, gc_object *owner, gc_value *slot, gc_value value) {
     (void)mutator;
     *slot = value;
