@@ -24,10 +24,18 @@ static bool collecting_is_in_vain(const gc_cell_space *space) {
     return space->served_bytes < space->heap->budget.limit_bytes / IN_VAIN_SHARE;
 }
 
+/* A block is served whole, and a class may have used next to nothing of its last one. */
+static size_t least_allocated_bytes(const gc_cell_space *space) {
+    size_t unused_bytes = 0;
+    for (size_t number = 1; number < GC_CELL_CLASSES; number++)
+        unused_bytes += gc_min(space->classes[number].served_bytes, GC_CELL_BLOCK_BYTES);
+    return gc_excess(space->served_bytes, unused_bytes);
+}
+
 /* Whether collecting now would cost less, for each byte that has been allocated, than borrowing does. */
 static bool collecting_is_cheaper(const gc_cell_space *space) {
     const uint64_t units = space->marking_units + space->end_block * SWEEP_UNITS_PER_BLOCK;
-    return space->marking_units && units < space->served_bytes / BORROWED_BYTES_PER_UNIT;
+    return space->marking_units && units < least_allocated_bytes(space) / BORROWED_BYTES_PER_UNIT;
 }
 
 /* How many times a class may go through the blocks: not at all, for the sparse ones, or again for the rest.
