@@ -16,8 +16,14 @@ static void run_without_barriers(void) {
 static void expect_failure_if(bool needs_barrier, const char *name) {
     victim = suite_find(name);
     EXPECT(victim);
-    suite_outcome outcome;
-    suite_isolate(run_without_barriers, &outcome);
+    /* Whether a collector's own thread is marking at the moment that matters depends on the schedule. */
+    enum { SCHEDULES = 8 };
+    const int attempts = suite_abilities().concurrent ? SCHEDULES : 1;
+    suite_outcome outcome = {0};
+    for (int attempt = 0; attempt < attempts && outcome.status == 0; attempt++) {
+        if (attempt > 0) suite_random_restart(suite_seed() + (uint64_t)attempt);
+        suite_isolate(run_without_barriers, &outcome);
+    }
     EXPECT_THAT(!WIFSIGNALED(outcome.status) || WTERMSIG(outcome.status) != SIGALRM, "%s hung", name);
     if (needs_barrier)
         EXPECT_THAT(outcome.status != 0, "%s passes with no barrier", name);

@@ -128,7 +128,9 @@ SUITE_CASE(an_eden_that_follows_a_tiny_one_holds_any_small_object, DEFAULT_SETTI
         client.mutator = gc_mutator_attach(client.heap);
         const uint64_t collections = gc_heap_work(client.heap).collections;
         client_new(NEWEST, gc_blob(7 * KIB));
-        EXPECT_NUMBERS(gc_heap_work(client.heap).collections - collections, ==, 1);
+        /* Cards never fill up, so that they ask for no collection. */
+        const bool lists_slots = gc_heap_work(client.heap).barrier_slow_paths > 0;
+        EXPECT_NUMBERS(gc_heap_work(client.heap).collections - collections, ==, lists_slots ? 1 : 0);
         gc_collect_step(client.mutator);
     }
 }
