@@ -6,7 +6,7 @@
 #include "bench/support/text.h"
 
 #define RUNS_FILE_NAME "runs.jsonl"
-#define PACKED_RUNS_FILE_NAME RUNS_FILE_NAME ".zst"
+#define PACKED_RUNS_FILE_NAME "runs.jsonl.zst"
 
 typedef struct record_list {
     run_record *records;
