@@ -1,10 +1,10 @@
-/* The compressed files of an archive, each read or written whole. */
+/* The compressed files of results: pause logs, and the files of an archive. Messages name the path. */
 #ifndef BENCH_RECORD_PACKED_FILE_H
 #define BENCH_RECORD_PACKED_FILE_H
 
-#include <gclab/error.h>
-
-#include <stddef.h>
+#include "workloads/containers/array.h"
+#include "workloads/io/input_stream.h"
+#include "workloads/io/zstd_output.h"
 
 /* The content, unpacked if it is compressed, which the caller frees. Null on failure, and for more than 2
  * GiB. */
@@ -12,5 +12,19 @@ char *packed_file_read(const char *path, size_t *size, gc_error *error);
 
 /* Writes the whole file, compressed with zstd, or none of it. */
 bool packed_file_write(const char *path, const char *bytes, size_t size, gc_error *error);
+
+/* The same, at a level of zstd's, for content that `produce` writes piece by piece. */
+typedef bool packed_producer(const void *source, zstd_output *output, gc_error *error);
+bool packed_file_write_from(const char *path, int level, packed_producer *produce, const void *source,
+                            gc_error *error);
+
+/* What is unpacked so far, for a reader whose limit depends on the content. */
+typedef struct packed_content {
+    ARRAY(uint8_t) bytes;
+    bool is_whole;
+} packed_content;
+
+/* Appends the next 64 KiB, or what is left. Its messages leave the path to the caller. */
+bool packed_content_extend(packed_content *content, input_stream *input, gc_error *error);
 
 #endif

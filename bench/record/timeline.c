@@ -1,10 +1,7 @@
 #include "bench/record/timeline_codec.h"
 
+#include "bench/record/packed_file.h"
 #include "bench/support/memory.h"
-#include "workloads/containers/array.h"
-#include "workloads/io/atomic_file.h"
-#include "workloads/io/input_stream.h"
-#include "workloads/io/zstd_output.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -135,7 +132,8 @@ static bool write_thread(writer *to, const timeline *line, timeline_thread threa
     return write_chunk(to, CHUNK_BYTES, error);
 }
 
-static bool write_events(const timeline *line, zstd_output *output, gc_error *error) {
+static bool write_events(const void *source, zstd_output *output, gc_error *error) {
+    const timeline *line = source;
     writer to = {.output = output};
     to.encoder.next = mempcpy(to.chunk, MAGIC, MAGIC_BYTES);
     timeline_put_number(&to.encoder, line->threads ? THREADS_VERSION : 1);
@@ -145,39 +143,19 @@ static bool write_events(const timeline *line, zstd_output *output, gc_error *er
     if (line->threads) timeline_put_number(&to.encoder, line->thread_count);
     for (size_t i = 0; i < timeline_thread_count(line); i++)
         if (!write_thread(&to, line, timeline_thread_at(line, i), error)) return false;
-    return write_chunk(&to, 1, error) && zstd_output_end_frame(output, error);
+    return write_chunk(&to, 1, error);
 }
 
 bool timeline_write(const timeline *line, const char *path, gc_error *error) {
-    atomic_file file;
-    if (!atomic_file_open(&file, path, error)) return false;
-    gc_error cause;
-    zstd_output *output = zstd_output_open(file.stream, ZSTD_OUTPUT_FAST, &cause);
-    const bool written = output && write_events(line, output, &cause);
-    zstd_output_close(output);
-    if (written) return atomic_file_commit(&file, error);
-    atomic_file_discard(&file);
-    return GC_FAIL(error, GC_ERROR_SYSTEM, "%s: %s", path, cause.message);
+    return packed_file_write_from(path, ZSTD_OUTPUT_FAST, write_events, line, error);
 }
 
-typedef ARRAY(uint8_t) byte_array;
-
-static bool read_chunk(input_stream *input, byte_array *content, bool *ended, gc_error *error) {
-    size_t got = 0;
-    if (!array_reserve(content, content->count + CHUNK_BYTES))
-        return GC_FAIL(error, GC_ERROR_MEMORY, "out of memory");
-    if (!input_stream_read(input, content->items + content->count, CHUNK_BYTES, &got, error)) return false;
-    content->count += got;
-    *ended = got < CHUNK_BYTES;
-    return true;
-}
-
-static bool read_content(input_stream *input, byte_array *content, timeline *line, gc_error *error) {
-    bool ended = false;
-    if (!read_chunk(input, content, &ended, error)) return false;
-    if (content->count < MAGIC_BYTES || memcmp(content->items, MAGIC, MAGIC_BYTES) != 0)
+static bool read_content(input_stream *input, packed_content *content, timeline *line, gc_error *error) {
+    if (!packed_content_extend(content, input, error)) return false;
+    if (content->bytes.count < MAGIC_BYTES || memcmp(content->bytes.items, MAGIC, MAGIC_BYTES) != 0)
         return GC_FAIL(error, GC_ERROR_INPUT, "not a gclab timeline");
-    timeline_decoder header = {.next = content->items + MAGIC_BYTES, .end = content->items + content->count};
+    timeline_decoder header = {.next = content->bytes.items + MAGIC_BYTES,
+                               .end = content->bytes.items + content->bytes.count};
     const uint64_t version = timeline_take_number(&header);
     if (version > TIMELINE_FORMAT_VERSION)
         return GC_FAIL(error, GC_ERROR_INPUT,
@@ -187,23 +165,23 @@ static bool read_content(input_stream *input, byte_array *content, timeline *lin
     line->pause_count = timeline_take_number(&header);
     line->request_count = timeline_take_number(&header);
     if (version >= THREADS_VERSION) line->thread_count = timeline_take_number(&header);
-    const size_t start = (size_t)(header.next - content->items);
+    const size_t start = (size_t)(header.next - content->bytes.items);
     /* Content that goes on past the most that its header accounts for is not unpacked. */
-    while (!ended && (content->count - start) / TIMELINE_LONGEST_EVENT <=
-                         line->pause_count + line->request_count + line->thread_count)
-        if (!read_chunk(input, content, &ended, error)) return false;
-    return (!header.faulty && decode(content->items + start, content->count - start, line)) ||
+    while (!content->is_whole && (content->bytes.count - start) / TIMELINE_LONGEST_EVENT <=
+                                     line->pause_count + line->request_count + line->thread_count)
+        if (!packed_content_extend(content, input, error)) return false;
+    return (!header.faulty && decode(content->bytes.items + start, content->bytes.count - start, line)) ||
            GC_FAIL(error, GC_ERROR_INPUT, "damaged: its events do not match its header");
 }
 
 bool timeline_read(const char *path, timeline *line, gc_error *error) {
     *line = (timeline){0};
     gc_error cause;
-    byte_array content = {0};
+    packed_content content = {0};
     input_stream *input = input_stream_open(path, &cause);
     const bool valid = input && read_content(input, &content, line, &cause);
     input_stream_close(input);
-    array_free(&content);
+    array_free(&content.bytes);
     if (valid) return true;
     timeline_free(line);
     return GC_FAIL(error, cause.kind, "%s: %s", path, cause.message);
