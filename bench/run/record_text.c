@@ -30,6 +30,14 @@ static void add_unless_zero(text_list *parts, uint64_t figure, units_text (*show
     if (figure != 0) add_figure(parts, figure, show, what);
 }
 
+static void add_count(text_list *parts, uint64_t count, const char *one, const char *several) {
+    add_figure(parts, count, units_count, count == 1 ? one : several);
+}
+
+static void add_count_unless_zero(text_list *parts, uint64_t count, const char *one, const char *several) {
+    if (count != 0) add_count(parts, count, one, several);
+}
+
 static void print_identity(const run_record *record) {
     text_list parts = {0};
     text_list_add(&parts, "%s on %s", record->collector, record->workload);
@@ -64,8 +72,8 @@ static void print_trace(const run_record *record) {
         text_list_add(&parts, "no pointers, so nothing is traced and no barrier fires");
     if (!isnan(record->trace.rooted_share))
         text_list_add(&parts, "%.1f%% of live objects in roots", 100 * record->trace.rooted_share);
-    add_figure(&parts, record->trace.added_stores, units_count, "stores added");
-    add_figure(&parts, record->end_live_objects, units_count, "objects held at the end");
+    add_count(&parts, record->trace.added_stores, "store added", "stores added");
+    add_count(&parts, record->end_live_objects, "object held at the end", "objects held at the end");
     print_row("trace", &parts);
     print_sentence("left out", json_object_get(record->trace.description, "left_out"));
     const json_t *warnings = json_object_get(record->trace.description, "capture_warnings");
@@ -92,7 +100,7 @@ static void print_memory(const run_record *record) {
     add_figure(&parts, record->peak_rss_bytes, units_bytes, "peak resident");
     add_figure(&parts, record->leaked_bytes, units_bytes, "leaked in cycles");
     print_row("memory", &parts);
-    add_figure(&parts, record->allocated_objects, units_count, "objects");
+    add_count(&parts, record->allocated_objects, "object", "objects");
     add_figure(&parts, record->allocated_bytes, units_bytes, "in all");
     print_row("allocated", &parts);
 }
@@ -104,9 +112,8 @@ static const char *plural(uint64_t count) {
 static void print_threads(const run_record *record) {
     if (record_thread_count(record) == 1) return;
     const processor_facts *had = &record->processor;
-    const uint64_t mutators = record_mutator_count(record);
     text_list parts = {0};
-    text_list_add(&parts, "%s mutator%s", units_count(mutators).text, plural(mutators));
+    add_count(&parts, record_mutator_count(record), "mutator", "mutators");
     add_unless_zero(&parts, record->threads.collector, units_count, "of the collector's own");
     if (is_measured(had->count))
         text_list_add(&parts, "on %s processor%s", units_count(had->count).text, plural(had->count));
@@ -127,8 +134,8 @@ static void print_each_thread(const run_record *record) {
     text_list parts = {0};
     for (size_t i = 0; i < count && i < MOST_SHOWN; i++) {
         const json_t *thread = json_array_get(record->threads.each, i);
-        add_figure(&parts, count_in(thread, "requests"), units_count, "requests");
-        add_figure(&parts, count_in(thread, "pauses"), units_count, "pauses");
+        add_count_unless_zero(&parts, count_in(thread, "requests"), "request", "requests");
+        add_count(&parts, count_in(thread, "pauses"), "pause", "pauses");
         add_unless_zero(&parts, count_in(thread, "paused_ns"), units_duration, "paused");
         add_figure(&parts, count_in(thread, "p99_ns"), units_duration, "p99");
         add_figure(&parts, count_in(thread, "max_ns"), units_duration, "longest");
@@ -143,8 +150,9 @@ static void print_each_thread(const run_record *record) {
 static void print_safepoints(const run_record *record) {
     if (record->safepoints.count == 0) return;
     text_list parts = {0};
-    add_figure(&parts, record->safepoints.count, units_count, "stops");
-    add_figure(&parts, record->safepoints.total_ns, units_duration, "to reach them");
+    add_count(&parts, record->safepoints.count, "stop", "stops");
+    add_figure(&parts, record->safepoints.total_ns, units_duration,
+               record->safepoints.count == 1 ? "to reach it" : "to reach them");
     add_figure(&parts, record->safepoints.max_ns, units_duration, "longest");
     print_row("safepoints", &parts);
 }
@@ -156,10 +164,11 @@ static void print_times(const run_record *record) {
     add_figure(&parts, record->threads.collector_cpu_ns, units_duration, "of it on the collector's");
     add_figure(&parts, record->wall_ns, units_duration, "wall");
     add_figure(&parts, record->pause_total_ns, units_duration, "in pauses");
-    add_figure(&parts, record->page_faults, units_count, "page faults");
+    add_count(&parts, record->page_faults, "page fault", "page faults");
     print_row("time", &parts);
     if (!isnan(record->requests_per_s)) {
-        text_list_add(&parts, "%s requests/s", units_number(record->requests_per_s).text);
+        if (record->requests != 0)
+            text_list_add(&parts, "%s requests/s", units_number(record->requests_per_s).text);
         text_list_add(&parts, "%s/s allocated", units_bytes((uint64_t)record->allocated_bytes_per_s).text);
     }
     print_row("throughput", &parts);
@@ -180,7 +189,7 @@ static void print_times(const run_record *record) {
 
 static void print_work(const run_record *record) {
     text_list parts = {0};
-    add_unless_zero(&parts, record->collections, units_count, "collections");
+    add_count_unless_zero(&parts, record->collections, "collection", "collections");
     if (record->full_collections != record->collections)
         add_figure(&parts, record->full_collections, units_count, "of them full");
     add_unless_zero(&parts, record->forced_collections, units_count, "of them forced");
@@ -189,20 +198,21 @@ static void print_work(const run_record *record) {
     add_unless_zero(&parts, record->promoted_bytes, units_bytes, "promoted");
     add_unless_zero(&parts, record->swept_bytes, units_bytes, "swept");
     print_row("work", &parts);
-    add_unless_zero(&parts, record->barrier_slow_paths, units_count, "slow paths");
+    add_count_unless_zero(&parts, record->barrier_slow_paths, "slow path", "slow paths");
     add_unless_zero(&parts, record->remembered_peak, units_count, "remembered at most");
-    add_unless_zero(&parts, record->count_updates, units_count, "count updates");
+    add_count_unless_zero(&parts, record->count_updates, "count update", "count updates");
     print_row("barriers", &parts);
 }
 
 static void print_misses(const char *label, const cache_misses *misses) {
     text_list parts = {0};
-    add_figure(&parts, misses->l1d_misses, units_count, "L1D misses");
-    add_figure(&parts, misses->last_level_misses, units_count, "last-level misses");
+    add_count(&parts, misses->l1d_misses, "L1D miss", "L1D misses");
+    add_count(&parts, misses->last_level_misses, "last-level miss", "last-level misses");
     if (!is_measured(misses->last_level_misses))
-        add_figure(&parts, misses->last_level_read_misses, units_count, "last-level misses on reads");
+        add_count(&parts, misses->last_level_read_misses, "last-level miss on a read",
+                  "last-level misses on reads");
     add_figure(&parts, misses->last_level_write_misses, units_count, "of those on writes");
-    add_figure(&parts, misses->instructions, units_count, "instructions");
+    add_count(&parts, misses->instructions, "instruction", "instructions");
     print_row(label, &parts);
 }
 

@@ -78,8 +78,8 @@ static void judge(execution *self, workload_outcome outcome) {
     worker_result *result = self->result;
     end_region(self);
     if (outcome == WORKLOAD_OUT_OF_MEMORY)
-        RESULT_FAIL(result, RUN_OUT_OF_MEMORY, "the heap was full after %" PRIu64 " requests",
-                    result->region.requests);
+        RESULT_FAIL(result, RUN_OUT_OF_MEMORY, "the heap was full after %" PRIu64 " request%s",
+                    result->region.requests, result->region.requests == 1 ? "" : "s");
     const char *fault = self->run.fault.message;
     if (outcome == WORKLOAD_WRONG_RESULT)
         RESULT_FAIL(result, RUN_WRONG_RESULT, "%s",

@@ -10,6 +10,11 @@ foreach name : ['agreement', 'events', 'families', 'processors', 'peak', 'system
   program = executable(name + '_test', name + '_test.c', dependencies: [bench_run_dep, cmocka_dep])
   test('run-' + name.replace('_', '-'), program, kwargs: run_test)
 endforeach
+test(
+  'run-record-text',
+  executable('record_text_test', 'record_text_test.c', '../record_text.c', dependencies: [bench_run_dep, cmocka_dep]),
+  suite: 'run',
+)
 
 benchmark(
   'recording-cost', find_program('./recording-cost.sh'),

@@ -39,6 +39,9 @@ expect_json '.heap_multiple == 1.5 and .heap_raised and .work.swept_bytes > 0 an
 expect_status 0 gclab run marksweep "$trees"
 expect_text 'raised from 3x' "$out"
 
+expect_status 1 gclab run semispace ring:slots=4000 --heap 256K
+grep -q 'the heap was full after 1 request$' "$out" || fail "not one request: $(cat "$out")"
+
 for typed in 2.5x 2.5X '2.5 x'; do
     expect_status 0 gclab run marksweep binary-trees:depth=4 --heap "$typed" --json
     expect_json '.heap_multiple == 2.5'
