@@ -7,3 +7,7 @@ test(
   ),
   suite: 'record', timeout: 120,
 )
+test(
+  'record-stored', find_program('./stored.sh'),
+  env: command_test_env, depends: gclab, suite: 'record', timeout: 120,
+)

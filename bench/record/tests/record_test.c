@@ -80,6 +80,8 @@ static void records_of_every_version_open_whole(void **state) {
     assert_opens_whole(VERSION_1, 6);
     assert_opens_whole(VERSION_1 "/../version2", 3);
     assert_opens_whole(VERSION_2_THREADS, 1);
+    assert_opens_whole(VERSION_1 "/../version2/program", 2);
+    assert_opens_whole(VERSION_1 "/../version2/folder", 4);
 }
 
 static void version_1_timeline_agrees_with_its_record(void **state) {
