@@ -34,6 +34,7 @@ typedef struct hand {
     gc_pen pen;
     gc_pad *pad;
     size_t bytes; /* of the space */
+    const gc_line_block *blocks;
     uint64_t *seen;
     gc_object **top;
     gc_tracing_worker *worker;
@@ -46,6 +47,7 @@ static inline hand pick_up(gc_tracing_worker *worker, order how, bool careful) {
         .careful = careful,
         .pen = gc_pen_open(lines),
         .bytes = gc_region_bytes(lines->region),
+        .blocks = lines->blocks,
         .seen = worker->tracer->backlog.seen,
         .top = worker->top,
         .worker = worker,
@@ -64,8 +66,13 @@ static inline void push(hand *state, gc_object *object) {
     GC_WATCH(GC_DEED_SHADED, .at = object);
 }
 
-/* The small object that a slot refers to, after evacuation; or null. A slot that another worker has updated
- * leads to that worker's copy, hence acquire and release. */
+static inline bool is_chosen(const hand *state, size_t offset) {
+    return state->blocks[offset / GC_LINE_BLOCK_BYTES].evacuating;
+}
+
+/* The small object that a slot refers to, after evacuation; or null, as also for one that was copied earlier,
+ * since whoever copied it shades it. A slot that another worker has updated leads to that worker's copy,
+ * hence acquire and release. */
 static inline gc_object *follow(const hand *state, gc_value *slot) {
     const gc_value value = {state->careful ? __atomic_load_n(&slot->bits, __ATOMIC_ACQUIRE) : slot->bits};
     if (!gc_value_is_within(value, state->pen.start, state->bytes)) {
@@ -74,7 +81,12 @@ static inline gc_object *follow(const hand *state, gc_value *slot) {
     }
     gc_object *object = gc_object_of(value);
     gc_parallel_tracer *tracer = state->worker->tracer;
-    if (state->careful && gc_line_block_of(&tracer->heap->lines, object)->evacuating) {
+    if (state->careful && is_chosen(state, value.bits - (uintptr_t)state->pen.start)) {
+        const uint64_t header = __atomic_load_n(&object->header, __ATOMIC_ACQUIRE);
+        if (gc_header_is_forwarding(header)) {
+            __atomic_store_n(&slot->bits, header, __ATOMIC_RELEASE);
+            return NULL;
+        }
         object = tracer->watches ? gc_worker_evacuate_watching(state->worker, object)
                                  : gc_evacuate(&tracer->evacuation, &state->worker->evacuator, object);
         __atomic_store_n(&slot->bits, (uintptr_t)object, __ATOMIC_RELEASE);
@@ -154,9 +166,10 @@ static inline void look_ahead(const hand *state, const gc_value *slot) {
     const uint64_t *table = state->order == SCATTERED ? state->seen : state->pen.marks;
     __builtin_prefetch(&table[offset / GC_STRETCH_BYTES], 1);
     if (!state->careful) return;
-    const bool moves = state->worker->tracer->heap->lines.blocks[offset / GC_LINE_BLOCK_BYTES].evacuating;
-    const char *object = state->pen.start + (moves ? offset : 0);
-    __builtin_prefetch(object, 1);
+    /* For reading, as most that move have been copied already, and all workers share the space's first line.
+     */
+    const char *object = state->pen.start + offset * is_chosen(state, offset);
+    __builtin_prefetch(object);
     __builtin_prefetch(object + GC_FETCHED_TAIL_OFFSET);
 }
 
