@@ -1,5 +1,6 @@
 /* For scripts/reference: prints a comparison's findings, overview and machine as Markdown. */
 #include "bench/claims/output/markdown.h"
+#include "bench/report/escape.h"
 #include "bench/report/prose/caveats.h"
 #include "bench/report/prose/facts.h"
 #include "bench/report/prose/findings.h"
@@ -15,12 +16,24 @@ static void print_findings(const summary *results, const overview *view) {
         if (found.sentences[i].count > 0) markdown_block(stdout, "### ", found.headings[i]);
         markdown_list(stdout, &found.sentences[i]);
     }
-    markdown_block(stdout, "### ", CAVEATS_HEADING);
-    caveats doubts = caveats_of(results);
-    markdown_list(stdout, &doubts.general);
-    caveats_free(&doubts);
-    markdown_list(stdout, &results->warnings);
     findings_free(&found);
+}
+
+static void print_caveats(const summary *results) {
+    caveats doubts = caveats_of(results);
+    for (size_t i = 0; i < results->warnings.count; i++)
+        text_list_add(&doubts.general, "%s", results->warnings.items[i]);
+    if (doubts.general.count > 0) markdown_block(stdout, "### ", CAVEATS_HEADING);
+    markdown_list(stdout, &doubts.general);
+    for (size_t i = 0; i < doubts.count; i++) {
+        if (doubts.own[i].count == 0) continue;
+        fputs("\n<details><summary>Notes on ", stdout);
+        escape_html(stdout, results->workloads[i].label);
+        puts("</summary>");
+        markdown_list(stdout, &doubts.own[i]);
+        puts("\n</details>");
+    }
+    caveats_free(&doubts);
 }
 
 static void print_table(table grid) {
@@ -55,6 +68,7 @@ int main(int argc, char **argv) {
     markdown_block(stdout, "", extent);
     free(extent);
     print_findings(&results, &view);
+    print_caveats(&results);
     markdown_block(stdout, "## ", "Overview");
     markdown_block(stdout, "", OVERVIEW_GUIDE);
     print_table(overview_table(&view));

@@ -11,7 +11,9 @@ static const char STYLE[] =
     "<style>.rulings :is(th,td){text-align:left;white-space:normal;vertical-align:top;position:static}"
     ".rulings b{white-space:nowrap}h4{margin:1em 0 0}code{font-size:.85em}"
     ".case{display:grid;gap:0 32px;grid-template-columns:repeat(auto-fit,minmax(min(100%,400px),1fr))}"
-    ".case>*{min-width:0}</style>\n";
+    ".case>*{min-width:0}@media screen and (max-width:600px){.rulings thead{display:none}"
+    ".rulings,.rulings :is(tbody,tr,th,td){display:block;padding:0;border:0;overflow-wrap:anywhere}"
+    ".rulings tr{margin:.5em 0}.rulings .first{margin-top:1.2em}}</style>\n";
 
 static void write_owned(page *sheet, const char *tag, char *text) {
     if (text) page_text(sheet, tag, text);

@@ -75,8 +75,9 @@ static void add_panel(chart *plot, const ruling *made) {
         char *label = row_label(made, row);
         const double y =
             panel_add_row(frame, (look){0}, label, strlen(label) > TWO_LINES ? 1.6 * ROW_PIXELS : ROW_PIXELS);
-        layer_add_point(panel_add_layer(frame, LAYER_ROW_POINTS, look_of(row->outcome), NULL),
-                        (chart_point){row->figure.value, y, row->figure.low, row->figure.high});
+        layer *point = panel_add_layer(frame, LAYER_ROW_POINTS, look_of(row->outcome), NULL);
+        layer_add_point(point, (chart_point){row->figure.value, y, row->figure.low, row->figure.high});
+        point->tip = row_figure_words(part, row);
         panel_add_caption(frame, CAPTION_RIGHT, NAN, y, (look){0}, show_figure(part, row->figure.value).text);
         free(label);
     }
@@ -85,13 +86,12 @@ static void add_panel(chart *plot, const ruling *made) {
 }
 
 chart plot_hearing(const hearing *heard) {
-    chart plot = {"claim", heard->claim->title,
-                  "A filled point decides; a hollow one counts through its mean.",
-                  text_copy(heard->claim->source)};
+    chart plot = {"claim", heard->claim->title, "", text_copy(heard->claim->source)};
     for (size_t i = 0; i < heard->count; i++)
         if (heard->rulings[i].outcome != OUTCOME_UNTESTED) add_panel(&plot, &heard->rulings[i]);
     text_list_add(&plot.notes,
                   "Shaded: the range in which the claim holds, fixed in advance. Lines are intervals; "
-                  "one that meets the edge goes on.");
+                  "one that meets the edge goes on. A filled circle is in range, a triangle is out of range, "
+                  "and a diamond is too close to tell. A hollow circle counts only through its mean.");
     return plot;
 }

@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 const char *const outcome_words[OUTCOMES] = {[OUTCOME_UNTESTED] = "could not be tested",
                                              [OUTCOME_HOLDS] = "holds",
@@ -101,8 +102,10 @@ char *ruling_words(const ruling *made) {
         least = fmin(least, row->figure.value);
         most = fmax(most, row->figure.value);
     }
-    return text_format("%zu of %zu in range; from %s to %s", made->in_range, made->deciding,
-                       show_figure(made->part, least).text, show_figure(made->part, most).text);
+    const shown from = show_figure(made->part, least), to = show_figure(made->part, most);
+    return text_format(strcmp(from.text, to.text) == 0 ? "%zu of %zu in range; each is %s"
+                                                       : "%zu of %zu in range; from %s to %s",
+                       made->in_range, made->deciding, from.text, to.text);
 }
 
 char *tally_words(const hearing *hearings, size_t count) {

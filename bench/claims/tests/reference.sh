@@ -27,6 +27,12 @@ expect_status 0 gclab report shown --out again
 cmp again/summary.csv shown/summary.csv
 expect_equal "$(jq -c '[.cells[].workload] | unique' again/summary.json)" '["lru","splay"]' 'the workloads'
 
+# A caveat that refers to one workload's notes comes with them.
+make_runs both '["lru", "splay"]' '["marksweep", "semispace"]' '[3]' 'if .workload == "lru" then .collections = 0 else . end'
+expect_status 0 "$(dirname "$GCLAB")/claims/reference-page" both
+expect_text 'The evidence is weak on lru' "$out"
+expect_text '<summary>Notes on lru</summary>' "$out"
+
 profile /home/someone/app.trace
 expect_status 1 reference
 expect_text 'local path' "$err"

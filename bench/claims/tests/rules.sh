@@ -109,6 +109,10 @@ reserve() {
 }
 reserve 2 out_of_memory
 expect_part copying space '.verdict == "holds" and .rows[0].low == 1.95 and .rows[0].high == 2.1'
+expect_text '2 of 2 in range; each is 2.10' made/claims.md
+# The picture explains its markers itself, as claims.md shows it with no caption.
+expect_text 'hollow' made/plots/copying-claim.gp
+[ ! -e made/plots/copying-claim.svg ] || expect_text '<title>2.10 (1.95 to 2.10)</title>' made/claims.html
 reserve 1.9 out_of_memory
 expect_part copying space '.verdict == "too_close"'
 reserve 1.5 out_of_memory
