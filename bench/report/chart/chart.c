@@ -77,7 +77,44 @@ void chart_free(chart *plot) {
     free(plot->panels);
     free(plot->subtitle);
     free(plot->topic);
+    chart_drop_notes(plot);
+}
+
+void chart_drop_notes(chart *plot) {
     text_list_free(&plot->notes);
+    rosters_free(&plot->rosters);
+}
+
+void roster_add(roster *named, look style, const char *name) {
+    if (text_list_has(&named->names, name)) return;
+    char *classes = look_classes(style);
+    text_list_add(&named->names, "%s", name);
+    text_list_add(&named->classes, "%s", classes);
+    free(classes);
+}
+
+static void add_roster(roster_list *list, const char *lead, roster named) {
+    named.lead = text_copy(lead);
+    list->items = memory_resized(list->items, list->count + 1, sizeof *list->items);
+    list->items[list->count++] = named;
+}
+
+void chart_add_roster(chart *plot, const char *lead, roster named) {
+    if (named.names.count > 0) add_roster(&plot->rosters, lead, named);
+}
+
+void chart_add_sentence(chart *plot, const char *sentence) {
+    add_roster(&plot->rosters, sentence, (roster){0});
+}
+
+void rosters_free(roster_list *list) {
+    FOR_EACH_IN (named, list->items, list->count) {
+        free(named->lead);
+        text_list_free(&named->names);
+        text_list_free(&named->classes);
+    }
+    free(list->items);
+    *list = (roster_list){0};
 }
 
 layer *panel_add_layer(panel *frame, layer_form form, look style, const char *name) {

@@ -60,14 +60,26 @@ typedef struct panel {
     size_t caption_count;
 } panel;
 
+/* A note that names collectors: "LEAD a, b and c." A page shows only the picked names. */
+typedef struct roster {
+    char *lead;               /* with no names, a whole sentence that is only shown with all collectors */
+    text_list names, classes; /* each name's are those of look_classes */
+} roster;
+
+typedef struct roster_list {
+    roster *items;
+    size_t count;
+} roster_list;
+
 typedef struct chart {
     const char *name; /* for its files; it and the next two are constants */
     const char *title;
     const char *guide; /* how to read it, for the page around it */
     char *subtitle;
-    char *topic;     /* any text, which ends the title and enters the files' name; or null */
-    look style;      /* whose it is, if it shows one collector */
-    text_list notes; /* under the panels, so that they stay with the picture */
+    char *topic;         /* any text, which ends the title and enters the files' name; or null */
+    look style;          /* whose it is, if it shows one collector */
+    text_list notes;     /* under the panels, so that they stay with the picture */
+    roster_list rosters; /* under the notes */
     panel *panels;
     size_t panel_count;
 } chart;
@@ -78,6 +90,16 @@ char *chart_title(const chart *plot);
 /* Whether it has nothing to show. */
 bool chart_is_empty(const chart *plot);
 void chart_free(chart *plot);
+/* Drops the rosters too. */
+void chart_drop_notes(chart *plot);
+
+/* Unless the name is there. */
+void roster_add(roster *named, look style, const char *name);
+/* Takes the names. Adds nothing if there are none. */
+void chart_add_roster(chart *plot, const char *lead, roster named);
+/* A roster that is one sentence. */
+void chart_add_sentence(chart *plot, const char *sentence);
+void rosters_free(roster_list *list);
 
 bool panel_can_show(const panel *frame, const chart_point *point);
 /* gnuplot warns of a layer with no point to show, so such a one is left out. */

@@ -57,6 +57,7 @@ void gallery_close(gallery *plots) {
         free(picture->title);
         free(picture->classes);
         marks_free(&picture->marks);
+        rosters_free(&picture->rosters);
     }
     free(plots->figures);
     free(plots->folder);
@@ -127,6 +128,8 @@ bool gallery_add(gallery *plots, size_t group, const char *subject, chart plot, 
         *picture = (figure){take_name(plots, subject, &plot), chart_title(&plot), plot.guide,
                             look_classes(plot.style), .group = group};
         written = write_script(plots, picture, &plot, error);
+        picture->rosters = plot.rosters;
+        plot.rosters = (roster_list){0};
     }
     chart_free(&plot);
     return written;

@@ -12,6 +12,7 @@ typedef struct figure {
     const char *guide;
     char *classes; /* of the one collector that it shows, if so */
     mark_list marks;
+    roster_list rosters;
     bool drawn;
     size_t group; /* the caller's, to find its figures again */
 } figure;

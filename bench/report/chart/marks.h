@@ -8,6 +8,9 @@ typedef struct mark {
     char *classes;  /* those of look_classes */
     char *tip;      /* for the whole; or null */
     text_list tips; /* for each marker in turn; or none */
+    /* The strip of the picture, in pixels, that a page closes up when it hides the mark; or both 0. */
+    double top, bottom;
+    double key_x; /* where it begins, if it is an entry of the key, whose strip it shares; or 0 */
 } mark;
 
 typedef struct mark_list {

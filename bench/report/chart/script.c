@@ -4,6 +4,7 @@
 
 #include "bench/report/embedded.h"
 #include "bench/report/escape.h"
+#include "bench/report/show.h"
 #include "bench/support/memory.h"
 
 #include <math.h>
@@ -46,10 +47,14 @@ static text_list wrap(const char *text, size_t letters, size_t most_lines) {
     return lines;
 }
 
+static text_list wrap_paragraph(const char *text, int font) {
+    return wrap(text, (size_t)((WIDTH - 2 * EDGE) / (LETTER * font * (font == TITLE_FONT ? 1.12 : 0.97))), 8);
+}
+
 /* At the bottom so far, which grows by it. */
 static void add_paragraph(canvas *page, const char *text, int font, const char *colour, bool centred) {
     const bool bold = font == TITLE_FONT;
-    text_list lines = wrap(text, (size_t)((WIDTH - 2 * EDGE) / (LETTER * font * (bold ? 1.12 : 0.97))), 8);
+    text_list lines = wrap_paragraph(text, font);
     for (size_t i = 0; i < lines.count; i++) {
         char *literal = escape_gnuplot(lines.items[i], false);
         text_list_add(&page->labels, "set label %s at %.1f,%.1f %s font '%s,%d' textcolor rgb %s", literal,
@@ -72,27 +77,57 @@ static double x_pixel(const canvas *page, const panel *frame, double x) {
     return page->left + fmin(1, fmax(0, axis_share(&frame->x, x))) * (page->right - page->left);
 }
 
-/* It is plotted, and is no label, so that a page can hide it with its collector. The panel begins at the
- * bottom so far. */
+/* They are plotted, and are no label, so that a page can hide them with their collector. */
+static mark *add_words(canvas *page, const char *text, double x, double y, const char *side,
+                       const char *colour, look style) {
+    char *literal = escape_gnuplot(text, true);
+    text_list_add(&page->last_plot,
+                  "$one using (%.1f):(%.1f):(%s) with labels %s font ',%d' tc rgb %s notitle", x, y, literal,
+                  side, SMALL_FONT, colour);
+    free(literal);
+    return marks_add(&page->last_marks, style);
+}
+
+/* The panel begins at the bottom so far. */
 static void add_caption(canvas *page, const panel *frame, const caption *words) {
-    const double x = words->place == CAPTION_LEFT    ? page->left - 6
+    const bool names_row = words->place == CAPTION_LEFT;
+    const double x = names_row                       ? page->left - 6
                      : words->place == CAPTION_RIGHT ? page->right + 6
                                                      : page->left + 4;
     const double y = page->height + (1 - axis_share(&frame->y, words->y)) * frame->height;
+    const char *colour = names_row ? "ink" : words->place == CAPTION_FAILURE ? "alarm" : "faint";
     text_list lines = wrap(words->text, words->place <= CAPTION_RIGHT ? CAPTION_LETTERS : SIZE_MAX, 2);
     for (size_t i = 0; i < lines.count; i++) {
-        char *literal = escape_gnuplot(lines.items[i], true);
-        text_list_add(&page->last_plot,
-                      "$one using (%.1f):(%.1f):(%s) with labels %s font ',%d' tc rgb %s notitle", x,
-                      y + ((double)i - (double)(lines.count - 1) / 2) * FONT, literal,
-                      words->place == CAPTION_LEFT ? "right" : "left", SMALL_FONT,
-                      words->place == CAPTION_LEFT      ? "ink"
-                      : words->place == CAPTION_FAILURE ? "alarm"
-                                                        : "faint");
-        marks_add(&page->last_marks, words->style)->tip = text_copy(words->tip);
-        free(literal);
+        mark *line =
+            add_words(page, lines.items[i], x, y + ((double)i - (double)(lines.count - 1) / 2) * FONT,
+                      names_row ? "right" : "left", colour, words->style);
+        line->tip = text_copy(words->tip);
+        if (!names_row || i > 0) continue;
+        const double half_row = frame->height / (frame->y.to - frame->y.from) / 2;
+        line->top = y - half_row, line->bottom = y + half_row;
     }
     text_list_free(&lines);
+}
+
+/* A line at the bottom so far, which a page shows as `classes` say. Takes them. */
+static mark *add_line(canvas *page, const char *text, const char *colour, char *classes) {
+    mark *line = add_words(page, text, EDGE, page->height + LINE / 2.0, "left", colour, (look){0});
+    free(line->classes);
+    line->classes = classes;
+    line->top = page->height;
+    line->bottom = page->height += SMALL_FONT + 3;
+    return line;
+}
+
+/* No one collector owns its lines, so a page hides them as soon as any is picked. */
+static void add_roster(canvas *page, const roster *named) {
+    char *names = show_list(&named->names, SIZE_MAX);
+    char *text = text_format(*names ? "%s %s." : "%s%s", named->lead, names);
+    text_list lines = wrap_paragraph(text, SMALL_FONT);
+    for (size_t i = 0; i < lines.count; i++) add_line(page, lines.items[i], "faint", text_copy("c"));
+    text_list_free(&lines);
+    free(text);
+    free(names);
 }
 
 /* The caller frees it. gnuplot draws its squares larger than its other shapes. */
@@ -119,13 +154,20 @@ static char *style_of(const layer *marks) {
 
 /* Above a panel, the markers of the runs that did not finish, each over its place on the x axis. */
 static void add_band(canvas *page, const panel *frame) {
-    double top = NAN;
+    text_list owners = {0};
+    FOR_EACH_IN (words, frame->captions, frame->caption_count) {
+        char *classes = look_classes(words->style);
+        if (words->place == CAPTION_ABOVE && !text_list_has(&owners, classes))
+            text_list_add(&owners, "%s", classes);
+        free(classes);
+    }
+    if (owners.count == 0) return;
+    add_line(page, "Did not finish", "alarm", text_list_join(&owners, " "));
+    text_list_free(&owners);
+    const size_t heading = page->last_marks.count - 1;
+    const double top = page->height;
     FOR_EACH_IN (words, frame->captions, frame->caption_count) {
         if (words->place != CAPTION_ABOVE) continue;
-        if (isnan(top)) {
-            add_paragraph(page, "Did not finish", SMALL_FONT, "alarm", false);
-            top = page->height;
-        }
         size_t before = 0, all = 1;
         FOR_EACH_IN (other, frame->captions, frame->caption_count)
             if (other != words && other->place == CAPTION_ABOVE && other->x == words->x)
@@ -140,11 +182,10 @@ static void add_band(canvas *page, const panel *frame) {
         page->height = fmax(page->height, y + 9);
         free(style);
     }
-    if (isnan(top)) return;
     text_list_add(&page->labels,
                   "set object rectangle from %.1f,%.1f to %.1f,%.1f back fc rgb '#fbeceb' fs solid noborder",
                   page->left - 8, top, page->right + 8, page->height);
-    page->height += 4;
+    page->last_marks.items[heading].bottom = page->height += 4;
 }
 
 static void add_key(canvas *page, const chart *plot) {
@@ -164,13 +205,15 @@ static void add_key(canvas *page, const chart *plot) {
         (size_t)fmax(1, (WIDTH - EDGE) / (KEY_SAMPLE + (double)longest * LETTER * SMALL_FONT));
     const size_t rows = (names.count + columns - 1) / columns;
     for (size_t i = 0; i < names.count; i++) {
-        const size_t column = i / rows;
+        const size_t column = i % columns, row = i / columns;
+        const double x = KEY_SAMPLE + (double)column * (WIDTH - EDGE) / (double)columns;
+        const double top = page->height + (double)row * LINE;
         text_list line = wrap(names.items[i], KEY_LETTERS, 1);
         char *style = style_of(entries[i]), *literal = escape_gnuplot(line.count ? *line.items : "", false);
         text_list_add(&page->last_plot, "keyentry %s title %s at screen X(%.1f), screen Y(%.1f)", style,
-                      literal, KEY_SAMPLE + (double)column * (WIDTH - EDGE) / (double)columns,
-                      page->height + ((double)(i % rows) + 0.5) * LINE);
-        marks_add(&page->last_marks, entries[i]->style);
+                      literal, x, top + LINE / 2.0);
+        mark *entry = marks_add(&page->last_marks, entries[i]->style);
+        entry->key_x = x, entry->top = top, entry->bottom = top + LINE;
         text_list_free(&line);
         free(literal);
         free(style);
@@ -324,6 +367,7 @@ mark_list script_write(chart *plot, const char *name, FILE *stream) {
     add_key(&page, plot);
     for (size_t i = 0; i < plot->notes.count; i++)
         add_paragraph(&page, plot->notes.items[i], SMALL_FONT, "faint", false);
+    FOR_EACH_IN (named, plot->rosters.items, plot->rosters.count) add_roster(&page, named);
     write_last_plot(&page);
     fclose(page.stream);
     fprintf(stream,

@@ -48,6 +48,15 @@ static void write_tip(const char *tip, FILE *stream) {
     fputs("</title>", stream);
 }
 
+static void begin_mark(const mark *shown, FILE *stream) {
+    fputs("<g", stream);
+    if (*shown->classes) fprintf(stream, " class='%s'", shown->classes);
+    if (shown->bottom > 0) fprintf(stream, " data-strip=%.0f,%.0f", shown->top, shown->bottom);
+    if (shown->key_x > 0) fprintf(stream, " data-key=%.0f", shown->key_x);
+    putc('>', stream);
+    write_tip(shown->tip, stream);
+}
+
 void inline_svg_write(const char *svg, const figure *picture, FILE *stream) {
     const char *box = strstr(svg, "viewBox=\""), *next = strstr(svg, "</defs>");
     if (!box || !next) return;
@@ -65,8 +74,7 @@ void inline_svg_write(const char *svg, const figure *picture, FILE *stream) {
         if (starts_with(tag, "<g id=\"gnuplot_plot_") && plotted < picture->marks.count) {
             current = &picture->marks.items[plotted++];
             markers = 0;
-            fprintf(stream, *current->classes ? "<g class='%s'>" : "<g>", current->classes);
-            write_tip(current->tip, stream);
+            begin_mark(current, stream);
         } else if (starts_with(tag, "<title") ||
                    (starts_with(tag, "<g ") && starts_with(following, "</g>"))) {
             next = following;

@@ -87,11 +87,27 @@ void page_download(page *sheet, const char *name, const char *type, const char *
     fprintf(sheet->stream, "'>%s</a>", name);
 }
 
+/* While collectors are picked, this stands in for the picture's own note, whose words cannot flow. */
+static void write_roster(const roster *named, FILE *stream) {
+    if (named->names.count == 0) return;
+    char *owners = text_list_join(&named->classes, " ");
+    fprintf(stream, "<p class='roster %s'>", owners);
+    free(owners);
+    escape_html(stream, named->lead);
+    for (size_t i = 0; i < named->names.count; i++) {
+        fprintf(stream, " <span class='%s'>", named->classes.items[i]);
+        escape_html(stream, named->names.items[i]);
+        fputs("</span>", stream);
+    }
+    fputs("</p>", stream);
+}
+
 static bool include_picture(page *sheet, const char *svg, const figure *picture) {
     char *compact = NULL;
     size_t size = 0;
     FILE *buffer = memory_require(open_memstream(&compact, &size));
     inline_svg_write(svg, picture, buffer);
+    FOR_EACH_IN (named, picture->rosters.items, picture->rosters.count) write_roster(named, buffer);
     fclose(buffer);
     const bool fits = (long)size <= sheet->allowance;
     if (fits) sheet->allowance -= (long)fwrite(compact, 1, size, sheet->stream);

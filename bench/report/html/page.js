@@ -1,5 +1,6 @@
 'use strict';
-// The page reads without this. It adds prompt tips for pointer, touch and keyboard, and each plot as a file.
+// The page reads without this. It adds prompt tips for pointer, touch and keyboard, each plot as a file,
+// and plots with no gaps where collectors are hidden.
 const tip = document.body.appendChild(Object.assign(document.createElement('div'), {className: 'tip', hidden: true}));
 tip.setAttribute('role', 'status');
 let current = null;
@@ -62,19 +63,62 @@ addEventListener('keydown', event => {
     show(next);
 });
 
-function linkFiles(scope) {
-    for (const link of scope.querySelectorAll('figure:has(.plot) .file:not([href])')) {
-        if (link.closest('details:not([open])')) continue;
-        const copy = link.closest('figure').querySelector('.plot').cloneNode(true);
-        copy.prepend(document.querySelector('.shapes defs').cloneNode(true));
-        copy.style.background = 'white';
-        link.download = link.textContent.split('/').pop();
-        link.href = URL.createObjectURL(new Blob([new XMLSerializer().serializeToString(copy)], {type: 'image/svg+xml'}));
-        link.textContent = 'Save as SVG';
-    }
+function linkFile(plot) {
+    const link = plot.parentNode.querySelector('.file:not([href])');
+    if (!link) return;
+    const copy = plot.cloneNode(true);
+    copy.prepend(document.querySelector('.shapes defs').cloneNode(true));
+    copy.style.background = 'white';
+    link.download = link.textContent.split('/').pop();
+    link.href = URL.createObjectURL(new Blob([new XMLSerializer().serializeToString(copy)], {type: 'image/svg+xml'}));
+    link.textContent = 'Save as SVG';
 }
-linkFiles(document);
-addEventListener('toggle', event => linkFiles(event.target), true);
+
+const stripOf = part => part.dataset.strip.split(',').map(Number);
+
+// Works out how to move a plot's parts up over its hidden strips, and returns a function that does it.
+function planClosing(plot) {
+    const isHidden = part => getComputedStyle(part).display === 'none';
+    const gaps = [...plot.querySelectorAll('[data-strip]:not([data-key])')].filter(isHidden).map(stripOf);
+    const slots = [...plot.querySelectorAll('[data-key]')], entries = slots.filter(entry => !isHidden(entry));
+    if (entries.length < slots.length)
+        gaps.push([entries.length ? stripOf(slots[entries.length - 1])[1] : stripOf(slots[0])[0], stripOf(slots.at(-1))[1]]);
+    if (gaps.length === 0 && !plot.dataset.height) return () => {};
+    const lift = y => gaps.reduce((to, [top, bottom]) => to - Math.max(0, Math.min(y, bottom) - top), y);
+    const moves = entries.map((entry, i) =>
+        [entry, slots[i].dataset.key - entry.dataset.key, lift(stripOf(slots[i])[0]) - stripOf(entry)[0], 1]);
+    for (const part of plot.querySelectorAll('[transform], path, polygon')) {
+        if (part.closest('[data-key]')) continue;
+        const {y, height} = part.hasAttribute('transform') ? {y: part.transform.baseVal[0].matrix.f, height: 0} : part.getBBox();
+        const scale = height ? (lift(y + height) - lift(y)) / height : 1;
+        moves.push([part, 0, lift(y) - y * scale, scale]);
+    }
+    return () => {
+        for (const [{style}, x, y, scale] of moves) {
+            Object.assign(style, {translate: `${x}px ${y}px`, scale: `1 ${scale}`});
+            style.vectorEffect = scale < 0.99 ? 'non-scaling-stroke' : '';
+        }
+        const {width, height} = plot.viewBox.baseVal;
+        plot.dataset.height ||= height;
+        plot.setAttribute('viewBox', `0 0 ${width} ${lift(Number(plot.dataset.height))}`);
+    };
+}
+
+// The files come first, so that they are of the whole plots. All is measured before anything moves.
+function preparePlots(scope, unseen = 'details:not([open])') {
+    const plots = [...scope.querySelectorAll('.plot')].filter(plot => !plot.closest(unseen));
+    plots.forEach(linkFile);
+    for (const close of plots.map(planClosing)) close();
+}
+preparePlots(document);
+addEventListener('toggle', event => preparePlots(event.target), true);
+addEventListener('beforeprint', () => preparePlots(document, '.workload:not([open])'));
+const picker = document.querySelector('.picker');
+picker?.addEventListener('change', () => preparePlots(document));
+picker?.addEventListener('reset', () => {
+    for (const box of picker.querySelectorAll(':checked')) box.checked = false;
+    preparePlots(document);
+});
 
 const reveal = hash => document.getElementById(hash.slice(1))?.setAttribute('open', '');
 addEventListener('click', event => reveal(event.target.closest('a[href^="#"]')?.hash ?? ''));

@@ -5,18 +5,19 @@
 #include <math.h>
 #include <stdlib.h>
 
-static chart overview_chart(const overview *view, const char *name, const char *title, const char *guide) {
+static chart overview_chart(const overview *view, const palette *looks, const char *name, const char *title,
+                            const char *guide) {
     chart plot = {.name = name, .title = title, .guide = guide};
     plot.subtitle = view->workload_count == 1
                         ? text_copy(view->workloads->label)
                         : text_format("Geometric mean over %zu workloads", view->workload_count);
     uint64_t processors = 1;
     bool partial = false;
-    text_list flawed = {0};
+    roster flawed = {0};
     FOR_EACH_IN (each, view->standings, view->standing_count) {
         if (each->processors > processors) processors = each->processors;
         partial |= each->finished > 0 && each->finished < view->workload_count;
-        if (each->failed || each->leaked) text_list_add(&flawed, "%s", each->collector->name);
+        if (each->failed || each->leaked) name_collector(&flawed, looks, each->collector);
     }
     if (processors > 1)
         text_list_add(&plot.notes,
@@ -24,7 +25,7 @@ static chart overview_chart(const overview *view, const char *name, const char *
                       show_count((double)processors).text);
     if (partial)
         text_list_add(&plot.notes, "A number in brackets is how many workloads a figure covers, if not all.");
-    note_names(&plot, "✕ marks a failure or a leak, which may flatter the figure:", &flawed);
+    chart_add_roster(&plot, "✕ marks a failure or a leak, which may flatter the figure:", flawed);
     return plot;
 }
 
@@ -43,7 +44,7 @@ static void note_heaps(chart *plot, const overview *view) {
 }
 
 chart plot_overview_time(const overview *view, const palette *looks) {
-    chart plot = overview_chart(view, "time", "Mean time",
+    chart plot = overview_chart(view, looks, "time", "Mean time",
                                 "Further left is faster, and 1 is the fastest on every workload. Lines are "
                                 "95% intervals.");
     note_heaps(&plot, view);
@@ -83,20 +84,20 @@ static void add_tradeoff(chart *plot, const overview *view, const palette *looks
 
 chart plot_overview_tradeoff(const overview *view, const palette *looks) {
     chart plot =
-        overview_chart(view, "tradeoff", "Time against the longest pause",
+        overview_chart(view, looks, "tradeoff", "Time against the longest pause",
                        "The lower left corner is best. A collector with another both below and left of it is "
                        "beaten on both counts.");
     note_heaps(&plot, view);
-    text_list unpaused = {0};
+    roster unpaused = {0};
     bool any_raw = false, any_filtered = false;
     FOR_EACH_IN (each, view->standings, view->standing_count) {
         const double pause = each->collector->ranked ? each->figures[ASPECT_PAUSE].value : NAN;
-        if (pause == 0) text_list_add(&unpaused, "%s", each->collector->name);
+        if (pause == 0) name_collector(&unpaused, looks, each->collector);
         if (pause > 0) *(each->pause_is_raw ? &any_raw : &any_filtered) = true;
     }
     const basis_list bases = bases_to_draw(any_raw, any_filtered);
     FOR_EACH_IN (which, &bases.items[0], bases.count) add_tradeoff(&plot, view, looks, *which);
-    note_names(&plot, "No pauses, so not drawn:", &unpaused);
+    chart_add_roster(&plot, "No pauses, so not drawn:", unpaused);
     if (bases.count > 1) note_both_bases(&plot);
     return plot;
 }
@@ -158,7 +159,7 @@ static void add_overhead_line(panel *frame, const overview *view, const standing
 
 chart plot_overview_overhead(const overview *view, const palette *looks) {
     chart plot =
-        overview_chart(view, "overhead", "Lower-bound overhead against heap size",
+        overview_chart(view, looks, "overhead", "Lower-bound overhead against heap size",
                        "What managing memory costs at the least, where 1 is free. A line begins at the first "
                        "heap in which its collector finished all of the workloads that the line covers.");
     axis x = {"Heap, as a multiple of live data", .log = true};

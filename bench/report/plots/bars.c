@@ -87,7 +87,7 @@ static chart plot_misses(const summary_workload *workload, const palette *looks,
                        titles[last_level][sample->cache.source == CACHE_SIMULATED], NULL,
                        "Shorter is better. The upper bar of a pair is the program, allocation and barriers "
                        "included; the lower is the collector's pauses.");
-    text_list_free(&plot.notes);
+    chart_drop_notes(&plot);
     plot.notes = cache_notes(workload);
     panel *frame = chart_add_rows(&plot, (axis){0});
     bool split = false;

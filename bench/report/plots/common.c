@@ -13,7 +13,10 @@ chart workload_chart(const summary_workload *workload, const char *name, const c
         text_format("%s%s%s%s", workload->label, workload_lacks_pointers(workload) ? " (no pointers)" : "",
                     detail ? ", " : "", detail ? detail : "");
     chart plot = {.name = name, .title = title, .guide = guide, .subtitle = subtitle};
-    note_processors(workload, &plot.notes);
+    text_list processors = {0};
+    note_processors(workload, &processors);
+    for (size_t i = 0; i < processors.count; i++) chart_add_sentence(&plot, processors.items[i]);
+    text_list_free(&processors);
     return plot;
 }
 
@@ -66,36 +69,36 @@ void add_failure_marker(panel *frame, look style, double x, const summary_cell *
     free(why);
 }
 
-void note_names(chart *plot, const char *lead, text_list *names) {
-    char *list = show_list(names, SIZE_MAX);
-    if (names->count > 0) text_list_add(&plot->notes, "%s %s.", lead, list);
-    free(list);
-    text_list_free(names);
+void name_collector(roster *named, const palette *looks, const summary_collector *collector) {
+    roster_add(named, palette_look(looks, collector), collector->name);
 }
 
-void note_unfinished(chart *plot, const summary_workload *workload) {
-    text_list names = {0};
-    FOR_EACH_SERIES (series, workload)
-        if (!summary_cell_is_timed(series->reference))
-            text_list_add(&names, "%s (%s)", series->collector->name, cell_outcome(series->reference));
-    note_names(plot, "Not drawn:", &names);
-}
-
-static void note_filtering(chart *plot, const summary_workload *workload, timeline_choice *choose) {
-    text_list raw = {0};
-    bool any_filtered = false;
+void note_unfinished(chart *plot, const summary_workload *workload, const palette *looks) {
+    roster unfinished = {0};
     FOR_EACH_SERIES (series, workload) {
-        const summary_cell *cell = series->reference;
-        if (!summary_cell_is_timed(cell)) continue;
-        if (choose(cell) == &cell->raw)
-            text_list_add(&raw, "%s", series->collector->name);
-        else
-            any_filtered = true;
+        if (summary_cell_is_timed(series->reference)) continue;
+        char *name = text_format("%s (%s)", series->collector->name, cell_outcome(series->reference));
+        roster_add(&unfinished, palette_look(looks, series->collector), name);
+        free(name);
     }
+    chart_add_roster(plot, "Not drawn:", unfinished);
+}
+
+static void note_filtering(chart *plot, const summary_workload *workload, const palette *looks,
+                           timeline_choice *choose) {
+    bool any_filtered = false;
+    FOR_EACH_SERIES (series, workload)
+        any_filtered |=
+            summary_cell_is_timed(series->reference) && choose(series->reference) != &series->reference->raw;
     text_list_add(&plot->notes, "%s",
                   any_filtered ? "Times are filtered: each is its shortest over the repeats." : ALL_RAW);
-    if (!any_filtered) text_list_free(&raw);
-    note_names(plot, "Raw, and so noisier than the rest, as their repeats differ:", &raw);
+    roster raw = {0};
+    FOR_EACH_SERIES (series, workload) {
+        const summary_cell *cell = series->reference;
+        if (any_filtered && summary_cell_is_timed(cell) && choose(cell) == &cell->raw)
+            name_collector(&raw, looks, series->collector);
+    }
+    chart_add_roster(plot, "Raw, and so noisier than the rest, as their repeats differ:", raw);
 }
 
 basis_list bases_to_draw(bool has_threads, bool any_filtered) {
@@ -121,9 +124,9 @@ void note_both_bases(chart *plot) {
                   "only within a panel.");
 }
 
-void note_bases(chart *plot, const summary_workload *workload, timeline_choice *best) {
+void note_bases(chart *plot, const summary_workload *workload, const palette *looks, timeline_choice *best) {
     if (!workload->has_threads)
-        note_filtering(plot, workload, best);
+        note_filtering(plot, workload, looks, best);
     else if (plot->panel_count > 1)
         note_both_bases(plot);
     else

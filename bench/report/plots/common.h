@@ -30,10 +30,9 @@ double add_reference_row(panel *frame, const palette *looks, const summary_serie
 /* Marks a run that did not finish, over `x` in the band above the panel. */
 void add_failure_marker(panel *frame, look style, double x, const summary_cell *cell);
 
-/* Adds "LEAD a, b and c." unless there are no names, and frees them. */
-void note_names(chart *plot, const char *lead, text_list *names);
+void name_collector(roster *named, const palette *looks, const summary_collector *collector);
 /* Names the collectors that did not finish at the reference heap. */
-void note_unfinished(chart *plot, const summary_workload *workload);
+void note_unfinished(chart *plot, const summary_workload *workload, const palette *looks);
 
 typedef const timeline_figures *timeline_choice(const summary_cell *cell);
 
@@ -50,7 +49,7 @@ basis_list bases_to_draw(bool has_threads, bool any_filtered);
 /* Of the workload's cells at its reference heap. */
 basis_list reference_bases(const summary_workload *workload, timeline_choice *best);
 /* Says which times are filtered and which are raw. */
-void note_bases(chart *plot, const summary_workload *workload, timeline_choice *best);
+void note_bases(chart *plot, const summary_workload *workload, const palette *looks, timeline_choice *best);
 void note_both_bases(chart *plot);
 
 typedef estimate cell_figure(const summary_cell *cell);

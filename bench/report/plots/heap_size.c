@@ -29,7 +29,7 @@ static axis heap_axis(const summary_workload *workload) {
 
 static void add_failures(chart *plot, const summary_workload *workload, const palette *looks) {
     for (run_status status = RUN_TIMEOUT; status != RUN_OK; status--) {
-        text_list names = {0};
+        roster names = {0};
         FOR_EACH_SERIES (series, workload) {
             bool any = false;
             FOR_EACH_CELL (cell, series) {
@@ -41,11 +41,11 @@ static void add_failures(chart *plot, const summary_workload *workload, const pa
                     add_failure_marker(plot->panels, palette_look(looks, series->collector),
                                        (double)cell->heap_bytes, cell);
             }
-            if (any) text_list_add(&names, "%s", series->collector->name);
+            if (any) name_collector(&names, looks, series->collector);
         }
         char *lead = text_format(status == RUN_UNSUPPORTED ? "Not run, as %s:" : "Did not finish, %s:",
                                  status_words(status));
-        note_names(plot, lead, &names);
+        chart_add_roster(plot, lead, names);
         free(lead);
     }
 }
@@ -76,14 +76,13 @@ static bool has_fixed_time(const summary_series *series) {
 static void add_automatic_heaps(chart *plot, panel *frame, const summary_workload *workload,
                                 const palette *looks, cell_figure *figure) {
     const bool is_first = frame == plot->panels;
-    text_list unable = {0};
+    roster unable = {0};
     bool any = false;
     FOR_EACH_SERIES (series, workload)
         FOR_EACH_CELL (cell, series) {
             if (!cell->heap_auto) continue;
             const summary_collector *collector = series->collector;
-            if (is_first && !collector->abilities.resizes && !text_list_has(&unable, collector->name))
-                text_list_add(&unable, "%s", collector->name);
+            if (is_first && !collector->abilities.resizes) name_collector(&unable, looks, collector);
             const estimate y = figure(cell);
             if (!summary_cell_is_timed(cell) || !(y.value > 0)) continue;
             any = true;
@@ -98,7 +97,7 @@ static void add_automatic_heaps(chart *plot, panel *frame, const summary_workloa
     static const char RING[] =
         "A ring is an automatic heap, at the peak that it chose. Its tail reaches back to its typical size.";
     if (any && !text_list_has(&plot->notes, RING)) text_list_add(&plot->notes, "%s", RING);
-    note_names(plot, "No automatic heap:", &unable);
+    chart_add_roster(plot, "No automatic heap:", unable);
 }
 
 static panel *add_lines(chart *plot, const summary_workload *workload, const palette *looks, axis y,
@@ -179,18 +178,18 @@ chart plot_longest_pause(const summary_workload *workload, const palette *looks)
     FOR_EACH_IN (which, &bases.items[0], bases.count)
         add_lines(&plot, workload, looks, longest_pause_axis(*which), LAYER_LINE, longest_pause_on(*which));
     if (bases.count > 1) note_both_bases(&plot);
-    text_list raw = {0}, never = {0};
+    roster raw = {0}, never = {0};
     FOR_EACH_SERIES (series, workload) {
         bool any_raw = false, any_none = false;
         FOR_EACH_CELL (cell, series) {
             any_raw |= cell->max_pause_ns > 0 && isnan(cell->filtered_max_pause_ns);
             any_none |= cell->max_pause_ns == 0;
         }
-        if (any_raw && !workload->has_threads) text_list_add(&raw, "%s", series->collector->name);
-        if (any_none) text_list_add(&never, "%s", series->collector->name);
+        if (any_raw && !workload->has_threads) name_collector(&raw, looks, series->collector);
+        if (any_none) name_collector(&never, looks, series->collector);
     }
-    note_names(&plot, "Raw, so noisier than filtered ones, where repeats are lacking or differ:", &raw);
-    note_names(&plot, "No point where there was no pause:", &never);
+    chart_add_roster(&plot, "Raw, so noisier than filtered ones, where repeats are lacking or differ:", raw);
+    chart_add_roster(&plot, "No point where there was no pause:", never);
     return plot;
 }
 
@@ -243,9 +242,9 @@ chart plot_tracing_cost(const summary_workload *workload, const palette *looks) 
     text_list_add(&plot.notes,
                   "Markers are measured. Curves are (c1·R + c2·H)/(H − R), or c1·R/(H/2 − R) for a "
                   "semispace, fitted to three heaps or more of a collector that traces the whole heap.");
-    text_list threaded = {0};
+    roster threaded = {0};
     FOR_EACH_SERIES (series, workload)
-        if (series->collector->own_threads) text_list_add(&threaded, "%s", series->collector->name);
-    note_names(&plot, "Not drawn, as pauses leave out the work of their own threads:", &threaded);
+        if (series->collector->own_threads) name_collector(&threaded, looks, series->collector);
+    chart_add_roster(&plot, "Not drawn, as pauses leave out the work of their own threads:", threaded);
     return plot;
 }

@@ -88,7 +88,7 @@ chart plot_over_time(const summary_workload *workload, const summary_series *ser
     plot.topic = text_copy(series->collector->name);
     plot.style = palette_look(looks, series->collector);
     const summary_cell *cell = series->reference;
-    text_list_free(&plot.notes);
+    chart_drop_notes(&plot);
     text_list_add(&plot.notes, "Times are %s. It ran %s.", picture->filtered ? "filtered" : "raw",
                   show_threads(cell->threads, cell->processors).text);
     axis x = {.unit = AXIS_NANOSECONDS, .to = picture->total_ns};

@@ -72,7 +72,7 @@ chart plot_pause_lengths(const summary_workload *workload, const palette *looks)
     text_list_add(&plot.notes,
                   "Height is the logarithm of the number of pauses, scaled to each row. The line runs from "
                   "the median to the longest, which is marked and written at the right.");
-    note_bases(&plot, workload, summary_cell_timeline);
+    note_bases(&plot, workload, looks, summary_cell_timeline);
     return plot;
 }
 
@@ -97,15 +97,15 @@ static void add_utilisation(chart *plot, const summary_workload *workload, const
     const basis_list bases = reference_bases(workload, summary_cell_timeline);
     FOR_EACH_IN (which, &bases.items[0], bases.count)
         add_utilisation_panel(plot, workload, looks, bounded, *which);
-    text_list unpaused = {0};
+    roster unpaused = {0};
     FOR_EACH_SERIES (series, workload) {
         const run_picture *picture = picture_on(BASIS_BEST, series->reference);
         if (picture && picture->utilisation_point_count == 0)
-            text_list_add(&unpaused, "%s", series->collector->name);
+            name_collector(&unpaused, looks, series->collector);
     }
-    note_names(plot, "No pauses, so 100% throughout:", &unpaused);
-    note_unfinished(plot, workload);
-    note_bases(plot, workload, summary_cell_timeline);
+    chart_add_roster(plot, "No pauses, so 100% throughout:", unpaused);
+    note_unfinished(plot, workload, looks);
+    note_bases(plot, workload, looks, summary_cell_timeline);
 }
 
 chart plot_mmu(const summary_workload *workload, const palette *looks) {
@@ -148,8 +148,8 @@ static void add_latency(chart *plot, const summary_workload *workload, const pal
     const basis_list bases = reference_bases(workload, summary_cell_latency);
     FOR_EACH_IN (which, &bases.items[0], bases.count)
         add_latency_panel(plot, workload, looks, queued, *which);
-    note_unfinished(plot, workload);
-    note_bases(plot, workload, summary_cell_latency);
+    note_unfinished(plot, workload, looks);
+    note_bases(plot, workload, looks, summary_cell_latency);
 }
 
 chart plot_served_latency(const summary_workload *workload, const palette *looks) {

@@ -172,27 +172,32 @@ static void add_panel(chart *plot, const sweep_view *view, const palette *looks,
 }
 
 static void add_exceptions(chart *plot, const sweep_view *view, const palette *looks, bool threaded) {
-    text_list failed = {0}, raw = {0}, unpaused = {0};
+    roster failed = {0}, unsupported = {0}, raw = {0}, unpaused = {0};
     FOR_EACH_IN (each, view->tracks, view->track_count)
         for (size_t i = 0; i < json_array_size(view->along.values); i++) {
             const summary_cell *cell = each->cells[i];
             if (!cell) continue;
+            if (cell->status == RUN_UNSUPPORTED) {
+                roster_add(&unsupported, track_look(each, looks), each->name);
+                continue;
+            }
             const bool timed = summary_cell_is_timed(cell);
             if (!timed && !each->is_level)
                 add_failure_marker(plot->panels, track_look(each, looks), scale_place(&view->along, i), cell);
             char *name =
                 timed ? text_copy(each->name) : text_format("%s (%s)", each->name, cell_outcome(cell));
-            text_list *names = !timed                                         ? &failed
-                               : cell->max_pause_ns == 0                      ? &unpaused
-                               : !threaded && summary_cell_pause_is_raw(cell) ? &raw
-                                                                              : NULL;
-            if (names && !text_list_has(names, name)) text_list_add(names, "%s", name);
+            roster *names = !timed                                         ? &failed
+                            : cell->max_pause_ns == 0                      ? &unpaused
+                            : !threaded && summary_cell_pause_is_raw(cell) ? &raw
+                                                                           : NULL;
+            if (names) roster_add(names, track_look(each, looks), name);
             free(name);
         }
-    note_names(plot, "Did not finish:", &failed);
-    note_names(plot,
-               "Pauses are raw, so noisier than filtered ones, where repeats are lacking or differ:", &raw);
-    note_names(plot, "No pause is drawn where there was none:", &unpaused);
+    chart_add_roster(plot, "Did not finish:", failed);
+    chart_add_roster(plot, "No point where it is unsupported:", unsupported);
+    chart_add_roster(
+        plot, "Pauses are raw, so noisier than filtered ones, where repeats are lacking or differ:", raw);
+    chart_add_roster(plot, "No pause is drawn where there was none:", unpaused);
 }
 
 static bool any_cell(const sweep_view *view, bool (*holds)(const summary_cell *)) {
@@ -230,7 +235,11 @@ static void add_wall_time(chart *plot, sweep_view *view, const palette *looks) {
     }
     text_list_add(&plot->notes, "CPU time is that of all threads. A run had at most %s processor%s.",
                   show_count((double)most).text, most == 1 ? "" : "s");
-    note_names(plot, "Some runs had fewer cores than threads at", &crowded);
+    char *values = show_list(&crowded, SIZE_MAX);
+    if (crowded.count > 0)
+        text_list_add(&plot->notes, "Some runs had fewer cores than threads at %s.", values);
+    free(values);
+    text_list_free(&crowded);
 }
 
 /* Takes the view. `baseline` is null where ratios are not to be shown. */

@@ -29,7 +29,9 @@ for plot in time overhead throughput pause-distribution longest-pause mmu bmu ma
 done
 
 # The page is moved away from its folder, as it would be in a mail.
-cp r/report.html "$(dirname "$0")/inspect.html" .
+mkdir -p tried/runs
+expect_status 0 gclab claims --no-run --out tried
+cp r/report.html tried/claims.html "$(dirname "$0")/inspect.html" .
 cp r/summary.csv expected.txt
 browse() {
     # Chromium does not start as root with its sandbox.

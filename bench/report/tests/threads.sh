@@ -65,3 +65,10 @@ done
 expect_status 0 gclab report swept
 expect_text 'Some runs had fewer cores than threads at 4.' "$(words_of swept/plots/work-threads-sweep.svg)"
 expect_text 'Typical raw maximum pause' "$(words_of swept/plots/work-threads-sweep.svg)"
+
+# A collector that does not support threads has not failed.
+add_runs swept work:threads=1 refcount 3 100 '.workload_settings = {threads: 1}'
+add_runs swept work:threads=2 refcount 3 0 ".workload_settings = {threads: 2} | $(failing unsupported)"
+expect_status 0 gclab report swept
+expect_text 'unsupported: refcount.' "$(words_of swept/plots/work-threads-sweep.svg)"
+expect_no_text 'Did not finish' "$(words_of swept/plots/work-threads-sweep.svg)"
