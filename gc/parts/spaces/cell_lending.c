@@ -28,7 +28,7 @@ static bool collecting_is_in_vain(const gc_cell_space *space) {
 static size_t least_allocated_bytes(const gc_cell_space *space) {
     size_t unused_bytes = 0;
     for (size_t number = 1; number < GC_CELL_CLASSES; number++)
-        unused_bytes += gc_min(space->classes[number].served_bytes, GC_CELL_BLOCK_BYTES);
+        unused_bytes += space->classes[number].latest_bytes;
     return gc_excess(space->served_bytes, unused_bytes);
 }
 

@@ -48,6 +48,7 @@ typedef struct gc_size_class {
     size_t listed_bytes;  /* free in `listed` when they were swept; not kept up by gc_cell_space_free */
     size_t mixed_bytes;   /* and in `mixed` */
     size_t served_bytes;  /* free in each block when a mutator took it; the collector may reset it */
+    size_t latest_bytes;  /* in the last of those blocks; 0 if it has taken none since the sweep began */
 } gc_size_class;
 
 typedef enum gc_cell_marks {

@@ -63,6 +63,7 @@ static void hold(gc_cell_space *space, gc_cell_supply *supply, size_t class_numb
     const size_t bytes = bytes_on_offer(space, size_class, block);
     GC_ASSERT(bytes > 0 && !block->listed);
     size_class->served_bytes += bytes;
+    size_class->latest_bytes = bytes;
     space->served_bytes += bytes;
     const bool is_used = block->taken > 0;
     if (is_used) space->heap->budget.sizing.served_bytes += bytes;

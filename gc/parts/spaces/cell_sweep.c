@@ -75,7 +75,8 @@ void gc_cell_space_begin_sweep(gc_cell_space *space) {
     space->sweep_block = space->next_to_hollow = space->next_to_mend = 0;
     space->sweep_end = space->end_block;
     space->served_bytes = 0;
-    for (size_t number = 1; number < GC_CELL_CLASSES; number++) space->classes[number].next_lender = 0;
+    for (size_t number = 1; number < GC_CELL_CLASSES; number++)
+        space->classes[number].next_lender = space->classes[number].latest_bytes = 0;
     if (space->keeps_lists) return;
     space->classes_with_mixed = 0;
     gc_cell_block *next_up[GC_CELL_CLASSES];

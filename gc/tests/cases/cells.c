@@ -51,7 +51,6 @@ SUITE_CASE(every_hole_is_filled_in_the_order_of_addresses, DEFAULT_SETTINGS) {
 
 /* Sparse blocks take four fifths of the heap, and the program goes on with another size. */
 static uint64_t collections_beside(gc_layout survivor) {
-    open_cells(0);
     leave_survivors(survivor, HEAP_BYTES / 5 * 4, 4);
     const uint64_t before = gc_heap_work(client.heap).collections;
     for (size_t bytes = 0; bytes < 4 * HEAP_BYTES; bytes += 256) client_new(NEWEST, gc_blob(248));
@@ -65,6 +64,22 @@ SUITE_CASE(blocks_are_borrowed_only_where_collecting_costs_more, DEFAULT_SETTING
     enum { WORDS = 511, FEW_SLOTS = WORDS / 8 };
     /* It scans every word of an object that has a slot, so both cost it the same. */
     suite_only_if(!suite_abilities().conservative);
+    open_cells(0);
     const uint64_t cheap = collections_beside(gc_mixed(FEW_SLOTS, (WORDS - FEW_SLOTS) * GC_WORD_BYTES));
+    open_cells(0);
     EXPECT_NUMBERS(2 * collections_beside(gc_array(WORDS)), <=, cheap);
+}
+
+SUITE_CASE(sizes_that_went_out_of_use_do_not_make_collecting_look_costly, DEFAULT_SETTINGS) {
+    enum { WORDS = 511, SLOTS = WORDS / 4, BYTES_OF_EACH = 16 * KIB };
+    const gc_layout survivor = gc_mixed(SLOTS, (WORDS - SLOTS) * GC_WORD_BYTES);
+    suite_only_if(!suite_abilities().conservative);
+    open_cells(0);
+    const uint64_t without_history = collections_beside(survivor);
+    open_cells(0);
+    for (size_t bytes = GC_WORD_BYTES; bytes < 8 * KIB; bytes += bytes / 16 + GC_WORD_BYTES)
+        for (size_t i = 0; i < BYTES_OF_EACH / bytes; i++) client_new(NEWEST, gc_blob(bytes));
+    client_set(NEWEST, gc_null());
+    gc_collect(client.mutator);
+    EXPECT_NUMBERS(collections_beside(survivor), ==, without_history);
 }
