@@ -2,6 +2,8 @@
 
 /* A megabyte: a few microseconds, which is long enough to be worth timing. */
 enum { LAZY_SWEEP_BLOCKS = 64 };
+/* A heap is tight if most of it survives, and less than this share was allocated between collections. */
+enum { TIGHT_SHARE = 4 };
 
 /* Sweeps, in one pause, until the class, unless it is 0, has a block to go on with or `bytes` of the budget
  * are free. */
@@ -51,11 +53,25 @@ gc_object *gc_cell_heap_allocate_from_next_block(gc_mutator *mutator, size_t byt
     return object;
 }
 
+/* One survivor keeps a page from the large objects for good. So in a tight heap, small objects go between the
+ * survivors before they take as many pages as the large ones have given up. */
+static void spare_pages_if_tight(gc_cell_heap *self, size_t allocated_bytes, uint64_t marked_bytes) {
+    const size_t limit_bytes = self->heap.budget.limit_bytes;
+    const bool is_tight = marked_bytes > limit_bytes / 2 && allocated_bytes < limit_bytes / TIGHT_SHARE;
+    const gc_large_space *large = &self->heap.large;
+    const size_t given_up_bytes =
+        gc_excess(large->end_page * GC_PAGE_BYTES, gc_region_claimed_bytes(large->region));
+    self->cells.spared_bytes = is_tight ? given_up_bytes : 0;
+}
+
 void gc_cell_heap_trace(gc_cell_heap *self, const gc_tracer *tracer) {
+    const size_t allocated_bytes = self->cells.served_bytes;
+    const uint64_t marked_before = self->marker.traced_bytes;
     const uint64_t units_before = self->marker.worked_units;
     gc_cell_space_begin_marking(&self->cells, &self->marker);
     gc_phases_run(gc_marker_phases(&self->marker, tracer, GC_OLD));
     self->cells.marking_units = self->marker.worked_units - units_before;
+    spare_pages_if_tight(self, allocated_bytes, self->marker.traced_bytes - marked_before);
 }
 
 void gc_cell_heap_resize(gc_cell_heap *self) {

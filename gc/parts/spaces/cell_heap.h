@@ -29,7 +29,8 @@ GC_INLINE gc_object *gc_cell_heap_allocate_small(gc_mutator *mutator, size_t byt
     return GC_LIKELY(object) ? object : gc_cell_heap_allocate_from_next_block(mutator, bytes);
 }
 
-/* Runs the phases of a full collection, and tells the space what they took, to weigh borrowing against. */
+/* Runs the phases of a full collection, and tells the space what they took, to weigh borrowing against, and
+ * how many pages to spare. */
 void gc_cell_heap_trace(gc_cell_heap *self, const gc_tracer *tracer);
 
 /* Ends a collection. A heap that resizes sweeps at once, to learn which pages it can do without. */

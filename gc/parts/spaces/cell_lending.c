@@ -42,7 +42,7 @@ static bool collecting_is_cheaper(const gc_cell_space *space) {
  */
 static size_t borrowing_passes(const gc_cell_space *space) {
     if (collecting_is_in_vain(space)) return 2;
-    if (gc_this_collector()->abilities.incremental) return 1;
+    if (gc_this_collector()->abilities.incremental || space->spared_bytes) return 1;
     if (collecting_is_cheaper(space)) return 0;
     size_t idle_bytes = 0;
     for (size_t number = 1; number < GC_CELL_CLASSES; number++)
@@ -170,14 +170,15 @@ static gc_cell_block *mend_blocks_for(gc_cell_space *space, size_t class_number)
     return NULL;
 }
 
-/* Takes from the spared pages and the large objects' share until the class has a block. */
-static gc_cell_block *encroach(gc_cell_space *space, size_t class_number) {
+/* Takes from the spared pages, and from the large objects' share if it may, until the class has a block. */
+static gc_cell_block *encroach(gc_cell_space *space, size_t class_number, bool may_take_share) {
     gc_cell_block *block = NULL;
-    while (!block && (space->spared_bytes || space->large_share_bytes > gc_cell_space_large_bytes(space))) {
+    while (!block) {
         const size_t unused_share_bytes =
             gc_excess(space->large_share_bytes, gc_cell_space_large_bytes(space));
-        size_t *kept_bytes =
-            space->spared_bytes > unused_share_bytes ? &space->spared_bytes : &space->large_share_bytes;
+        const bool takes_spared = space->spared_bytes > unused_share_bytes;
+        if (!takes_spared && !(may_take_share && unused_share_bytes)) return NULL;
+        size_t *kept_bytes = takes_spared ? &space->spared_bytes : &space->large_share_bytes;
         *kept_bytes = gc_excess(*kept_bytes, GC_CELL_BLOCK_BYTES);
         block = gc_cell_space_claim(space);
         if (!block) block = mend_blocks_for(space, class_number);
@@ -193,7 +194,7 @@ gc_cell_block *gc_cell_space_find_in_need(gc_cell_space *space, size_t class_num
     if (!gc_cell_space_is_swept(space) && !is_incremental) return NULL;
     gc_size_class *borrower = &space->classes[class_number];
     block = search == GC_CELLS_NEARBY ? borrow_nearby(space, borrower) : borrow(space, borrower, PTRDIFF_MAX);
-    if (!block && (is_incremental || collecting_is_in_vain(space))) block = encroach(space, class_number);
+    if (!block) block = encroach(space, class_number, is_incremental || collecting_is_in_vain(space));
     if (block || !gc_sizing_grow_if_early(&space->heap->budget, GC_CELL_BLOCK_BYTES)) return block;
     return gc_cell_space_claim(space);
 }

@@ -83,3 +83,22 @@ SUITE_CASE(sizes_that_went_out_of_use_do_not_make_collecting_look_costly, DEFAUL
     gc_collect(client.mutator);
     EXPECT_NUMBERS(collections_beside(survivor), ==, without_history);
 }
+
+/* The holes between the first survivors can hold the later ones, and no large object. */
+SUITE_CASE(small_survivors_in_a_tight_heap_leave_the_pages_that_large_objects_used, DEFAULT_SETTINGS) {
+    enum { LARGE_BYTES = 64 * KIB, LARGE_OBJECTS = 12 };
+    const gc_layout large = gc_mixed(1, LARGE_BYTES);
+    open_cells(0);
+    for (size_t i = 0; i < 3 * LARGE_OBJECTS; i++) client_new(NEWEST, large);
+    client_set(NEWEST, gc_null());
+    gc_collect(client.mutator);
+    leave_survivors(gc_array(15), HEAP_BYTES / 10 * 3, 1);
+    leave_survivors(gc_array(15), HEAP_BYTES / 2, 2);
+    leave_survivors(gc_array(3), 4 * KIB, 1);
+    leave_survivors(gc_array(3), HEAP_BYTES / 5, 1);
+    leave_survivors(large, LARGE_OBJECTS * gc_layout_standard_bytes(large), 1);
+    size_t kept = 0;
+    for (gc_value node = client_get(KEPT); gc_slots_of(client.mutator, node) == 1; kept++)
+        node = gc_load(client.mutator, node, 0);
+    EXPECT_NUMBERS(kept, ==, LARGE_OBJECTS);
+}
