@@ -16,6 +16,10 @@ for collector in incremental incremental:barrier=update; do
     expect_json '.collections > 5 and .forced_collections == 0'
 done
 
+# The live data grows, so a cycle has far more work than the last. It needs the margin for that.
+expect_status 0 gclab run incremental weak:live=4M,turnover=1 --heap 1.5x --json
+expect_json '.collections > 3 and .forced_collections == 0'
+
 # The array is half of the heap, so there is no room for it until the tree before it has been collected.
 expect_status 0 gclab run incremental gcbench:depth=14 --heap 1.3x
 expect_text 'of more than one step' "$out"

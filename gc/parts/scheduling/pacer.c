@@ -1,10 +1,12 @@
 /* A cycle begins when the room left has fallen to its runway, and marking must end before the room does.
  *
- * With W left to do and R to spend, a step that did w earns w * R / W. W is first the last cycle's work, and
- * R the room less a margin. It is in slots and objects: in bytes, a step among slots whose targets are marked
- * already would earn almost nothing. If there turns out to be more, W becomes all the bytes allocated at the
- * start, which cannot be exceeded, and R most of the margin. Weak objects take work after the last byte is
- * marked, so each unit of that counts as a word more.
+ * With W left to do and R to spend, a step that did w earns w * R / W. There are two such plans, and a step
+ * earns by the more generous. In the expected one, W is the last cycle's work and R the room less a margin.
+ * It is in slots and objects: in bytes, a step among slots whose targets are marked already would earn almost
+ * nothing. In the worst case, W is all the bytes allocated at the start, which cannot be exceeded, and R half
+ * of the room that the expected plan left. Only the worst case may spend the margin, since the expected work
+ * can run out long before marking does. Weak objects take work after the last byte is marked, so each unit of
+ * that counts as a word more.
  *
  * A longer runway spreads the steps out. It also makes cycles more frequent: with S not live, each frees only
  * S less the runway. */
@@ -178,6 +180,10 @@ static size_t with_wobble(size_t work) {
     return work + work / WOBBLE_SHARE;
 }
 
+static void plan_for_worst(gc_pacer *pacer, size_t room) {
+    pacer->worst_margin_bytes = (size_t)((double)room * (1 - WORST_CASE_SHARE));
+}
+
 void gc_pacer_begin_marking(gc_pacer *pacer) {
     const gc_budget *budget = &pacer->heap->heap.budget;
     GC_ASSERT(budget->side_bytes <= budget->used_bytes && !gc_marker_has_grey(&pacer->heap->marker));
@@ -189,6 +195,7 @@ void gc_pacer_begin_marking(gc_pacer *pacer) {
         gc_excess(pacer->room_bytes, (size_t)((double)gc_pacer_spare(pacer) * MOST_SPENT));
     pacer->margin_bytes = within(gc_max(for_growth_bytes, for_next_bytes), room * pacer->least_margin,
                                  room * pacer->most_margin);
+    plan_for_worst(pacer, pacer->room_bytes);
     pacer->kept_page_bytes = gc_excess(gc_budget_available(budget), gc_pacer_spare(pacer) / 2);
     pacer->is_overdue = false;
     pacer->before_cycle = pacer->before_step = marked_since(pacer, (gc_marked){0});
@@ -205,22 +212,26 @@ static size_t worst_weak_units(const gc_pacer *pacer) {
            GC_WEAK_OBJECT_UNITS;
 }
 
+static size_t worst_case_credit(gc_pacer *pacer, size_t room, gc_marked cycle, gc_marked step) {
+    const size_t to_spend = gc_max(gc_excess(room, pacer->worst_margin_bytes), room / LEAST_SPENT_SHARE);
+    const size_t left_bytes = gc_excess(pacer->worst_bytes, cycle.bytes) +
+                              gc_excess(worst_weak_units(pacer), cycle.weak_units) * GC_WORD_BYTES;
+    return earn(pacer, (double)to_spend, step.bytes + step.weak_units * GC_WORD_BYTES, left_bytes);
+}
+
 size_t gc_pacer_marking_credit(gc_pacer *pacer) {
     const gc_marked cycle = marked_since(pacer, pacer->before_cycle);
     const gc_marked step = marked_since(pacer, pacer->before_step);
     pacer->before_step = marked_since(pacer, (gc_marked){0});
     const size_t room = recent_room(pacer);
-    const uint64_t expected_units = with_wobble(pacer->expected.units);
-    if (cycle.units >= expected_units && !pacer->is_overdue) {
-        pacer->is_overdue = true;
-        pacer->kept_page_bytes = 0;
-        pacer->margin_bytes = (size_t)((double)room * (1 - WORST_CASE_SHARE));
-    }
-    const double to_spend = (double)gc_max(gc_excess(room, pacer->margin_bytes), room / LEAST_SPENT_SHARE);
-    if (!pacer->is_overdue) return earn(pacer, to_spend, step.units, expected_units - cycle.units);
-    const size_t left_bytes = gc_excess(pacer->worst_bytes, cycle.bytes) +
-                              gc_excess(worst_weak_units(pacer), cycle.weak_units) * GC_WORD_BYTES;
-    return earn(pacer, to_spend, step.bytes + step.weak_units * GC_WORD_BYTES, left_bytes);
+    const size_t sure_bytes = worst_case_credit(pacer, room, cycle, step);
+    const size_t left_units = gc_excess(with_wobble(pacer->expected.units), cycle.units);
+    pacer->is_overdue = !left_units;
+    if (pacer->is_overdue) return sure_bytes;
+    const size_t bytes = earn(pacer, (double)gc_excess(room, pacer->margin_bytes), step.units, left_units);
+    if (bytes <= sure_bytes) return sure_bytes;
+    plan_for_worst(pacer, room);
+    return bytes;
 }
 
 /* The program comes by for each large object, and for each cell or each stretch of cells. */
@@ -274,6 +285,7 @@ size_t gc_pacer_last_resort(const gc_pacer *pacer) {
  * one less than that, since all that it lets be allocated survives it. */
 static size_t spendable_page_bytes(const gc_pacer *pacer) {
     const size_t available = gc_budget_available(&pacer->heap->heap.budget);
+    if (pacer->is_overdue) return available;
     return gc_max(gc_excess(available, pacer->kept_page_bytes), available / LEAST_SPENT_SHARE);
 }
 

@@ -20,7 +20,8 @@ typedef struct gc_pacer {
     size_t growth_bytes;              /* how much more that was than the one before marked */
     size_t worst_bytes;               /* all that was allocated when this cycle began */
     size_t margin_bytes;              /* of the room, which marking means to leave */
-    size_t kept_page_bytes; /* and of the free pages, which even catching up leaves to the next cycle */
+    size_t worst_margin_bytes;        /* and which it leaves should everything be live */
+    size_t kept_page_bytes; /* of the free pages, which catching up leaves to the next cycle unless overdue */
     bool is_overdue;        /* this cycle has more to mark than was expected */
     double step_share;      /* of the phase's work that was left, which the last step did */
     size_t room_bytes, served_at_estimate; /* the room takes too long to estimate for every step */
