@@ -33,11 +33,14 @@ static void count_rounds(const plan *made, const planned_workload *work, const s
         }
 }
 
-static size_t want_rounds(const plan *made, const planned_workload *work, const summary_workload *seen) {
+typedef enum heaps { REFERENCE_HEAP, EVERY_HEAP } heaps;
+
+static size_t want_rounds(const plan *made, const planned_workload *work, const summary_workload *seen,
+                          heaps wanted) {
     size_t unsettled = 0;
     FOR_EACH_SERIES (series, seen)
         FOR_EACH_CELL (cell, series) {
-            if (cell->rounds_wanted == 0) continue;
+            if (cell->rounds_wanted == 0 || (wanted == REFERENCE_HEAP && cell != series->reference)) continue;
             planned_cell *planned = find_cell(made, work, cell), *base = find_cell(made, work, cell->base);
             if (!planned || !base) continue;
             const uint64_t end = planned->next_round + cell->rounds_wanted - cell->repeat_count;
@@ -45,6 +48,15 @@ static size_t want_rounds(const plan *made, const planned_workload *work, const 
             raise_to(&base->end_round, end);
             unsettled += end > planned->next_round || end > base->next_round;
         }
+    return unsettled;
+}
+
+static size_t want_all_rounds(const plan *made, const summary *results, heaps wanted) {
+    size_t unsettled = 0;
+    FOR_EACH_WORKLOAD (seen, results) {
+        const planned_workload *work = find_workload(made, seen->name);
+        if (work) unsettled += want_rounds(made, work, seen, wanted);
+    }
     return unsettled;
 }
 
@@ -69,11 +81,9 @@ bool more_rounds_add(plan *made, const char *directory, size_t *unsettled, gc_er
         const planned_workload *work = find_workload(made, seen->name);
         if (work) count_rounds(made, work, seen);
     }
-    *unsettled = 0;
-    FOR_EACH_WORKLOAD (seen, &results) {
-        const planned_workload *work = find_workload(made, seen->name);
-        if (work) *unsettled += want_rounds(made, work, seen);
-    }
+    /* The verdicts rest on the reference heap, so it gets the time if there is too little for all. */
+    *unsettled = want_all_rounds(made, &results, REFERENCE_HEAP);
+    if (*unsettled == 0) *unsettled = want_all_rounds(made, &results, EVERY_HEAP);
     FOR_EACH_WORKLOAD (work, made) keep_in_step(made, work);
     order_more_rounds(made, results.run_count);
     summary_free(&results);

@@ -11,12 +11,12 @@ expect_status 0 gclab compare "$@" --repeats 3 --out fixed
 expect_records length fixed 9
 expect_json '.precision == null and .time_limit_ns == null' fixed/plan.json
 
-# staged DIR PLAN_FILTER: the machine drifts threefold, and only marksweep scatters about that.
+# staged DIR PLAN_FILTER [FROM]: the machine drifts threefold, and only marksweep scatters about that.
 staged() {
     mkdir "$1"
-    jq "$2" fixed/plan.json >"$1/plan.json"
+    jq "$2" "${3:-fixed}/plan.json" >"$1/plan.json"
     jq -c 'del(.pauses.file) | .cpu_ns = (.repeat + 1) * {semispace: 1000, "marksweep:sweep=lazy": 2000,
-        marksweep: [10, 1000, 100000][.repeat]}[.collector]' fixed/runs.jsonl >"$1/runs.jsonl"
+        marksweep: [10, 1000, 100000][.repeat]}[.collector]' "${3:-fixed}/runs.jsonl" >"$1/runs.jsonl"
 }
 
 staged loose '.precision = 1000'
@@ -44,6 +44,12 @@ staged other '.precision = 1000 | .baseline = "marksweep"'
 expect_status 0 gclab compare --resume --out other
 expect_records "$rounds | all(. > 3)" other true
 expect_refusal '--baseline was marksweep' gclab compare --resume --out other --baseline semispace
+
+# The heap nearest to 3x gets all its rounds before another gets any.
+expect_status 0 gclab compare "$small_trees" --collectors semispace,marksweep --heaps 1M,2M --cache off --repeats 3 --out two
+staged first '.precision = 1000' two
+expect_status 0 gclab compare --resume --out first
+expect_records '.[12:] | map(.heap_bytes) | [. == sort, unique]' first '[true,[1048576,2097152]]'
 
 expect_status 0 gclab compare "$@" --precision 0.0001% --time-limit 2s --out short
 expect_text 'fell short of the precision of 0.0001%' "$err"
