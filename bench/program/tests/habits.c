@@ -132,6 +132,9 @@ int main(int argc, char **argv) {
     }
     gc_heap *heap =
         gc_heap_create(&(gc_options){.listener = {.context = &pauses_heard, .pause_ends = hear_pause}}, NULL);
+#ifdef GCLAB_CHECKED
+    if (has("unsized")) abort();
+#endif
     mutator = gc_mutator_attach(heap);
     gc_globals globals;
     gc_globals_add(mutator, &globals, roots, ROOTS);

@@ -49,6 +49,8 @@ expect_run out_of_memory semispace habits.c --heap 512K --ignore-output -- quiet
 expect_run out_of_memory semispace habits.c --heap 4M -- greedy
 expect_text 'has no peak live size' "$err"
 expect_refusal 'given in bytes' gclab run semispace habits.c -- greedy
+expect_refusal 'has no peak live size, as a checked build' gclab run semispace habits.c -- unsized
+expect_run ok semispace habits.c --heap 4M -- unsized
 expect_run crashed semispace habits.c -- late
 expect_json '.reason | test("signal 6")'
 expect_refusal 'second heap' gclab run semispace habits.c -- second

@@ -157,16 +157,20 @@ static void warn_of_failure(const ready_program *program, const char *failure) {
 }
 
 /* Its records then have a peak of 0, and no multiple. */
-static bool do_without_peak(const ready_program *program, const worker_result *first, gc_error *error) {
-    const program_terms *terms = &program->choice->program.terms;
-    gc_error_set(error, GC_ERROR_INPUT,
-                 "%.300s has no peak live size, as it runs out of memory in a heap that may grow to %s",
-                 program->choice->named, units_bytes(most_heap_bytes(terms)).text);
-    if (!terms->largest_heap_bytes)
-        return GC_FAIL(error, GC_ERROR_INPUT, "%s (%s); it can be run only in a heap that is given in bytes",
-                       error->message, first->reason.message);
+static bool do_without_peak(const ready_program *program, const char *cause, gc_error *error) {
+    gc_error_set(error, GC_ERROR_INPUT, "%.300s has no peak live size, as %s", program->choice->named, cause);
+    if (!program->choice->program.terms.largest_heap_bytes)
+        return GC_FAIL(error, GC_ERROR_INPUT, "%s; it can be run only in a heap that is given in bytes",
+                       error->message);
     message_warning("%s", error->message);
     return true;
+}
+
+static bool do_without_memory(const ready_program *program, const worker_result *first, gc_error *error) {
+    gc_error cause;
+    gc_error_set(&cause, GC_ERROR_INPUT, "it runs out of memory in a heap that may grow to %s (%s)",
+                 units_bytes(most_heap_bytes(&program->choice->program.terms)).text, first->reason.message);
+    return do_without_peak(program, cause.message, error);
 }
 
 static bool survey_failing(ready_program *program, const scouts *party, const worker_result *first,
@@ -178,15 +182,18 @@ static bool survey_failing(ready_program *program, const scouts *party, const wo
     return true;
 }
 
-static void survey_unless_known(ready_program *program, const scouts *party, const worker_result *first,
-                                uint64_t run_ns, const cache_store *store) {
+static bool survey_unless_known(ready_program *program, const scouts *party, const worker_result *first,
+                                uint64_t run_ns, const cache_store *store, gc_error *error) {
     const cache_key key = key_for(program, party, first);
-    if (recall(store, key, program)) return;
+    if (recall(store, key, program)) return true;
     gc_error failure;
     if (survey(program, party, run_ns, &failure))
         remember(store, key, &program->survey);
+    else if (program->survey.peak_live_bytes == 0)
+        return do_without_peak(program, failure.message, error);
     else
         warn_of_failure(program, failure.message);
+    return true;
 }
 
 bool scouts_explore(const scouts *party, ready_program *program, gc_error *error) {
@@ -198,12 +205,12 @@ bool scouts_explore(const scouts *party, ready_program *program, gc_error *error
     const uint64_t run_ns = clock_now_ns() - start_ns;
     program->mutators = first.region.mutators;
     program->survey.run_ns = run_ns;
-    if (first.status == RUN_OUT_OF_MEMORY) return do_without_peak(program, &first, error);
+    if (first.status == RUN_OUT_OF_MEMORY) return do_without_memory(program, &first, error);
     if (first.status != RUN_OK) return survey_failing(program, party, &first, run_ns, error);
     cache_store store;
     if (!cache_store_find(&store, error)) return false;
     const bool is_cached = store.folder && store.bound && program->mutators <= 1;
-    survey_unless_known(program, party, &first, run_ns, is_cached ? &store : NULL);
+    const bool usable = survey_unless_known(program, party, &first, run_ns, is_cached ? &store : NULL, error);
     cache_store_free(&store);
-    return true;
+    return usable;
 }
