@@ -45,7 +45,7 @@ void doubts_add_of_trace(text_list *doubts, const summary_workload *workload) {
                  peak = json_number_value(json_object_get(description, "peak_live_bytes"));
     if (allocated < FEW_TURNOVERS * peak)
         text_list_add(doubts,
-                      "The program allocated only %s times its peak of live data, so this shows how a heap "
+                      "The program allocated only %sx its peak of live data, so this shows how a heap "
                       "fills and not how it is reused.",
                       units_digits(allocated / peak, 2).text);
 }

@@ -5,6 +5,7 @@
 #include "bench/record/machine.h"
 #include "bench/support/folders.h"
 #include "bench/support/memory.h"
+#include "workloads/io/count_text.h"
 #include "workloads/io/progress.h"
 
 #include <stdlib.h>
@@ -59,7 +60,7 @@ static void read_side_files(summary *results) {
     free((void *)kept);
     if (unread > 0)
         text_list_add(&results->warnings, "Pauses and latencies are left out of %zu result%s: %s", unread,
-                      unread == 1 ? "" : "s", first_error.message);
+                      plural(unread), first_error.message);
 }
 
 static void add_machine(summary *results, const char *directory) {

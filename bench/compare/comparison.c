@@ -4,6 +4,7 @@
 #include "bench/compare/storage/resume.h"
 #include "bench/support/clock.h"
 #include "bench/support/message.h"
+#include "workloads/io/count_text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,7 +42,7 @@ static void announce(const comparison *job, const char *resume) {
     if (job->saved.json)
         message_note("resuming %s: %zu of %zu runs are left", job->folder.path, left, made->run_count);
     else
-        message_note("%zu run%s; if stopped, go on with: %s", left, left == 1 ? "" : "s", resume);
+        message_note("%zu run%s; if stopped, go on with: %s", left, plural(left), resume);
     if (made->design->precision > 0)
         message_note("rounds are then added until each ratio is within %s%%, or until %s have passed",
                      units_ratio(100 * made->design->precision).text,

@@ -4,6 +4,7 @@
 #include "bench/run/subject/heap_size.h"
 #include "bench/support/memory.h"
 #include "bench/support/units.h"
+#include "workloads/io/count_text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -278,7 +279,7 @@ static void add_caveats_of_cores(text_list *caveats, const point *at) {
     if (cores_were_lacking(at->cores, cell))
         text_list_add(caveats,
                       "its %ju threads had only %ju processor%s here, so on your %ju cores it may be faster",
-                      (uintmax_t)cell->threads, (uintmax_t)cell->processors, cell->processors == 1 ? "" : "s",
+                      (uintmax_t)cell->threads, (uintmax_t)cell->processors, plural(cell->processors),
                       (uintmax_t)at->cores.count);
 }
 

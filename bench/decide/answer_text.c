@@ -2,6 +2,7 @@
 #include "bench/decide/output.h"
 #include "bench/support/memory.h"
 #include "bench/support/units.h"
+#include "workloads/io/count_text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -34,10 +35,6 @@ static void print_program_time(const advice *given, const summary_cell *cell) {
         printf("no change in your %s", own.text);
     else
         printf("%s%s of your %s", is_replay(given) ? "about " : "", as_change(ratio).text, own.text);
-}
-
-static const char *plural(uint64_t count) {
-    return count == 1 ? "" : "s";
 }
 
 static void print_name(const summary_cell *cell) {

@@ -2,6 +2,7 @@
 
 #include "bench/run/subject/heap_size.h"
 #include "bench/support/units.h"
+#include "workloads/io/count_text.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -113,8 +114,8 @@ shown show_reference_heaps(const overview *view) {
 }
 
 shown show_threads(uint64_t threads, uint64_t processors) {
-    return formatted("%s thread%s on %s processor%s", units_count(threads).text, threads == 1 ? "" : "s",
-                     units_count(processors).text, processors == 1 ? "" : "s");
+    return formatted("%s thread%s on %s processor%s", units_count(threads).text, plural(threads),
+                     units_count(processors).text, plural(processors));
 }
 
 char *show_failure(run_status status, const char *reason) {

@@ -3,6 +3,7 @@
 #include "bench/run/subject/heap_size.h"
 #include "bench/support/text.h"
 #include "bench/support/units.h"
+#include "workloads/io/count_text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -103,10 +104,6 @@ static void print_memory(const run_record *record) {
     add_count(&parts, record->allocated_objects, "object", "objects");
     add_figure(&parts, record->allocated_bytes, units_bytes, "in all");
     print_row("allocated", &parts);
-}
-
-static const char *plural(uint64_t count) {
-    return count == 1 ? "" : "s";
 }
 
 static void print_threads(const run_record *record) {

@@ -3,6 +3,7 @@
 #include "bench/worker/exchange.h"
 #include "bench/worker/measurement.h"
 #include "bench/worker/meter.h"
+#include "workloads/io/count_text.h"
 
 #include <inttypes.h>
 
@@ -79,7 +80,7 @@ static void judge(execution *self, workload_outcome outcome) {
     end_region(self);
     if (outcome == WORKLOAD_OUT_OF_MEMORY)
         RESULT_FAIL(result, RUN_OUT_OF_MEMORY, "the heap was full after %" PRIu64 " request%s",
-                    result->region.requests, result->region.requests == 1 ? "" : "s");
+                    result->region.requests, plural(result->region.requests));
     const char *fault = self->run.fault.message;
     if (outcome == WORKLOAD_WRONG_RESULT)
         RESULT_FAIL(result, RUN_WRONG_RESULT, "%s",

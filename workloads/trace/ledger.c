@@ -1,4 +1,5 @@
 #include "workloads/trace/ledger.h"
+#include "workloads/io/count_text.h"
 
 #include <inttypes.h>
 
@@ -74,7 +75,7 @@ static bool enter_store(trace_ledger *ledger, const trace_event *event, event_ce
     if (event->slot >= slots)
         return GC_FAIL(error, GC_ERROR_INPUT,
                        "slot %" PRIu64 " is out of range: the object has %" PRIu64 " slot%s, numbered from 0",
-                       event->slot, slots, slots == 1 ? "" : "s");
+                       event->slot, slots, plural(slots));
     if (event->target != TRACE_NULL) {
         cells->target = cell_of(object_table_get(&ledger->entries, event->target));
         if (!cells->target) return not_live(ledger, event->target, "the store's target", error);

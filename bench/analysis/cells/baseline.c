@@ -5,6 +5,7 @@
 #include "bench/run/subject/heap_size.h"
 #include "bench/support/memory.h"
 #include "bench/support/units.h"
+#include "workloads/io/count_text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -100,8 +101,8 @@ static void warn_of_shortfall(summary *results, const summary_workload *workload
     text_list_add(
         &results->warnings,
         "On %s, %zu configuration%s fell short of the precision of %s%%: %s. For more rounds, run: %s",
-        workload->label, cells.count, cells.count == 1 ? "" : "s",
-        units_ratio(100 * aimed->intent->precision).text, list, valid);
+        workload->label, cells.count, plural(cells.count), units_ratio(100 * aimed->intent->precision).text,
+        list, valid);
     free(valid);
     free(command);
     free(list);

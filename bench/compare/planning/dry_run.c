@@ -3,6 +3,7 @@
 #include "bench/compare/running/forecast.h"
 #include "bench/report/escape.h"
 #include "bench/support/clock.h"
+#include "workloads/io/count_text.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -87,7 +88,7 @@ static void print_run(const plan *made, const planned_run *run) {
 
 static void print_total(const plan *made, const size_t counts[PASS_KINDS], double ns) {
     const size_t left = plan_runs_left(made);
-    printf("\n%zu run%s", left, left == 1 ? "" : "s");
+    printf("\n%zu run%s", left, plural(left));
     const char *separator = ": ";
     for (int pass = 0; pass < PASS_KINDS; pass++) {
         if (counts[pass] == 0) continue;

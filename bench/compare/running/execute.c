@@ -6,6 +6,7 @@
 #include "bench/support/clock.h"
 #include "bench/support/memory.h"
 #include "bench/support/message.h"
+#include "workloads/io/count_text.h"
 #include "workloads/io/progress.h"
 
 #include <math.h>
@@ -61,7 +62,7 @@ static void show_progress(execution *work, const planned_run *run) {
     const char *workload = made->workloads[run->workload].choice.named;
     if (work->unsettled) {
         progress_label(&work->line, "%s%snarrowing %zu ratio%s, round %zu of %s on %s", label, separator,
-                       work->unsettled, work->unsettled == 1 ? "" : "s", (size_t)run->repeat + 1, collector,
+                       work->unsettled, plural(work->unsettled), (size_t)run->repeat + 1, collector,
                        workload);
         /* How many stages will follow is unknown, so the line gives the time spent. */
         progress_update(&work->line, 0);

@@ -8,6 +8,7 @@
 #include "bench/run/subject/catalog.h"
 #include "bench/support/clock.h"
 #include "bench/support/message.h"
+#include "workloads/io/count_text.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -88,7 +89,7 @@ static bool measure(searching *work, search_stage which, const field *points, ui
         .label = search_stage_name(which),
     };
     message_note("%s: %zu combination%s of collector, settings and heap", search_stage_name(which),
-                 points->count, points->count == 1 ? "" : "s");
+                 points->count, plural(points->count));
     const bool planned = comparison_plan(&stage, error);
     if (planned) start_clock(work, which, points, &stage);
     const bool done = planned && comparison_run(&stage, error);

@@ -89,7 +89,7 @@ expect_status 0 gclab advise doubtful --json
 cp "$out" advice.json
 expect_status 0 gclab advise doubtful
 for doubt in 'Capture warned: 581 MiB were hidden.' 'cut short' '62% of the live objects' \
-    'only 1.5 times its peak' 'These collectors were not tried: '; do
+    'only 1.5x its peak' 'These collectors were not tried: '; do
     for file in "$out" advice.json report.txt doubtful/report.html; do expect_text "$doubt" "$file"; done
 done
 expect_json '.workloads[0].not_tried | length > 0 and all(. != "nogc")' advice.json

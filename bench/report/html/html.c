@@ -11,6 +11,7 @@
 #include "bench/report/prose/verdicts.h"
 #include "bench/report/tables/tables.h"
 #include "bench/support/memory.h"
+#include "workloads/io/count_text.h"
 
 #include <stdlib.h>
 
@@ -324,7 +325,7 @@ static void write_byline(page *sheet, const summary *results, size_t warning_cou
     page_download(sheet, "summary.csv", "text/csv", csv);
     if (warning_count > 0)
         fprintf(sheet->stream, " <a class=caution href=#caveats>%zu caveat%s</a>", warning_count,
-                warning_count == 1 ? "" : "s");
+                plural(warning_count));
     fputs("</p>\n", sheet->stream);
     free(csv);
     free(extent);

@@ -1,6 +1,7 @@
 #include "bench/report/plots/common.h"
 
 #include "bench/report/prose/notes.h"
+#include "workloads/io/count_text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -31,8 +32,7 @@ chart reference_chart(const summary_workload *workload, const char *name, const 
 char *collector_label(const summary_collector *collector) {
     if (collector->own_threads)
         return text_format("%s (+%s thread%s)", collector->name,
-                           show_count((double)collector->own_threads).text,
-                           collector->own_threads == 1 ? "" : "s");
+                           show_count((double)collector->own_threads).text, plural(collector->own_threads));
     return text_format("%s%s", collector->name, collector->ranked ? "" : " (reference)");
 }
 

@@ -3,6 +3,7 @@
 #include "bench/run/subject/heap_size.h"
 #include "bench/support/memory.h"
 #include "bench/support/units.h"
+#include "workloads/io/count_text.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -234,7 +235,7 @@ static void add_wall_time(chart *plot, sweep_view *view, const palette *looks) {
         if (too_few) text_list_add(&crowded, "%s", show_value(&view->along, i).text);
     }
     text_list_add(&plot->notes, "CPU time is that of all threads. A run had at most %s processor%s.",
-                  show_count((double)most).text, most == 1 ? "" : "s");
+                  show_count((double)most).text, plural(most));
     char *values = show_list(&crowded, SIZE_MAX);
     if (crowded.count > 0)
         text_list_add(&plot->notes, "Some runs had fewer cores than threads at %s.", values);

@@ -2,12 +2,9 @@
 
 #include "bench/report/prose/notes.h"
 #include "bench/report/show.h"
+#include "workloads/io/count_text.h"
 
 #include <stdlib.h>
-
-static const char *plural(size_t count) {
-    return count == 1 ? "" : "s";
-}
 
 char *results_description(const summary *results) {
     const json_t *machine = json_object_get(json_array_get(results->machines, 0), "machine");

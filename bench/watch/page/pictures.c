@@ -2,6 +2,7 @@
 
 #include "bench/support/units.h"
 #include "bench/watch/map/cells.h"
+#include "workloads/io/count_text.h"
 
 #include <math.h>
 
@@ -111,7 +112,7 @@ void svg_write_timeline(FILE *stream, const movie *whole, const movie_panel *pan
     most = whole->measure == PAUSES_UNMEASURED || !panel->pauses
                ? text_copy("")
                : text_format("max %s", pause_size(whole, highest_pause(panel)).text);
-    char *count = text_format("%s pause%s", units_count(panel->pauses).text, panel->pauses == 1 ? "" : "s");
+    char *count = text_format("%s pause%s", units_count(panel->pauses).text, plural(panel->pauses));
     write_label(stream, PAUSES_TOP + 18, count, most);
     free(count);
     free(most);

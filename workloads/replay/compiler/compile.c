@@ -111,10 +111,6 @@ static plan_options choose_region(const history *past, trace_marks marks, const 
     return options;
 }
 
-static const char *plural(uint64_t count) {
-    return count == 1 ? "" : "s";
-}
-
 static void say_what_is_left_out(replay_facts *facts, bool end_is_marked) {
     char startup[100] = "", mixed_in[100] = "", end[300] = "";
     if (facts->teardown_allocations > 0)
