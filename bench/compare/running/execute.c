@@ -238,6 +238,8 @@ static bool make_added_rounds(execution *work, gc_error *error) {
     plan *made = work->made;
     const size_t planned = made->run_count;
     work->limit_ns = experiment_rounds_limit_ns(made->design);
+    /* Or a workload whose planned runs were slow would get no added round. */
+    for (size_t i = 0; i < made->workload_count; i++) work->shares[i].spent_ns = 0;
     for (size_t before = 0; made->record_count > before && time_left_ns(work) > 0;) {
         before = made->record_count;
         if (!more_rounds_add(made, work->folder->path, &work->unsettled, error)) return false;
