@@ -151,16 +151,17 @@ static bool read_packed(const char *path, record_list *list, gc_error *error) {
     return valid;
 }
 
-static bool is_packed(const char *directory) {
+bool runs_file_is_packed(const char *directory) {
     return !folder_has(directory, RUNS_FILE_NAME) && folder_has(directory, PACKED_RUNS_FILE_NAME);
 }
 
 bool runs_file_exists(const char *directory) {
-    return folder_has(directory, RUNS_FILE_NAME) || is_packed(directory);
+    return folder_has(directory, RUNS_FILE_NAME) || runs_file_is_packed(directory);
 }
 
 char *runs_file_path(const char *directory) {
-    return text_format("%s/%s", directory, is_packed(directory) ? PACKED_RUNS_FILE_NAME : RUNS_FILE_NAME);
+    return text_format("%s/%s", directory,
+                       runs_file_is_packed(directory) ? PACKED_RUNS_FILE_NAME : RUNS_FILE_NAME);
 }
 
 bool runs_file_is_empty(const char *directory) {
@@ -185,7 +186,8 @@ void runs_file_add_subfolders(const char *directory, text_list *folders) {
 
 bool runs_file_read(const char *directory, record_list *list, gc_error *error) {
     char *path = runs_file_path(directory);
-    const bool valid = is_packed(directory) ? read_packed(path, list, error) : read_plain(path, list, error);
+    const bool valid =
+        runs_file_is_packed(directory) ? read_packed(path, list, error) : read_plain(path, list, error);
     free(path);
     return valid;
 }

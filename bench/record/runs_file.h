@@ -14,6 +14,8 @@ typedef struct record_list {
 } record_list;
 
 bool runs_file_exists(const char *directory);
+/* As in an archive, to which no run can be added. */
+bool runs_file_is_packed(const char *directory);
 /* The one that would be read. The caller frees it. */
 char *runs_file_path(const char *directory);
 /* True also where there is none. */

@@ -2,6 +2,7 @@
 
 #include "bench/analysis/cells/rounds.h"
 #include "bench/analysis/math/stages.h"
+#include "bench/record/runs_file.h"
 #include "bench/run/subject/heap_size.h"
 #include "bench/support/memory.h"
 #include "bench/support/units.h"
@@ -81,6 +82,16 @@ void baseline_relate_cells(const summary *results, summary_workload *workload) {
         }
 }
 
+static char *advice_for_more_rounds(const char *directory) {
+    if (runs_file_is_packed(directory)) return text_copy("");
+    char *command = intent_resume_command(directory);
+    char *advice = text_format(" For more rounds, run: %s", command);
+    char *valid = text_as_utf8(advice);
+    free(advice);
+    free(command);
+    return valid;
+}
+
 static void warn_of_shortfall(summary *results, const summary_workload *workload) {
     text_list cells = {0};
     const summary_run *aimed = NULL;
@@ -96,15 +107,11 @@ static void warn_of_shortfall(summary *results, const summary_workload *workload
             free(reached);
         }
     if (!aimed) return;
-    char *list = text_list_join(&cells, ", "), *command = intent_resume_command(aimed->directory);
-    char *valid = text_as_utf8(command);
-    text_list_add(
-        &results->warnings,
-        "On %s, %zu configuration%s fell short of the precision of %s%%: %s. For more rounds, run: %s",
-        workload->label, cells.count, plural(cells.count), units_ratio(100 * aimed->intent->precision).text,
-        list, valid);
-    free(valid);
-    free(command);
+    char *list = text_list_join(&cells, ", "), *advice = advice_for_more_rounds(aimed->directory);
+    text_list_add(&results->warnings, "On %s, %zu configuration%s fell short of the precision of %s%%: %s.%s",
+                  workload->label, cells.count, plural(cells.count),
+                  units_ratio(100 * aimed->intent->precision).text, list, advice);
+    free(advice);
     free(list);
     text_list_free(&cells);
 }

@@ -93,7 +93,7 @@ static void settle_recorded(plan *made, const record_list *earlier) {
 
 bool resume_plan(plan *made, const char *directory, gc_error *error) {
     if (!runs_file_exists(directory)) return true;
-    if (!folder_has(directory, RUNS_FILE_NAME))
+    if (runs_file_is_packed(directory))
         return GC_FAIL(
             error, GC_ERROR_INPUT,
             "the records in %.400s are compressed, so no run can be added; unpack " PACKED_RUNS_FILE_NAME

@@ -22,6 +22,11 @@ staged() {
 staged loose '.precision = 1000'
 expect_status 0 gclab report loose
 expect_text '1 configuration fell short of the precision of 100,000%: marksweep in 1.00 MiB' "$err"
+expect_text 'For more rounds, run: gclab compare --resume --out loose' "$err"
+expect_status 0 gclab archive loose --out kept
+expect_status 0 gclab report kept
+expect_text 'fell short' "$err"
+expect_no_text resume "$err"
 expect_status 0 gclab compare --resume --out loose --dry-run
 expect_text 'then more rounds' "$out"
 expect_status 0 gclab compare --resume --out loose
