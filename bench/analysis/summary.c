@@ -3,6 +3,7 @@
 
 #include "bench/analysis/cells/baseline.h"
 #include "bench/analysis/cells/figures.h"
+#include "bench/analysis/cells/shortfall.h"
 #include "bench/analysis/sorting.h"
 #include "bench/run/subject/choice.h"
 #include "bench/support/memory.h"
@@ -214,6 +215,7 @@ void summary_sort_runs(summary *results, const summary_run *sources) {
     }
     figures_add_warnings(results);
     baseline_add_warnings(results);
+    shortfall_add_warnings(results);
 }
 
 void summary_free(summary *results) {

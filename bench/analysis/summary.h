@@ -91,6 +91,8 @@ typedef struct summary_cell {
     estimate cpu_ratio, wall_ratio; /* over `base`; exactly 1 for the baseline itself */
     /* Where a precision was asked for, and else 0. A baseline has them only where it is the only collector.
      */
+    const summary_run
+        *aimed; /* of a folder that asked for a precision; null if the cell is not judged by one */
     bool falls_short;
     double precision_reached; /* 0.03 for 3% */
     size_t rounds_wanted;     /* by the end of its present stage; see stages.h */

@@ -2,13 +2,8 @@
 
 #include "bench/analysis/cells/rounds.h"
 #include "bench/analysis/math/stages.h"
-#include "bench/record/runs_file.h"
-#include "bench/run/subject/heap_size.h"
 #include "bench/support/memory.h"
-#include "bench/support/units.h"
-#include "workloads/io/count_text.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #define USUAL_BASELINE "jemalloc"
@@ -55,7 +50,7 @@ static const summary_run *run_with_aim(const summary_cell *cell) {
 
 /* A baseline with no other collector beside it has no ratio to narrow, so its own time is narrowed. */
 static void judge_precision(summary_workload *workload, summary_cell *cell) {
-    const summary_run *aimed = run_with_aim(cell);
+    const summary_run *aimed = cell->aimed = run_with_aim(cell);
     if (!aimed) return;
     const round_term terms[] = {{cell, 1}, {cell->base, -1}};
     const size_t count = cell == cell->base ? 1 : 2;
@@ -82,40 +77,6 @@ void baseline_relate_cells(const summary *results, summary_workload *workload) {
         }
 }
 
-static char *advice_for_more_rounds(const char *directory) {
-    if (runs_file_is_packed(directory)) return text_copy("");
-    char *command = intent_resume_command(directory);
-    char *advice = text_format(" For more rounds, run: %s", command);
-    char *valid = text_as_utf8(advice);
-    free(advice);
-    free(command);
-    return valid;
-}
-
-static void warn_of_shortfall(summary *results, const summary_workload *workload) {
-    text_list cells = {0};
-    const summary_run *aimed = NULL;
-    FOR_EACH_SERIES (series, workload)
-        FOR_EACH_CELL (cell, series) {
-            if (!cell->falls_short) continue;
-            aimed = run_with_aim(cell);
-            char *reached = isnan(cell->precision_reached)
-                                ? text_copy("no interval")
-                                : text_format("%s%%", units_ratio(100 * cell->precision_reached).text);
-            text_list_add(&cells, "%s in %s (%s)", series->collector->name,
-                          heap_words_of_record(cell->first).text, reached);
-            free(reached);
-        }
-    if (!aimed) return;
-    char *list = text_list_join(&cells, ", "), *advice = advice_for_more_rounds(aimed->directory);
-    text_list_add(&results->warnings, "On %s, %zu configuration%s fell short of the precision of %s%%: %s.%s",
-                  workload->label, cells.count, plural(cells.count),
-                  units_ratio(100 * aimed->intent->precision).text, list, advice);
-    free(advice);
-    free(list);
-    text_list_free(&cells);
-}
-
 void baseline_add_warnings(summary *results) {
     FOR_EACH_WORKLOAD (workload, results) {
         const char *asked = asked_baseline(results, workload);
@@ -123,6 +84,5 @@ void baseline_add_warnings(summary *results) {
             text_list_add(&results->warnings,
                           "The baseline, %s, has no time on %s, so ratios there are to %s.", asked,
                           workload->label, workload->baseline->collector->name);
-        warn_of_shortfall(results, workload);
     }
 }

@@ -7,7 +7,7 @@
 /* Sets the workload's `baseline`, and its cells' `base`, `cpu_ratio`, `rounds_wanted` and `falls_short`. */
 void baseline_relate_cells(const summary *results, summary_workload *workload);
 
-/* Adds a warning for each workload that has cells which fall short, or another baseline than was asked. */
+/* Adds a warning for each workload that has another baseline than was asked. */
 void baseline_add_warnings(summary *results);
 
 #endif

@@ -56,6 +56,14 @@ staged first '.precision = 1000' two
 expect_status 0 gclab compare --resume --out first
 expect_records '.[12:] | map(.heap_bytes) | [. == sort, unique]' first '[true,[1048576,2097152]]'
 
+# Many that fall short make one short warning.
+expect_status 0 gclab compare "$small_trees" "$small_ring" --collectors semispace,marksweep --heaps 4M,5M,6M,7M,8M,9M \
+    --cache off --repeats 2 --out wide
+staged many '.precision = 0.01' wide
+expect_status 0 gclab report many
+expect_json '[.warnings[] | select(test("fell short"))] | length == 1 and (.[0] | test("^12 .*: marksweep in 4.00 MiB.*"
+    + "and 2 more.* At the reference heap, 2 of 2 fell short"))' many/summary.json
+
 expect_status 0 gclab compare "$@" --precision 0.0001% --time-limit 2s --out short
 expect_text 'fell short of the precision of 0.0001%' "$err"
 expect_text 'fell short' short/report.html
