@@ -20,9 +20,7 @@ static void print_findings(const summary *results, const overview *view) {
 }
 
 static void print_caveats(const summary *results) {
-    caveats doubts = caveats_of(results);
-    for (size_t i = 0; i < results->warnings.count; i++)
-        text_list_add(&doubts.general, "%s", results->warnings.items[i]);
+    caveats doubts = caveats_with_warnings(results);
     if (doubts.general.count > 0) markdown_block(stdout, "### ", CAVEATS_HEADING);
     markdown_list(stdout, &doubts.general);
     for (size_t i = 0; i < doubts.count; i++) {

@@ -162,22 +162,17 @@ static void write_topics(page *sheet, const findings *found, size_t end) {
     }
 }
 
-static text_list warnings_of(const summary *results, const gallery *plots, const text_list *general) {
-    text_list warnings = {0};
-    for (size_t i = 0; i < general->count; i++) text_list_add(&warnings, "%s", general->items[i]);
-    for (size_t i = 0; i < results->warnings.count; i++)
-        text_list_add(&warnings, "%s", results->warnings.items[i]);
-    if (plots->trouble) text_list_add(&warnings, "%s", plots->trouble);
+static void warn_of_missing_plots(const summary *results, const gallery *plots, text_list *warnings) {
+    if (plots->trouble) text_list_add(warnings, "%s", plots->trouble);
     if (results->workload_count > MOST_PLOTTED_WORKLOADS)
-        text_list_add(&warnings, "Only the first %d workloads have plots.", MOST_PLOTTED_WORKLOADS);
+        text_list_add(warnings, "Only the first %d workloads have plots.", MOST_PLOTTED_WORKLOADS);
     bool crowded = false;
     FOR_EACH_WORKLOAD (workload, results) crowded |= is_crowded(workload);
     if (crowded)
         text_list_add(
-            &warnings,
+            warnings,
             "Where a workload has more than %d collectors, they are plotted only against swept settings.",
             MOST_PLOTTED_COLLECTORS);
-    return warnings;
 }
 
 static void write_sweeps(page *sheet, const summary *results) {
@@ -350,15 +345,15 @@ void html_write(const summary *results, const gallery *plots, FILE *stream) {
     palette looks = palette_of(results);
     overview view = overview_of(results, results->workloads, results->workload_count);
     findings found = findings_of(results, &view);
-    caveats doubts = caveats_of(results);
-    text_list warnings = warnings_of(results, plots, &doubts.general);
+    caveats doubts = caveats_with_warnings(results);
+    warn_of_missing_plots(results, plots, &doubts.general);
     page sheet = page_begin(stream, "Garbage collectors compared", plots);
-    write_byline(&sheet, results, warnings.count);
+    write_byline(&sheet, results, doubts.general.count);
     write_verdicts(&sheet, &found, &looks);
     page_picker(&sheet, results, &looks);
     grid_write(&sheet, &view, &looks);
     fputs("<div id=caveats>", stream);
-    page_warnings(&sheet, &warnings);
+    page_warnings(&sheet, &doubts.general);
     fputs("</div>\n", stream);
     write_overview(&sheet, &view, &found, &looks);
     write_sweeps(&sheet, results);
@@ -366,7 +361,6 @@ void html_write(const summary *results, const gallery *plots, FILE *stream) {
     write_workloads(&sheet, results, &doubts, &looks);
     write_about(&sheet, results);
     page_end(&sheet);
-    text_list_free(&warnings);
     caveats_free(&doubts);
     findings_free(&found);
     overview_free(&view);

@@ -45,6 +45,13 @@ caveats caveats_of(const summary *results) {
     return all;
 }
 
+caveats caveats_with_warnings(const summary *results) {
+    caveats all = caveats_of(results);
+    for (size_t i = 0; i < results->warnings.count; i++)
+        text_list_add(&all.general, "%s", results->warnings.items[i]);
+    return all;
+}
+
 void caveats_free(caveats *all) {
     FOR_EACH_IN (list, all->own, all->count) text_list_free(list);
     free(all->own);

@@ -13,6 +13,8 @@ typedef struct caveats {
 } caveats;
 
 caveats caveats_of(const summary *results);
+/* For a page, whose reader has no standard error to see: `general` ends with the summary's warnings. */
+caveats caveats_with_warnings(const summary *results);
 void caveats_free(caveats *all);
 
 /* Adds a sentence for each machine, on whether the live sizes fit in its last-level cache. */
