@@ -2,6 +2,7 @@
 #include "bench/analysis/summary.h"
 
 #include "bench/analysis/cells/baseline.h"
+#include "bench/analysis/cells/drift.h"
 #include "bench/analysis/cells/figures.h"
 #include "bench/analysis/cells/shortfall.h"
 #include "bench/analysis/sorting.h"
@@ -210,6 +211,7 @@ void summary_sort_runs(summary *results, const summary_run *sources) {
     gather_cells(results, runs);
     free(runs);
     FOR_EACH_WORKLOAD (workload, results) {
+                drift_adjust_times(workload);
         baseline_relate_cells(results, workload);
         figures_relate_cells(workload);
     }

@@ -117,13 +117,18 @@ static void take_figures(summary_cell *cell, const summary_run *runs, size_t cou
     cell->cpu_ns = over_repeats(cell, cpu_time);
     cell->wall_ns = over_repeats(cell, wall_time);
     cell->pause_total_ns = over_repeats(cell, paused_time);
+    cell->unpaused_ns = over_repeats(cell, unpaused_time);
     cell->collector_cpu_ns = over_repeats(cell, collector_cpu_time);
     cell->safepoint_total_ns = over_repeats(cell, safepoint_time);
     cell->typical_max_pause = typical_max_pause(cell);
     const double allocated_bytes = summary_figure(cell->first->allocated_bytes);
-    cell->requests_per_s = estimate_inverse(cell->wall_ns, summary_figure(cell->first->requests) * 1e9);
-    cell->allocated_bytes_per_s = estimate_inverse(cell->wall_ns, allocated_bytes * 1e9);
     if (allocated_bytes > 0) cell->mark_cons = summary_figure(cell->first->traced_bytes) / allocated_bytes;
+}
+
+static void take_rates(summary_cell *cell) {
+    cell->requests_per_s = estimate_inverse(cell->wall_ns, summary_figure(cell->first->requests) * 1e9);
+    cell->allocated_bytes_per_s =
+        estimate_inverse(cell->wall_ns, summary_figure(cell->first->allocated_bytes) * 1e9);
 }
 
 static void take_chosen_heap(summary_cell *cell, const run_record *run) {
@@ -146,8 +151,7 @@ summary_cell figures_make_cell(const summary_run *runs, size_t count) {
         .cpu_ns = unknown,
         .wall_ns = unknown,
         .pause_total_ns = unknown,
-        .requests_per_s = unknown,
-        .allocated_bytes_per_s = unknown,
+        .unpaused_ns = unknown,
         .overhead = unknown,
         .cpu_ratio = unknown,
         .wall_ratio = unknown,
@@ -228,12 +232,10 @@ static void take_overheads(summary_workload *workload) {
     const summary_cell *base = NULL;
     workload->base_ns = estimate_unknown();
     FOR_EACH_SERIES (series, workload)
-        FOR_EACH_CELL (cell, series) {
-            if (!summary_cell_is_timed(cell)) continue;
-            const estimate unpaused = over_repeats(cell, unpaused_time);
-            if (estimate_is_known(unpaused) && (!base || unpaused.value < workload->base_ns.value))
-                base = cell, workload->base_ns = unpaused;
-        }
+        FOR_EACH_CELL (cell, series)
+            if (estimate_is_known(cell->unpaused_ns) &&
+                (!base || cell->unpaused_ns.value < workload->base_ns.value))
+                base = cell, workload->base_ns = cell->unpaused_ns;
     FOR_EACH_SERIES (series, workload)
         FOR_EACH_CELL (cell, series)
             cell->overhead = cell == base ? over_repeats(cell, own_overhead)
@@ -317,8 +319,10 @@ static void prefer_hardware_counts(summary_workload *workload) {
 
 void figures_relate_cells(summary_workload *workload) {
     FOR_EACH_SERIES (series, workload)
-        FOR_EACH_CELL (cell, series)
+        FOR_EACH_CELL (cell, series) {
             workload->has_threads |= summary_cell_is_timed(cell) && cell->work_varies;
+            take_rates(cell);
+        }
     choose_reference(workload);
     take_overheads(workload);
     choose_arrival_period(workload);

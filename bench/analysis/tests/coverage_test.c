@@ -1,8 +1,11 @@
 /* How often intervals hold the truth, under noise like a real machine's. It prints what it finds. */
+#include "bench/analysis/cells/drift.h"
+#include "bench/analysis/cells/figures.h"
 #include "bench/analysis/math/stages.h"
 #include "bench/analysis/tests/near.h"
 #include "workloads/random.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { TRIALS = 1000, FIRST_STAGE = 3 };
@@ -148,9 +151,47 @@ static void the_filtered_maximum_covers_its_typical_value(void **state) {
             }
 }
 
+enum { FEW_ROUNDS = 5, MANY_ROUNDS = 40, MOST_CELLS = 9, TRUE_NS = 100000000 };
+
+/* The time of a cell with few rounds, in which the machine was `slowness` times as slow as over all. */
+static estimate time_beside_longer_cells(machine *host, size_t longer, double slowness) {
+    static run_record records[MOST_CELLS][MANY_ROUNDS];
+    summary_cell cells[MOST_CELLS];
+    for (size_t i = 0; i <= longer; i++) {
+        summary_run runs[MANY_ROUNDS];
+        for (size_t round = 0; round < MANY_ROUNDS; round++) {
+            const double power = round < FEW_ROUNDS ? 1 : -(double)FEW_ROUNDS / (MANY_ROUNDS - FEW_ROUNDS);
+            run_record *record = &records[i][round];
+            *record = record_empty();
+            record->repeat = round;
+            record->cpu_ns = record->wall_ns = (uint64_t)(TRUE_NS * pow(slowness, power) * stretch(host));
+            runs[round] = (summary_run){.record = record};
+        }
+        cells[i] = figures_make_cell(runs, i == 0 ? FEW_ROUNDS : MANY_ROUNDS);
+    }
+    summary_series series = {.cells = cells, .cell_count = longer + 1};
+    drift_adjust_times(&(summary_workload){.series = &series, .series_count = 1});
+    for (size_t i = 0; i <= longer; i++) free(cells[i].repeats);
+    return cells[0].cpu_ns;
+}
+
+static void times_adjusted_for_drift_cover(void **state) {
+    (void)state;
+    for (size_t longer = 1; longer < MOST_CELLS; longer *= 2) {
+        machine host = {random_seeded(longer), NORMAL, 0.05};
+        size_t covered = 0;
+        for (int trial = 0; trial < TRIALS; trial++)
+            covered += covers(time_beside_longer_cells(&host, longer, 1.3), TRUE_NS);
+        print_message("beside %zu with more rounds: %.1f%% covered\n", longer,
+                      100.0 * (double)covered / TRIALS);
+        assert_in_range(covered, TRIALS * 93 / 100, TRIALS * 98 / 100);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(staged_ratios_are_narrow_and_cover),
+        cmocka_unit_test(times_adjusted_for_drift_cover),
         cmocka_unit_test(a_stage_is_not_cut_short_by_a_lucky_interval),
         cmocka_unit_test(a_time_that_wanders_gets_a_wider_interval),
         cmocka_unit_test(the_filtered_maximum_covers_its_typical_value),

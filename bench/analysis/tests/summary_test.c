@@ -180,6 +180,35 @@ static void drift_cancels_out_of_a_ratio(void **state) {
     assert_int_equal(estimate_verdict(cell_of("apart")->cpu_ratio, 1), VERDICT_WITHIN_NOISE);
 }
 
+/* The machine's speed doubles after three rounds and again after six. Each cell's own cost is constant. */
+static void append_rounds(const char *collector, uint64_t heap_bytes, uint64_t rounds, uint64_t cost_ns) {
+    for (uint64_t i = 0; i < rounds; i++) {
+        const uint64_t total_ns = cost_ns * 2 >> i / 3;
+        run_record run = timed_run(collector, i, total_ns, total_ns / 10);
+        run.heap_bytes = heap_bytes;
+        run.requests = 1000;
+        append(run);
+    }
+}
+
+static void drift_leaves_no_step_between_cells_with_more_and_fewer_rounds(void **state) {
+    (void)state;
+    append_rounds("jemalloc", HEAP, 9, 1000);
+    append_rounds("a", HEAP, 6, 2000);
+    append_rounds("a", 2 * HEAP, 3, 1800);
+    append_rounds("b", HEAP, 3, 900);
+    load();
+    const summary_cell *larger = summary_find_cell(summary_find_series(results.workloads, "a"), 2 * HEAP);
+    assert_near(cell_of("jemalloc")->cpu_ns.value, 1000, 1e-6);
+    assert_near(cell_of("a")->cpu_ns.value, 2000, 1e-6);
+    assert_near(larger->cpu_ns.value, 1800, 1e-6);
+    assert_near(larger->wall_ns.value, 1800, 1e-6);
+    assert_near(larger->pause_total_ns.value, 180, 1e-6);
+    assert_near(larger->requests_per_s.value, 1000 / 1800e-9, 1);
+    assert_near(larger->overhead.value, 1800 / 810.0, 1e-9);
+    assert_ptr_equal(summary_fastest(results.workloads), cell_of("b"));
+}
+
 static void append_at(const char *collector, uint64_t heap_bytes, uint64_t total_ns, run_status status) {
     run_record run = timed_run(collector, 0, total_ns, 0);
     run.heap_bytes = heap_bytes;
@@ -321,6 +350,7 @@ int main(void) {
         IN_FOLDER(unlike_cores_are_kept_apart_and_a_shared_one_is_told),
         IN_FOLDER(misses_of_other_events_are_left_out),
         IN_FOLDER(drift_cancels_out_of_a_ratio),
+        IN_FOLDER(drift_leaves_no_step_between_cells_with_more_and_fewer_rounds),
         IN_FOLDER(a_baseline_that_does_not_fit_stands_at_its_next_heap),
         IN_FOLDER(one_interruption_does_not_widen_the_longest_pause),
         IN_FOLDER(each_thread_has_figures_of_its_own_and_none_is_filtered),
