@@ -5,37 +5,44 @@
 enum { CHUNK_BYTES = 1 << 16 };
 static const size_t MOST_BYTES = (size_t)2 << 30;
 
-bool packed_content_extend(packed_content *content, input_stream *input, gc_error *error) {
+bool packed_content_extend(packed_content *content, gc_error *error) {
     size_t got = 0;
     if (!array_reserve(&content->bytes, content->bytes.count + CHUNK_BYTES))
         return GC_FAIL(error, GC_ERROR_MEMORY, "out of memory");
-    if (!input_stream_read(input, content->bytes.items + content->bytes.count, CHUNK_BYTES, &got, error))
+    if (!input_stream_read(content->input, content->bytes.items + content->bytes.count, CHUNK_BYTES, &got,
+                           error))
         return false;
     content->bytes.count += got;
     content->is_whole = got < CHUNK_BYTES;
     return true;
 }
 
-static bool read_all(input_stream *input, packed_content *content, gc_error *error) {
+bool packed_file_read_into(const char *path, packed_consumer *consume, void *target, gc_error *error) {
+    gc_error cause;
+    packed_content content = {.input = input_stream_open(path, &cause)};
+    const bool read = content.input && consume(&content, target, &cause);
+    input_stream_close(content.input);
+    array_free(&content.bytes);
+    return read || GC_FAIL(error, cause.kind, "%s: %s", path, cause.message);
+}
+
+static bool take_all(packed_content *content, void *target, gc_error *error) {
     while (!content->is_whole) {
         if (content->bytes.count >= MOST_BYTES)
             return GC_FAIL(error, GC_ERROR_INPUT, "it holds 2 GiB or more, which is too much for an archive");
-        if (!packed_content_extend(content, input, error)) return false;
+        if (!packed_content_extend(content, error)) return false;
     }
+    packed_content *taken = target;
+    taken->bytes = content->bytes;
+    content->bytes.items = NULL;
     return true;
 }
 
 char *packed_file_read(const char *path, size_t *size, gc_error *error) {
-    gc_error cause;
-    packed_content content = {0};
-    input_stream *input = input_stream_open(path, &cause);
-    const bool read = input && read_all(input, &content, &cause);
-    input_stream_close(input);
-    *size = content.bytes.count;
-    if (read) return (char *)content.bytes.items;
-    array_free(&content.bytes);
-    gc_error_set(error, cause.kind, "%s: %s", path, cause.message);
-    return NULL;
+    packed_content taken = {0};
+    if (!packed_file_read_into(path, take_all, &taken, error)) return NULL;
+    *size = taken.bytes.count;
+    return (char *)taken.bytes.items;
 }
 
 bool packed_file_write_from(const char *path, int level, packed_producer *produce, const void *source,

@@ -18,13 +18,19 @@ typedef bool packed_producer(const void *source, zstd_output *output, gc_error *
 bool packed_file_write_from(const char *path, int level, packed_producer *produce, const void *source,
                             gc_error *error);
 
-/* What is unpacked so far, for a reader whose limit depends on the content. */
+/* A file that is being read, and what is unpacked of it so far. */
 typedef struct packed_content {
+    input_stream *input;
     ARRAY(uint8_t) bytes;
     bool is_whole;
 } packed_content;
 
-/* Appends the next 64 KiB, or what is left. Its messages leave the path to the caller. */
-bool packed_content_extend(packed_content *content, input_stream *input, gc_error *error);
+/* Appends the next 64 KiB, or what is left. */
+bool packed_content_extend(packed_content *content, gc_error *error);
+
+/* Lets `consume` extend the content as far as it needs, and then frees the bytes that it has not taken. The
+ * path is put before its message. */
+typedef bool packed_consumer(packed_content *content, void *target, gc_error *error);
+bool packed_file_read_into(const char *path, packed_consumer *consume, void *target, gc_error *error);
 
 #endif

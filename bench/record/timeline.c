@@ -150,8 +150,9 @@ bool timeline_write(const timeline *line, const char *path, gc_error *error) {
     return packed_file_write_from(path, ZSTD_OUTPUT_FAST, write_events, line, error);
 }
 
-static bool read_content(input_stream *input, packed_content *content, timeline *line, gc_error *error) {
-    if (!packed_content_extend(content, input, error)) return false;
+static bool read_content(packed_content *content, void *target, gc_error *error) {
+    timeline *line = target;
+    if (!packed_content_extend(content, error)) return false;
     if (content->bytes.count < MAGIC_BYTES || memcmp(content->bytes.items, MAGIC, MAGIC_BYTES) != 0)
         return GC_FAIL(error, GC_ERROR_INPUT, "not a gclab timeline");
     timeline_decoder header = {.next = content->bytes.items + MAGIC_BYTES,
@@ -169,22 +170,16 @@ static bool read_content(input_stream *input, packed_content *content, timeline 
     /* Content that goes on past the most that its header accounts for is not unpacked. */
     while (!content->is_whole && (content->bytes.count - start) / TIMELINE_LONGEST_EVENT <=
                                      line->pause_count + line->request_count + line->thread_count)
-        if (!packed_content_extend(content, input, error)) return false;
+        if (!packed_content_extend(content, error)) return false;
     return (!header.faulty && decode(content->bytes.items + start, content->bytes.count - start, line)) ||
            GC_FAIL(error, GC_ERROR_INPUT, "damaged: its events do not match its header");
 }
 
 bool timeline_read(const char *path, timeline *line, gc_error *error) {
     *line = (timeline){0};
-    gc_error cause;
-    packed_content content = {0};
-    input_stream *input = input_stream_open(path, &cause);
-    const bool valid = input && read_content(input, &content, line, &cause);
-    input_stream_close(input);
-    array_free(&content.bytes);
-    if (valid) return true;
+    if (packed_file_read_into(path, read_content, line, error)) return true;
     timeline_free(line);
-    return GC_FAIL(error, cause.kind, "%s: %s", path, cause.message);
+    return false;
 }
 
 void timeline_free(timeline *line) {
