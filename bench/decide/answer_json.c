@@ -20,7 +20,7 @@ static json_t *point_to_json(const advice *given, const point *at) {
         output_whole(cell->cpu_ns.high), "max_pause_ns", output_whole(cell->max_pause_ns),
         "filtered_max_pause_ns", output_whole(cell->filtered_max_pause_ns), "full_pause_ns",
         output_whole(cell->full_pause_ns), "expected_max_pause_ns", output_whole(at->pause_ns), "collections",
-        json_from_count(cell->first->collections), "caveats", output_texts(&caveats)));
+        json_from_count(cell->first->collections), "caveats", json_from_texts(&caveats)));
     json_object_set_new(json, "heap_auto", json_boolean(cell->heap_auto));
     json_object_set_new(json, "wall_ns", output_whole(cell->wall_ns.value));
     json_object_set_new(json, "time_on_cores_ns", output_whole(cores_time(given->cores, cell).value));
@@ -74,8 +74,8 @@ static json_t *advice_to_json(const advice *given, json_t *warnings) {
                   "program_cpu_ns", output_whole(given->program.cpu_ns), "best",
                   given->fitting_count ? point_to_json(given, given->fitting) : json_null(), "runners_up",
                   runners_up, "rejected", rejected, "closest", point_to_json(given, &given->closest),
-                  "not_tried", output_texts(&given->untried), "left_out",
-                  json_from_text(answer_left_out(workload)), "doubts", output_texts(&doubts)));
+                  "not_tried", json_from_texts(&given->untried), "left_out",
+                  json_from_text(answer_left_out(workload)), "doubts", json_from_texts(&doubts)));
     json_object_set_new(json, "cores", json_from_count(given->cores.count));
     json_object_set_new(json, "judged_by", json_string(given->cores.by_wall_time ? "wall" : "cpu"));
     json_object_set_new(json, "replay_error", error_to_json(given->error));
@@ -84,7 +84,7 @@ static json_t *advice_to_json(const advice *given, json_t *warnings) {
 }
 
 void answer_print_json(const answer *reply) {
-    json_t *workloads = json_array(), *warnings = output_texts(&reply->results->warnings);
+    json_t *workloads = json_array(), *warnings = json_from_texts(&reply->results->warnings);
     for (size_t i = 0; i < reply->notes.count; i++)
         json_array_append_new(warnings, json_from_text(reply->notes.items[i]));
     for (size_t i = 0; i < reply->results->workload_count; i++)

@@ -121,7 +121,7 @@ static void print_as_json(const change_list *found, const change_rules *rules) {
     json_print(json_pack("{ss sf so so so so}", "metric", rules->metric->name, "threshold_ratio",
                          rules->threshold, "control", json_from_text(rules->control), "regressions",
                          json_from_count(change_list_count(found, CHANGE_REGRESSION)), "changes", rows,
-                         "warnings", output_texts(&found->warnings)));
+                         "warnings", json_from_texts(&found->warnings)));
 }
 
 static exit_status diff(const summary *before, const summary *after, const change_rules *rules,

@@ -51,9 +51,3 @@ void output_set_ratio(json_t *object, estimate ratio) {
 json_t *output_whole(double figure) {
     return figure < 0x1p63 ? json_from_count((uint64_t)llround(figure)) : json_null();
 }
-
-json_t *output_texts(const text_list *texts) {
-    json_t *array = memory_require(json_array());
-    for (size_t i = 0; i < texts->count; i++) json_array_append_new(array, json_from_text(texts->items[i]));
-    return array;
-}

@@ -25,6 +25,5 @@ void output_warnings(const text_list *warnings);
 void output_set_ratio(json_t *object, estimate ratio);
 /* Rounded to an integer; null for NAN. */
 json_t *output_whole(double figure);
-json_t *output_texts(const text_list *texts);
 
 #endif

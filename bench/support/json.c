@@ -1,7 +1,6 @@
 #include "bench/support/json.h"
 
 #include "bench/support/memory.h"
-#include "bench/support/text.h"
 
 #include <errno.h>
 #include <math.h>
@@ -22,6 +21,12 @@ json_t *json_from_text(const char *text) {
     json_t *string = memory_require(json_string(valid));
     free(valid);
     return string;
+}
+
+json_t *json_from_texts(const text_list *texts) {
+    json_t *array = memory_require(json_array());
+    for (size_t i = 0; i < texts->count; i++) json_array_append_new(array, json_from_text(texts->items[i]));
+    return array;
 }
 
 void json_print(json_t *json) {

@@ -2,6 +2,8 @@
 #ifndef BENCH_SUPPORT_JSON_H
 #define BENCH_SUPPORT_JSON_H
 
+#include "bench/support/text.h"
+
 #include <gclab/error.h>
 
 #include <jansson.h>
@@ -11,6 +13,7 @@
 json_t *json_from_count(uint64_t count);
 json_t *json_from_real(double real);
 json_t *json_from_text(const char *text);
+json_t *json_from_texts(const text_list *texts);
 
 /* Prints it on standard output, indented, and gives up the reference. */
 void json_print(json_t *json);
