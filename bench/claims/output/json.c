@@ -51,9 +51,10 @@ static json_t *hearing_json(const hearing *heard) {
 void docket_write_json(const docket *cases, FILE *stream) {
     json_t *claims = json_array();
     FOR_EACH_IN (heard, cases->hearings, cases->count) json_array_append_new(claims, hearing_json(heard));
-    json_t *json = memory_require(json_pack("{si sO? so so}", "format_version", CLAIMS_FORMAT_VERSION,
+    json_t *json = memory_require(json_pack("{si sO? so so so}", "format_version", CLAIMS_FORMAT_VERSION,
                                             "machine", evidence_machine(cases->evidence), "warnings",
-                                            json_from_texts(&cases->evidence->notes), "claims", claims));
+                                            json_from_texts(&cases->evidence->notes), "scope",
+                                            json_from_texts(&cases->evidence->scope), "claims", claims));
     json_dumpf(json, stream, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
     putc('\n', stream);
     json_decref(json);

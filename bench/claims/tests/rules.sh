@@ -31,6 +31,16 @@ expect_part deferred-counting improved '.verdict == "too_close" and .rows[-1].fi
 deferred '.cpu_ns *= 1 + .repeat % 2 | slower("refcount-deferred:trace=needed"; 1.045)'
 expect_part deferred-counting improved '.verdict == "holds"'
 
+# The JSON says what the pages do of the cache.
+deferred 'if .workload == "lru:live=8M" then .peak_live_bytes *= 4 | .heap_bytes *= 4 else . end'
+echo '{"format_version": 1, "machine": {"id": "m", "last_level_bytes": 8388608}, "build": {}}' \
+    >made/runs/deferred/machine.json
+expect_status 0 gclab claims --no-run --only deferred-counting --out made
+expect_json '.scope | length == 2 and (.[0] | test("gcbench.* fits in .* cache of 8.00 MiB"))
+    and (.[1] | test("^The live data of lru:live=8M .* does not fit"))' made/claims.json
+expect_text "$(jq -r '.scope[1]' made/claims.json)" made/claims.md
+rm made/runs/deferred/machine.json
+
 # Runs that fail or are missing give a reason, and never a verdict.
 deferred 'if .repeat == 4 and .workload == "lru:live=8M" then ends("crashed") | .reason = "<b>|signal" else . end'
 expect_part deferred-counting improved '.verdict == "untested" and .rows == [] and (.reason | test("lru.*crashed"))' 1
