@@ -14,6 +14,14 @@ foreach name : ['forecast', 'large', 'shares']
     suite: 'compare',
   )
 endforeach
+test(
+  'compare added-rounds',
+  executable(
+    'added-rounds-test', 'added_rounds_test.c',
+    link_args: ['-Wl,--wrap=clock_gettime', '-Wl,--wrap=folder_save'], dependencies: [compare_dep, cmocka_dep],
+  ),
+  env: command_test_env, depends: command_test_depends, suite: 'compare', timeout: 240,
+)
 
 # Each leaves records and plots in a new folder under results/ in the build tree.
 comparisons = {
