@@ -55,7 +55,8 @@ const claim published_claims[] = {
     {"bump-and-generations", "Bump allocation has better locality than free lists, and generations nearly always win",
      "Blackburn, Cheng and McKinley, 2004",
      .method = "Misses are counted outside the pauses, so they are the program's and the allocator's. For speed, "
-               "the generational collector, with a fixed nursery, meets two whole-heap collectors on each workload.",
+               "the generational collector, with a fixed nursery, is compared with two whole-heap collectors on "
+               "each workload.",
      .limits = "The paper ran Java programs. Several of these workloads are built so that many objects survive a "
                "nursery, and only one heap size is tried.",
      .parts = {
@@ -65,10 +66,10 @@ const claim published_claims[] = {
           {FIXED_NURSERY}, {"marksweep,semispace"}, ON_NEARLY_ALL, .below = 1},
      }},
     {"write-barrier", "A good write barrier costs no more than 1 to 2%", "Yang and others, 2012",
-     .method = "The heap is so large that nobody collects. semispace and generational then bump through fresh "
-               "memory with the same code, and differ in the barrier. A run that collects gives no verdict.",
+     .method = "The heap is so large that no collection happens. semispace and generational then bump through "
+               "fresh memory with the same code, and differ in the barrier. A run that collects gives no verdict.",
      .limits = "With no collection small objects stay young, so the slot barrier seldom gets past its first test "
-               "and its price here is a floor. Code layout can move a time by as much as the claim, and no "
+               "and its cost here is a lower bound. Code layout can move a time by as much as the claim, and no "
                "interval covers that. The paper ran whole Java programs, which do more between stores.",
      .parts = {
          {"slots", "A barrier that remembers slots costs under 2%", &barriers, &uncollected_cpu_time,
@@ -79,17 +80,19 @@ const claim published_claims[] = {
     {"deferred-counting", "Deferred counting trails mark-sweep, and reaches it once young objects are ignored",
      "Shahriyar and others, 2012",
      .method = "refcount-deferred and marksweep share their size classes, and run the same work in the same heap. "
-               "The counter traces only where counting cannot go on, and not wherever that is cheaper.",
-     .limits = "The paper improved one counter step by step, on Java programs. gclab has only the improved one, so "
-               "it cannot say which improvement matters.",
+               "refcount-deferred makes a backup trace only when it must (trace=needed), and not whenever that is "
+               "cheaper.",
+     .limits = "The paper improved one reference-counting collector step by step, on Java programs. gclab has "
+               "only the improved one, so it cannot say which improvement matters.",
      .parts = {
-         {"plain", "A deferred counter that counts young objects is 30% slower",
-          .obstacle = "gclab has no deferred counter that counts young objects"},
-         {"improved", "One that ignores them is no slower than mark-sweep", &deferred, &cpu_time,
+         {"plain", "Deferred counting that includes young objects is 30% slower",
+          .obstacle = "gclab has no deferred reference-counting collector that counts young objects"},
+         {"improved", "Deferred counting that ignores them is no slower than mark-sweep", &deferred, &cpu_time,
           {COUNTING}, {"marksweep"}, ON_AVERAGE, .below = 1.05},
      }},
     {"mark-region", "Mark-region beats the three classic collectors by 7 to 25%", "Blackburn and McKinley, 2008",
-     .method = "immix meets mark-sweep, a semispace and a compactor in a heap in which all four finish.",
+     .method = "immix is compared with mark-sweep, a semispace and a compactor in a heap in which all four "
+               "finish.",
      .limits = "The paper ran Java programs. Here there is one heap size, and most workloads have few object "
                "sizes, which suits size classes.",
      .parts = {
@@ -111,9 +114,9 @@ const claim published_claims[] = {
           {"marksweep:marker=prefetch"}, {"marksweep:marker=stack"}, ON_EACH, 0.7, 0.8},
      }},
     {"latency", "Shorter pauses need not mean lower request latency", "Cai and others, 2022",
-     .method = "The claim needs the first part, and a workload that bears out either of the others. The tail "
-               "as served is read far enough out to hold mark-sweep's collections. Queued "
-               "requests arrive at 80% of the rate that the slower collector can serve.",
+     .method = "The claim holds if the first part and either of the other two hold. Latency as served is taken at "
+               "a quantile high enough to include mark-sweep's collections. Queued requests arrive at 80% of the "
+               "rate that the slower collector can serve.",
      .limits = "The paper measured concurrent collectors under Java programs with many threads. Here one thread "
                "does all the work, and the queue is computed from service times.",
      .parts = {

@@ -65,10 +65,11 @@ static const trial dropped = {
 /* clang-format off */
 const claim textbook_claims[] = {
     {"counting", "Immediate counting is slow, leaks cycles and can pause for long",
-     .method = "Plain counting runs the same work as manual freeing and four tracing collectors. For cycles it gets "
-               "free memory for all that it leaks. For pauses it drops one chain, and then one ten times as long.",
-     .limits = "The counter updates roots as well as heap slots, and no compiler removes any of its updates. The "
-               "workloads compute little, which magnifies every difference in speed.",
+     .method = "refcount runs the same work as manual freeing and four tracing collectors. To measure leaks, it "
+               "gets a heap large enough for all that it leaks. To measure pauses, the workload drops one list, "
+               "and then one ten times as long.",
+     .limits = "refcount counts references from roots as well as from heap slots, and no compiler removes any of "
+               "its updates. The workloads compute little, which magnifies every difference in speed.",
      .parts = {
          {"throughput", "It has the lowest throughput of the six", &counting, &cpu_time,
           {"refcount"}, {RIVALS}, ON_AVERAGE, .above = 1},
@@ -92,8 +93,8 @@ const claim textbook_claims[] = {
           {"marksweep:sweep=eager", .heap = "128M"}, {.heap = "32M"}, .above = 2},
      }},
     {"copying", "Copying needs twice the space, and wins once it has enough",
-     .method = "A ladder of heaps finds the least in which a semispace finishes, on workloads of small objects. It "
-               "then meets mark-sweep in eight times the live size.",
+     .method = "A series of heap sizes finds the smallest in which semispace finishes, on workloads of small "
+               "objects. It is then compared with mark-sweep in a heap of eight times the live size.",
      .limits = "Objects above 8 KiB are never copied and need no reserve, so a program made of them needs less.",
      .parts = {
          {"space", "It needs twice the live size", &reserve, &least_heap, {"semispace"}, .above = 1.9, .below = 2.4},
@@ -101,9 +102,10 @@ const claim textbook_claims[] = {
           {"semispace"}, {"marksweep"}, ON_AVERAGE, .below = 1},
      }},
     {"compaction", "Compaction cures fragmentation",
-     .method = "fragger leaves a few survivors in every block and goes on with larger objects. A ladder of heaps "
-               "finds the least that each collector needs. Trees of one node size are the control.",
-     .limits = "fragger is built to fragment size classes. This shows the cure, and not how common the disease is.",
+     .method = "fragger leaves a few survivors in every block and goes on with larger objects. A series of heap "
+               "sizes finds the minimum heap of each collector. Trees of one node size are the control.",
+     .limits = "fragger is built to fragment size classes. This shows that compaction removes fragmentation, and "
+               "not how common fragmentation is.",
      .parts = {
          {"control", "Mark-sweep needs little headroom where nothing fragments", &fragments, &least_heap,
           {"marksweep", ONE_SIZE}, .below = 1.5},
@@ -113,8 +115,8 @@ const claim textbook_claims[] = {
           {"markcompact", FRAGGER}, .below = 1.25},
      }},
     {"die-young", "In real programs most objects die young, and few stores point from old to young",
-     .method = "The figures are counted in the five shipped traces, and depend on no collector. An object is young "
-               "for its first 1 MiB of allocation, and one that never dies counts as old.",
+     .method = "The figures are counted in five of the bundled traces, and depend on no collector. An object is "
+               "young for its first 1 MiB of allocation, and one that never dies counts as old.",
      .limits = "These are C programs and interpreters seen through malloc. An object dies when it is freed, which "
                "may be long after its last use. Stores were found by scanning memory, which misses those that "
                "are soon overwritten.",
@@ -128,8 +130,8 @@ const claim textbook_claims[] = {
     {"floating-garbage", "Old generations gather floating garbage",
      .method = "The live size is constant, and half of the objects live long enough to be promoted. One control "
                "collects the whole heap every time; in the other, nothing dies old.",
-     .limits = "Heap in use includes each collector's tables, a few percent of the heap. How much floats depends "
-               "on the free memory that the old space has.",
+     .limits = "Heap in use includes each collector's tables, a few percent of the heap. The amount of floating "
+               "garbage depends on the free memory that the old space has.",
      .parts = {
          {"held", "A generational collection leaves more behind than a full one", &floating, &held_after_collection,
           {SMALL_NURSERY, DYING_OLD}, {"markcompact"}, .above = 1.2},
@@ -147,8 +149,8 @@ const claim textbook_claims[] = {
           {"incremental"}, {"marksweep"}, ON_AVERAGE, .above = 1},
      }},
     {"reversal", "Pointer reversal saves the stack and costs time",
-     .method = "One collector runs with two markers. A ladder of heaps, a quarter of a percent apart, finds the "
-               "least in which each finishes.",
+     .method = "One collector runs with two markers. A series of heap sizes, a quarter of a percent apart, finds "
+               "the minimum heap of each.",
      .limits = "The mark stack and the bitmap that takes its overflow are fixed at under 2% of the heap, so there "
                "is little to save. The textbook's stack can grow as large as the live data.",
      .parts = {
@@ -159,11 +161,11 @@ const claim textbook_claims[] = {
      }},
     {"conservative", "Conservative scanning keeps some garbage",
      .method = "Where the live size is steady, whatever a conservative collection traces beyond a precise one is "
-               "garbage. Where it swings, the two collect at different moments and cannot be compared, so a "
-               "ladder finds the least heap of each: one dead structure, kept once, makes it larger.",
+               "garbage. Where it swings, the two collect at different moments and cannot be compared, so the "
+               "experiment compares their minimum heaps, which one wrongly retained structure is enough to raise.",
      .limits = "No workload makes false pointers on purpose, and a 64-bit integer rarely looks like an address. "
-               "This measures what stale registers, stack slots and chance retain. Less than the thresholds "
-               "goes unseen.",
+               "This measures what stale registers, stack slots and chance retain. Retention below the rules' "
+               "thresholds is not detected.",
      .parts = {
          {"steady", "It keeps 0.1% more than a precise collector", &steady, &traced_per_collection,
           {"conservative"}, {"marksweep"}, ON_SOME, .above = 1.001},

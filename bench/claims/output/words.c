@@ -103,8 +103,9 @@ char *ruling_words(const ruling *made) {
         most = fmax(most, row->figure.value);
     }
     const shown from = show_figure(made->part, least), to = show_figure(made->part, most);
-    return text_format(strcmp(from.text, to.text) == 0 ? "%zu of %zu in range; each is %s"
-                                                       : "%zu of %zu in range; from %s to %s",
+    return text_format(strcmp(from.text, to.text) == 0
+                           ? "%zu of %zu intervals in range; each estimate is %s"
+                           : "%zu of %zu intervals in range; estimates from %s to %s",
                        made->in_range, made->deciding, from.text, to.text);
 }
 

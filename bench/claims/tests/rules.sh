@@ -22,7 +22,7 @@ deferred() {
 }
 deferred 'slower("refcount-deferred:trace=needed"; 0.9)'
 expect_part deferred-counting improved '.verdict == "holds" and (.rows[-1].figure - 0.9 | fabs) < 1e-6'
-expect_part deferred-counting plain '.verdict == "untested" and (.reason | test("no deferred counter"))'
+expect_part deferred-counting plain '.verdict == "untested" and (.reason | test("no deferred reference-counting"))'
 deferred 'slower("refcount-deferred:trace=needed"; 1.3)'
 expect_part deferred-counting improved '.verdict == "does_not_hold"'
 deferred 'slower("refcount-deferred:trace=needed"; 1.045 * [0.95, 1.05][.repeat % 2])'
@@ -119,7 +119,7 @@ reserve() {
 }
 reserve 2 out_of_memory
 expect_part copying space '.verdict == "holds" and .rows[0].low == 1.95 and .rows[0].high == 2.1'
-expect_text '2 of 2 in range; each is 2.10' made/claims.md
+expect_text '2 of 2 intervals in range; each estimate is 2.10' made/claims.md
 # The picture explains its markers itself, as claims.md shows it with no caption.
 expect_text 'hollow' made/plots/copying-claim.gp
 [ ! -e made/plots/copying-claim.svg ] || expect_text '<title>2.10 (1.95 to 2.10)</title>' made/claims.html
