@@ -7,7 +7,7 @@
 static const standing *propose(const overview *view, aspect which) {
     const standing *best = NULL;
     FOR_EACH_IN (each, view->standings, view->contender_count) {
-        if (which == ASPECT_PAUSE && !estimate_is_known(each->figures[which])) continue;
+        if (!estimate_is_known(each->figures[which])) continue;
         if (!best) best = each;
         const double ratio = overview_pair(view, which, each, best).face_value;
         if (ratio < 1 || (ratio == 1 && which == ASPECT_MEMORY && each->footprint < best->footprint))

@@ -99,12 +99,24 @@ static void take_times(const overview *view, standing *each) {
     free(times);
 }
 
+static bool has_several_heaps(const summary_workload *workload) {
+    FOR_EACH_SERIES (series, workload)
+        if (series->collector->ranked && series->cell_count > 1) return true;
+    return false;
+}
+
+/* A lone heap size says nothing of how little would have done, so it counts only for want of better. */
+static bool counts_for(const overview *view, aspect which, size_t workload) {
+    return which != ASPECT_MEMORY || !view->has_several_heaps ||
+           has_several_heaps(&view->workloads[workload]);
+}
+
 /* A workload that needs more than the reference heap counts too, or the mean would lose its worst cases. */
 static void take_memory(const overview *view, standing *each) {
     double multiple_logs = 0, footprint_logs = 0;
     for (size_t i = 0; i < view->workload_count; i++) {
         const summary_cell *cell = series_tightest(each->series[i], NULL);
-        if (!cell) continue;
+        if (!cell || !counts_for(view, ASPECT_MEMORY, i)) continue;
         each->fitted++;
         multiple_logs += log(cell->heap_multiple);
         footprint_logs += log(cell->peak_footprint_bytes / summary_figure(cell->first->peak_live_bytes));
@@ -183,7 +195,10 @@ overview overview_of(const summary *results, const summary_workload *workloads, 
             each->collector = series->collector;
             each->series[i] = series;
         }
-    for (size_t i = 0; i < count; i++) view.fastest[i] = summary_fastest(&workloads[i]);
+    for (size_t i = 0; i < count; i++) {
+        view.fastest[i] = summary_fastest(&workloads[i]);
+        view.has_several_heaps |= has_several_heaps(&workloads[i]);
+    }
     FOR_EACH_IN (each, view.standings, results->collector_count)
         if (each->series) view.standings[view.standing_count++] = *each;
     FOR_EACH_IN (each, view.standings, view.standing_count) {
@@ -211,12 +226,12 @@ static bool both_finished(const standing *a, const standing *b, size_t workload)
 /* Unknown unless both finished. */
 typedef estimate series_ratio(const summary_series *each, const summary_series *against);
 
-static pairing mean_ratio(const overview *view, const standing *each, const standing *against,
+static pairing mean_ratio(const overview *view, aspect which, const standing *each, const standing *against,
                           series_ratio *ratio) {
     estimate *ratios = memory_zeroed(view->workload_count, sizeof *ratios);
     size_t count = 0;
     for (size_t i = 0; i < view->workload_count; i++) {
-        if (!each->series[i] || !against->series[i]) continue;
+        if (!each->series[i] || !against->series[i] || !counts_for(view, which, i)) continue;
         ratios[count] = ratio(each->series[i], against->series[i]);
         count += estimate_is_known(ratios[count]);
     }
@@ -283,7 +298,7 @@ static pairing pause_ratio(const overview *view, const standing *each, const sta
 
 pairing overview_pair(const overview *view, aspect which, const standing *each, const standing *against) {
     if (which == ASPECT_PAUSE) return pause_ratio(view, each, against);
-    pairing pair = mean_ratio(view, each, against, which == ASPECT_TIME ? cpu_ratio : heap_ratio);
+    pairing pair = mean_ratio(view, which, each, against, which == ASPECT_TIME ? cpu_ratio : heap_ratio);
     /* Gains and losses that cancel leave only rounding, which is no lead. */
     if (which == ASPECT_MEMORY && fabs(pair.ratio.value - 1) < 1e-6)
         pair = (pairing){estimate_exact(1), pair.workloads, 1};
@@ -291,5 +306,5 @@ pairing overview_pair(const overview *view, aspect which, const standing *each, 
 }
 
 pairing overview_wall_pair(const overview *view, const standing *each, const standing *against) {
-    return mean_ratio(view, each, against, wall_ratio);
+    return mean_ratio(view, ASPECT_TIME, each, against, wall_ratio);
 }

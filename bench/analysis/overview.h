@@ -24,12 +24,12 @@ typedef struct standing {
     role role;
     /* Numbers of workloads. One that it finished may also have leaked, or have crashed at another heap. */
     size_t finished, failed, leaked, unsupported;
-    size_t fitted; /* that it finished in any heap, which its figure on memory covers */
+    size_t fitted; /* that its figure on memory covers, which it finished in any heap */
     /* The geometric mean of its CPU time over the best on each workload; its longest pause on any; and the
      * geometric mean of the tightest heap in which it finishes, as a multiple. Unknown if it finished none.
      */
     estimate figures[ASPECTS];
-    estimate cpu_ns; /* a geometric mean that, unlike that over the best, owes nothing to other collectors */
+    estimate cpu_ns; /* a geometric mean that is not normalised */
     const summary_workload *paused_longest;
     bool pause_is_raw;
     estimate raw_pause; /* the longest of the typical raw ones, which every collector has */
@@ -43,7 +43,8 @@ typedef struct overview {
     const summary_workload *workloads;
     const summary_cell **fastest; /* the best ranked cell of each workload; or null */
     size_t workload_count;
-    standing *standings; /* by role, then by fewest failures, then by mean time */
+    bool has_several_heaps; /* on any workload; figures on memory then leave out those that have one */
+    standing *standings;    /* by role, then by fewest failures, then by mean time */
     size_t standing_count, contender_count;
     const standing *baseline; /* the one that the workloads' ratios are to, where it has a time; or null */
 } overview;

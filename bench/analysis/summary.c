@@ -211,7 +211,7 @@ void summary_sort_runs(summary *results, const summary_run *sources) {
     gather_cells(results, runs);
     free(runs);
     FOR_EACH_WORKLOAD (workload, results) {
-                drift_adjust_times(workload);
+        drift_adjust_times(workload);
         baseline_relate_cells(results, workload);
         figures_relate_cells(workload);
     }

@@ -75,7 +75,7 @@ typedef struct summary_cell {
     size_t repeat_count;
     const run_record *counted; /* a run with hardware counters or events; or null */
 
-        /* These times are adjusted where other cells have more rounds; see drift.h. */
+    /* These times are adjusted where other cells have more rounds; see drift.h. */
     estimate cpu_ns, wall_ns;    /* the first of all threads */
     estimate unpaused_ns;        /* the mutators' CPU time outside pauses */
     estimate collector_cpu_ns;   /* of the collector's own threads; unknown where it has none */

@@ -17,7 +17,7 @@ expect_status 0 gclab report r
 for place in "$out" r/report.html; do
     expect_text 'semispace takes 0.50 (0.49 to 0.51) times as long on the 2 that both finished, but fails on 1 of 3.' "$place"
     expect_text 'Its longest raw pause is typically 2.00 ms' "$place"
-    expect_text 'It finishes in 1.89x the live data on average, over all 3 workloads.' "$place"
+    expect_text 'It finishes in 1.5x the live data on average, over 2 of 3 workloads.' "$place"
     expect_text 'semispace ran out of memory on one and two at 1.5x.' "$place"
     expect_text 'crashed: the worker ended without a result' "$place"
     expect_text 'nogc is a reference line' "$place"

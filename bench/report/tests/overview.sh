@@ -104,6 +104,12 @@ add_runs hungry b semispace 12 10
 report hungry
 expect_json '.of.semispace | .workloads == ["a"] and .tightest_heap_multiple == 6' overview.json
 
+# A workload that was tried in one heap only says nothing of the least that would do.
+for collector in immix marksweep semispace; do add_runs hungry lone $collector 30 10; done
+report hungry
+expect_json '[.of.immix, .of.semispace | .tightest_heap_multiple] == [3, 6]' overview.json
+
+
 # A winner's pauses may be short only because the run ended first.
 add_runs brief one generational 3 100 '.abilities.generational = true | .collections = 5 | .full_pause_ns = 38000000'
 report brief
