@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_NAMED = 10 };
+enum { MOST_NAMED = 3 };
 
 typedef struct judged_cell {
     const summary_workload *workload;
@@ -26,11 +26,11 @@ static double width_of(const summary_cell *cell) {
     return isnan(cell->precision_reached) ? INFINITY : cell->precision_reached;
 }
 
-/* Those that fall short come first: at the reference heap, on which the verdicts rest, and then the widest.
- */
+/* Those that fall short come first: those on which the verdicts rest, and then the widest. */
 static int by_concern(const void *one, const void *other) {
     const judged_cell *a = one, *b = other;
     if (a->cell->falls_short != b->cell->falls_short) return b->cell->falls_short - a->cell->falls_short;
+    if (a->cell->collector->ranked != b->cell->collector->ranked) return a->cell->collector->ranked ? -1 : 1;
     if (a->is_reference != b->is_reference) return b->is_reference - a->is_reference;
     return (width_of(a->cell) < width_of(b->cell)) - (width_of(a->cell) > width_of(b->cell));
 }

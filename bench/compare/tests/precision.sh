@@ -62,7 +62,7 @@ expect_status 0 gclab compare "$small_trees" "$small_ring" --collectors semispac
 staged many '.precision = 0.01' wide
 expect_status 0 gclab report many
 expect_json '[.warnings[] | select(test("fell short"))] | length == 1 and (.[0] | test("^12 .*: marksweep in 4.00 MiB.*"
-    + "and 2 more.* At the reference heap, 2 of 2 fell short"))' many/summary.json
+    + "and 9 more.* At the reference heap, 2 of 2 fell short"))' many/summary.json
 
 expect_status 0 gclab compare "$@" --precision 0.0001% --time-limit 2s --out short
 expect_text 'fell short of the precision of 0.0001%' "$err"
