@@ -11,8 +11,8 @@ scheme_library = custom_target(
 # What uses no heap is compiled once.
 scheme_front_sources = files(
   'base/arena.c', 'base/names.c', 'base/number_text.c', 'base/numbers.c', 'base/refusal.c', 'base/text.c',
-  'compiler/compiler.c', 'compiler/emit.c', 'compiler/finish.c', 'compiler/free_variables.c',
-  'compiler/instructions.c', 'compiler/simplify.c',
+  'compiler/compiler.c', 'compiler/emit.c', 'compiler/emit_calls.c', 'compiler/emit_closures.c', 'compiler/emitter.c',
+  'compiler/finish.c', 'compiler/free_variables.c', 'compiler/instructions.c', 'compiler/simplify.c',
   'syntax/bodies.c', 'syntax/datum.c', 'syntax/expressions.c', 'syntax/libraries.c', 'syntax/reader.c',
   'syntax/scopes.c', 'syntax/syntax_rules.c',
 )
