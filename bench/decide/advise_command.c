@@ -68,8 +68,7 @@ static exit_status give_answer(const request *asked, const char *const *folders,
     for (size_t i = 0; i < results.workload_count; i++)
         reply->given[i] = advice_for(&results.workloads[i], asked->wanted);
     if (count == 1 && results.workload_count == 1) search_add_dropped(folders[0], reply->given);
-    for (size_t i = 0; i < results.missing.count; i++)
-        text_list_add(&reply->notes, "%s", results.missing.items[i]);
+    text_list_add_all(&reply->notes, &results.missing);
 
     (asked->as_json ? answer_print_json : answer_print_text)(reply);
     output_warnings(&results.warnings);

@@ -150,15 +150,11 @@ static void add_mean(change_list *found, change_scope scope, const char *collect
                                .ratio = ratio});
 }
 
-static void warn_once(text_list *warnings, const char *warning) {
-    if (!text_list_has(warnings, warning)) text_list_add(warnings, "%s", warning);
-}
-
 static void warn_of_library(const run_record *before, const run_record *after, text_list *warnings) {
     const char *was = before->allocator_library, *is = after->allocator_library;
     if (!was || !is || strcmp(was, is) == 0) return;
     char *warning = text_format("the library behind %s changed, from %s to %s", after->collector, was, is);
-    warn_once(warnings, warning);
+    text_list_add_once(warnings, warning);
     free(warning);
 }
 
@@ -167,7 +163,7 @@ static bool is_fair(const change *row, const metric *of, text_list *warnings) {
     if (!summary_cell_is_timed(row->before) || !summary_cell_is_timed(row->after) ||
         row->before->processors == row->after->processors)
         return true;
-    warn_once(warnings, "the numbers of processors differ, and there only CPU time is tested");
+    text_list_add_once(warnings, "the numbers of processors differ, and there only CPU time is tested");
     return of->nanoseconds == run_cpu_ns;
 }
 
@@ -261,19 +257,22 @@ static const summary_workload *find_earlier(const summary *before, const summary
 
 static void warn_of_conditions(const run_record *a, const run_record *b, text_list *warnings) {
     if (!text_same(a->machine_id, b->machine_id))
-        warn_once(warnings, "the machines differ, so the ratios compare machines as well as code");
+        text_list_add_once(warnings, "the machines differ, so the ratios compare machines as well as code");
     if (a->processor.kind && b->processor.kind && !text_same(a->processor.kind, b->processor.kind))
-        warn_once(warnings, "the kinds of core differ, so the ratios compare cores as well as code");
+        text_list_add_once(warnings, "the kinds of core differ, so the ratios compare cores as well as code");
     if (!text_same(a->build_id, b->build_id))
-        warn_once(warnings, "the builds differ, as they do after any change to the code or the compiler");
+        text_list_add_once(warnings,
+                           "the builds differ, as they do after any change to the code or the compiler");
     if (a->program && b->program &&
         !json_equal(json_object_get(a->program, "digest"), json_object_get(b->program, "digest")))
-        warn_once(warnings, "the program has changed, so the ratios compare its two versions");
+        text_list_add_once(warnings, "the program has changed, so the ratios compare its two versions");
     if (a->program && b->program && a->peak_live_bytes != b->peak_live_bytes)
-        warn_once(warnings, "the peak live size has changed, and with it each heap that is a multiple of it; "
-                            "give --heaps in bytes to hold them equal");
+        text_list_add_once(warnings,
+                           "the peak live size has changed, and with it each heap that is a multiple of it; "
+                           "give --heaps in bytes to hold them equal");
     if (!a->optimized || !b->optimized || a->checked || b->checked)
-        warn_once(warnings, "some runs had no optimisation, a sanitizer or checks, so their times mislead");
+        text_list_add_once(warnings,
+                           "some runs had no optimisation, a sanitizer or checks, so their times mislead");
 }
 
 static bool control_is_timed(const summary_workload *workload, const change_rules *rules) {

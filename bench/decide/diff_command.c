@@ -140,7 +140,7 @@ static exit_status diff(const summary *before, const summary *after, const chang
                       untested);
     for (const summary *const *side = (const summary *const[]){before, after, NULL}; *side; side++)
         FOR_EACH_IN (sentence, (*side)->missing.items, (*side)->missing.count)
-            if (!text_list_has(&found.warnings, *sentence)) text_list_add(&found.warnings, "%s", *sentence);
+            text_list_add_once(&found.warnings, *sentence);
     (as_json ? print_as_json : print_as_text)(&found, rules);
     output_warnings(&found.warnings);
     const bool regressed = change_list_count(&found, CHANGE_REGRESSION) > 0;

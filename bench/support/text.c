@@ -66,6 +66,14 @@ void text_list_add(text_list *list, const char *format, ...) {
     list->items[list->count] = NULL;
 }
 
+void text_list_add_once(text_list *list, const char *text) {
+    if (!text_list_has(list, text)) text_list_add(list, "%s", text);
+}
+
+void text_list_add_all(text_list *list, const text_list *more) {
+    for (size_t i = 0; more && i < more->count; i++) text_list_add(list, "%s", more->items[i]);
+}
+
 text_list text_list_split(const char *text) {
     text_list list = {0};
     while (*(text += strspn(text, ", \t"))) {

@@ -28,6 +28,10 @@ typedef struct text_list {
 } text_list;
 
 __attribute__((format(printf, 2, 3))) void text_list_add(text_list *list, const char *format, ...);
+/* Unless the list has it. */
+void text_list_add_once(text_list *list, const char *text);
+/* `more` may be null. */
+void text_list_add_all(text_list *list, const text_list *more);
 /* Splits at commas, trims blanks and leaves out empty items. */
 text_list text_list_split(const char *text);
 char *text_list_join(const text_list *list, const char *separator);

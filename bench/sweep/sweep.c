@@ -142,7 +142,7 @@ static bool write_out(const pattern *name, text_list *names, gc_error *error) {
         text_list_free(&starts);
         starts = longer;
     }
-    for (size_t i = 0; i < starts.count; i++) text_list_add(names, "%s", starts.items[i]);
+    text_list_add_all(names, &starts);
     text_list_free(&starts);
     return written;
 }

@@ -40,9 +40,8 @@ static bool split_points(const experiment *design, axes *all, gc_error *error) {
         const char *at = strrchr(*point, '@');
         if (!at) return GC_FAIL(error, GC_ERROR_INPUT, "the point '%.200s' is not COLLECTOR@HEAP", *point);
         char *collector = text_format("%.*s", (int)(at - *point), *point);
-        if (!text_list_has(&all->names.collectors, collector))
-            text_list_add(&all->names.collectors, "%s", collector);
-        if (!text_list_has(&all->heaps, at + 1)) text_list_add(&all->heaps, "%s", at + 1);
+        text_list_add_once(&all->names.collectors, collector);
+        text_list_add_once(&all->heaps, at + 1);
         free(collector);
     }
     for (const char *const *name = design->workloads; *name; name++)

@@ -62,7 +62,7 @@ bool environment_parse(const text_list *given, json_t **passed, gc_error *error)
     if (given->count == 0) return true;
     /* Sorted, so that equal environments are written alike. */
     text_list sorted = {0};
-    for (size_t i = 0; i < given->count; i++) text_list_add(&sorted, "%s", given->items[i]);
+    text_list_add_all(&sorted, given);
     qsort(sorted.items, sorted.count, sizeof *sorted.items, compare_texts);
     json_t *variables = memory_require(json_object());
     bool valid = true;

@@ -21,19 +21,15 @@ typedef struct program_start {
     json_t *environment;
 } program_start;
 
-static void add_all(text_list *list, const text_list *more) {
-    for (size_t i = 0; more && i < more->count; i++) text_list_add(list, "%s", more->items[i]);
-}
-
 /* The program's own name is the same in every build, as it may print that. */
 static text_list command_for(const program_start *wanted, const char *executable) {
     const program_source *source = &wanted->program->choice->program;
     const bool is_scheme = program_is_scheme(source);
     text_list words = {0};
-    add_all(&words, wanted->wrapper);
+    text_list_add_all(&words, wanted->wrapper);
     text_list_add(&words, "%s", words.count ? executable : is_scheme ? "scheme" : PROGRAM_BUILT_NAME);
     if (is_scheme) text_list_add(&words, "%s", source->path);
-    add_all(&words, &wanted->program->arguments);
+    text_list_add_all(&words, &wanted->program->arguments);
     return words;
 }
 
@@ -41,7 +37,7 @@ static bool spawn(worker *started, const program_start *wanted, const char *exec
                   gc_error *error) {
     if (!scratch_open(&started->output, error) || !scratch_open(&started->errors, error)) return false;
     text_list words = command_for(wanted, executable), changes = environment_changes(wanted->environment);
-    add_all(&changes, wanted->variables);
+    text_list_add_all(&changes, wanted->variables);
     const process_spec spec = {.argv = (const char *const *)words.items,
                                .executable = wanted->wrapper && wanted->wrapper->count ? NULL : executable,
                                .environment = (const char *const *)changes.items,

@@ -76,8 +76,7 @@ static void refuse_name(const char *kind, const char *name, const text_list *nam
 
 const text_list *catalog_collector_names(void) {
     static text_list names;
-    for (const build *each = builds; each->name; each++)
-        if (!text_list_has(&names, each->collector_name)) text_list_add(&names, "%s", each->collector_name);
+    for (const build *each = builds; each->name; each++) text_list_add_once(&names, each->collector_name);
     return &names;
 }
 
