@@ -22,15 +22,9 @@ typedef struct errand {
 } errand;
 
 static bool ask(errand how, const worker_job *job, worker_result *result, gc_error *error) {
-    char *words[] = {worker_path(how.build, how.checked), NULL};
-    worker asked;
-    const bool started = worker_start_with(&asked, job, &(text_list){words, 1}, how.environment,
-                                           worker_time_until(how.deadline_ns), error);
-    free(words[0]);
-    if (!started) return false;
-    const worker_answer answer = worker_finish(&asked);
-    free(answer.exchange);
-    *result = answer.result;
+    if (!worker_ask(how.build, how.checked, job, how.environment, worker_time_until(how.deadline_ns), result,
+                    error))
+        return false;
     return result->status == RUN_OK || GC_FAIL(error, GC_ERROR_SYSTEM, "%s", result->reason.message);
 }
 

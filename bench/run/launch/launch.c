@@ -84,7 +84,7 @@ static bool start_worker(launch *self, uint64_t timeout_ns, gc_error *error) {
     const bool started =
         order.program
             ? program_run_start(&self->worker, &order, &self->job, &words, timeout_ns, error)
-            : worker_start_with(&self->worker, &self->job, &words, request->environment, timeout_ns, error);
+            : worker_start(&self->worker, &self->job, &words, request->environment, timeout_ns, error);
     text_list_free(&words);
     return started;
 }

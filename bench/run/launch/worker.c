@@ -22,11 +22,6 @@ uint64_t worker_time_until(uint64_t deadline_ns) {
     return deadline_ns > now_ns ? deadline_ns - now_ns : 1;
 }
 
-bool worker_start(worker *started, const worker_job *job, const text_list *command, uint64_t timeout_ns,
-                  gc_error *error) {
-    return worker_start_with(started, job, command, NULL, timeout_ns, error);
-}
-
 bool worker_open_exchange(worker *started, const worker_job *job, uint64_t timeout_ns, gc_error *error) {
     *started = (worker){.timeout_ns = timeout_ns};
     if (!scratch_open_in_memory(&started->exchange, error)) return false;
@@ -46,8 +41,8 @@ void worker_close_files(worker *ended) {
     scratch_close(&ended->errors);
 }
 
-bool worker_start_with(worker *started, const worker_job *job, const text_list *command, json_t *environment,
-                       uint64_t timeout_ns, gc_error *error) {
+bool worker_start(worker *started, const worker_job *job, const text_list *command, json_t *environment,
+                  uint64_t timeout_ns, gc_error *error) {
     if (!worker_open_exchange(started, job, timeout_ns, error)) return false;
     text_list changes = environment_changes(environment);
     const process_spec spec = {.argv = (const char *const *)command->items,
@@ -115,4 +110,17 @@ worker_answer worker_finish(worker *started) {
     }
     process_result_free(&end);
     return answer;
+}
+
+bool worker_ask(const char *build, bool checked, const worker_job *job, json_t *environment,
+                uint64_t timeout_ns, worker_result *result, gc_error *error) {
+    char *words[] = {worker_path(build, checked), NULL};
+    worker asked;
+    const bool started = worker_start(&asked, job, &(text_list){words, 1}, environment, timeout_ns, error);
+    free(words[0]);
+    if (!started) return false;
+    const worker_answer answer = worker_finish(&asked);
+    free(answer.exchange);
+    *result = answer.result;
+    return true;
 }

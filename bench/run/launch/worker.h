@@ -29,13 +29,13 @@ char *worker_path(const char *build, bool checked);
 /* A timeout that ends at that time of clock_now_ns. It is never 0, which would mean none. */
 uint64_t worker_time_until(uint64_t deadline_ns);
 
-/* `command` ends with the worker's path. */
-bool worker_start(worker *started, const worker_job *job, const text_list *command, uint64_t timeout_ns,
-                  gc_error *error);
-/* The same, with the variables that environment_parse gave. */
-bool worker_start_with(worker *started, const worker_job *job, const text_list *command, json_t *environment,
-                       uint64_t timeout_ns, gc_error *error);
+/* `command` ends with the worker's path. `environment` is from environment_parse, or null. */
+bool worker_start(worker *started, const worker_job *job, const text_list *command, json_t *environment,
+                  uint64_t timeout_ns, gc_error *error);
 worker_answer worker_finish(worker *started);
+/* Both in turn, where only the result is wanted. False only if the worker did not start. */
+bool worker_ask(const char *build, bool checked, const worker_job *job, json_t *environment,
+                uint64_t timeout_ns, worker_result *result, gc_error *error);
 
 /* The parts of those that a program's run shares. */
 bool worker_open_exchange(worker *started, const worker_job *job, uint64_t timeout_ns, gc_error *error);

@@ -26,22 +26,15 @@ static bool ask_size(prepared_workload *prepared, unsigned divisor, gc_error *er
     snprintf(job.workload_settings, sizeof job.workload_settings, "%s", settings);
     free(settings);
 
-    char *words[] = {worker_path(build, false), NULL};
-    worker asked;
-    const bool started = worker_start(&asked, &job, &(text_list){words, 1}, 0, error);
-    free(words[0]);
-    if (!started) return false;
-    const worker_answer answer = worker_finish(&asked);
-    free(answer.exchange);
-    if (answer.result.status == RUN_UNSUPPORTED)
-        return GC_FAIL(error, GC_ERROR_INPUT, "%s", answer.result.reason.message);
-    if (answer.result.status != RUN_OK)
+    worker_result result;
+    if (!worker_ask(build, false, &job, NULL, 0, &result, error)) return false;
+    if (result.status == RUN_UNSUPPORTED) return GC_FAIL(error, GC_ERROR_INPUT, "%s", result.reason.message);
+    if (result.status != RUN_OK)
         return GC_FAIL(error, GC_ERROR_SYSTEM, "cannot find the size of %s: %s", choice->named,
-                       answer.result.reason.message);
-    prepared->peak_live_bytes = answer.result.peak_live_bytes;
-    prepared->threads = answer.result.region.mutators;
-    return gc_settings_parse(choice->table, choice->name, answer.result.workload_settings, &prepared->values,
-                             error);
+                       result.reason.message);
+    prepared->peak_live_bytes = result.peak_live_bytes;
+    prepared->threads = result.region.mutators;
+    return gc_settings_parse(choice->table, choice->name, result.workload_settings, &prepared->values, error);
 }
 
 static void take_facts(prepared_workload *prepared, const replay_facts *facts) {

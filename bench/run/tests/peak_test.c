@@ -9,7 +9,7 @@ static gc_error error;
 static worker_result ask(const worker_job *job) {
     char *words[] = {worker_path("semispace", true), NULL};
     worker asked;
-    assert_true(worker_start(&asked, job, &(text_list){words, 1}, 0, &error));
+    assert_true(worker_start(&asked, job, &(text_list){words, 1}, NULL, 0, &error));
     free(words[0]);
     const worker_answer answer = worker_finish(&asked);
     free(answer.exchange);
