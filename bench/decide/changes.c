@@ -1,5 +1,6 @@
 #include "bench/decide/changes.h"
 
+#include "bench/decide/counterpart.h"
 #include "bench/decide/judge.h"
 #include "bench/support/memory.h"
 
@@ -150,14 +151,6 @@ static void add_mean(change_list *found, change_scope scope, const char *collect
                                .ratio = ratio});
 }
 
-static void warn_of_library(const run_record *before, const run_record *after, text_list *warnings) {
-    const char *was = before->allocator_library, *is = after->allocator_library;
-    if (!was || !is || strcmp(was, is) == 0) return;
-    char *warning = text_format("the library behind %s changed, from %s to %s", after->collector, was, is);
-    text_list_add_once(warnings, warning);
-    free(warning);
-}
-
 /* Another processor shortens wall time and pauses with no change to the code, so those get no verdict. */
 static bool is_fair(const change *row, const metric *of, text_list *warnings) {
     if (!summary_cell_is_timed(row->before) || !summary_cell_is_timed(row->after) ||
@@ -165,18 +158,6 @@ static bool is_fair(const change *row, const metric *of, text_list *warnings) {
         return true;
     text_list_add_once(warnings, "the numbers of processors differ, and there only CPU time is tested");
     return of->nanoseconds == run_cpu_ns;
-}
-
-/* A program's live size is measured, and changes with it, so its 3x is set against the other's 3x. */
-static const summary_cell *find_counterpart(const summary_series *series, const summary_cell *other) {
-    const summary_cell *like = summary_find_like(series, other);
-    const run_record *later = other->first;
-    if (like || !later->program || later->heap_absolute || later->heap_auto) return like;
-    FOR_EACH_CELL (cell, series)
-        if (!cell->first->heap_absolute && !cell->first->heap_auto &&
-            cell->first->heap_multiple == later->heap_multiple)
-            return cell;
-    return NULL;
 }
 
 /* Adds a row for each heap that both have, and one for their mean, which it returns. */
@@ -192,10 +173,10 @@ static estimate compare_series(const workload_pair *pair, const char *collector,
     FOR_EACH_CELL (cell, new_series) {
         change row = {.collector = collector,
                       .workload = pair->after->label,
-                      .before = find_counterpart(old_series, cell),
+                      .before = counterpart_cell(old_series, cell),
                       .after = cell};
         if (!row.before) continue;
-        warn_of_library(row.before->first, row.after->first, &found->warnings);
+        counterpart_warn_of_library(row.before->first, row.after->first, &found->warnings);
         row.old_ns = measure(row.before, rules->metric);
         row.new_ns = measure(row.after, rules->metric);
         row.ratio = estimate_ratio(add_heap(&after, pair->after, row.after, rules),
@@ -219,62 +200,6 @@ static estimate compare_series(const workload_pair *pair, const char *collector,
     return mean;
 }
 
-/* Null where the two did the same work. */
-static const char *difference_in_work(const run_record *a, const run_record *b) {
-    if (a->workload_version != b->workload_version) return "version";
-    if (!text_same(a->trace_digest, b->trace_digest)) return "trace";
-    if (a->seed != b->seed) return "seed";
-    if (!record_same_workload_settings(a, b)) return "settings";
-    if (a->environment != b->environment && !json_equal(a->environment, b->environment)) return "environment";
-    return NULL;
-}
-
-/* A trace is the same workload under any path, and a built-in one with any spelling of its settings. */
-static bool are_namesakes(const summary_workload *a, const summary_workload *b) {
-    if (strcmp(a->name, b->name) == 0) return true;
-    if (a->first->trace_digest || b->first->trace_digest)
-        return text_same(a->first->trace_digest, b->first->trace_digest);
-    const size_t length = strcspn(a->name, ":");
-    return length == strcspn(b->name, ":") && strncmp(a->name, b->name, length) == 0;
-}
-
-static const summary_workload *find_earlier(const summary *before, const summary_workload *later,
-                                            text_list *warnings) {
-    const summary_workload *match = NULL;
-    const char *difference = NULL;
-    FOR_EACH_WORKLOAD (workload, before) {
-        if (!are_namesakes(workload, later)) continue;
-        const char *why = difference_in_work(workload->first, later->first);
-        if (why)
-            difference = why;
-        else if (!match || strcmp(workload->label, later->label) == 0)
-            match = workload;
-    }
-    if (!match && difference)
-        text_list_add(warnings, "%s is left out, as the two differ in its %s", later->label, difference);
-    return match;
-}
-
-static void warn_of_conditions(const run_record *a, const run_record *b, text_list *warnings) {
-    if (!text_same(a->machine_id, b->machine_id))
-        text_list_add_once(warnings, "the machines differ, so the ratios compare machines as well as code");
-    if (a->processor.kind && b->processor.kind && !text_same(a->processor.kind, b->processor.kind))
-        text_list_add_once(warnings, "the kinds of core differ, so the ratios compare cores as well as code");
-    if (!text_same(a->build_id, b->build_id))
-        text_list_add_once(warnings,
-                           "the builds differ, as they do after any change to the code or the compiler");
-    if (a->program && b->program &&
-        !json_equal(json_object_get(a->program, "digest"), json_object_get(b->program, "digest")))
-        text_list_add_once(warnings, "the program has changed, so the ratios compare its two versions");
-    if (a->program && b->program && a->peak_live_bytes != b->peak_live_bytes)
-        text_list_add_once(warnings,
-                           "the peak live size has changed, and with it each heap that is a multiple of it; "
-                           "give --heaps in bytes to hold them equal");
-    if (!a->optimized || !b->optimized || a->checked || b->checked)
-        text_list_add_once(warnings,
-                           "some runs had no optimisation, a sanitizer or checks, so their times mislead");
-}
-
 static bool control_is_timed(const summary_workload *workload, const change_rules *rules) {
     const summary_cell *cell = summary_nearest_timed(summary_find_series(workload, rules->control), 0);
     return estimate_has_interval(measure(cell, rules->metric));
@@ -285,9 +210,9 @@ static workload_pair *pair_workloads(const summary *before, const summary *after
                                      size_t *count, text_list *warnings) {
     workload_pair *pairs = memory_zeroed(after->workload_count, sizeof *pairs);
     FOR_EACH_WORKLOAD (workload, after) {
-        workload_pair pair = {find_earlier(before, workload, warnings), workload};
+        workload_pair pair = {counterpart_workload(before, workload, warnings), workload};
         if (!pair.before) continue;
-        warn_of_conditions(pair.before->first, pair.after->first, warnings);
+        counterpart_warn_of_conditions(pair.before->first, pair.after->first, warnings);
         if (rules->control && !(control_is_timed(pair.before, rules) && control_is_timed(pair.after, rules)))
             text_list_add(warnings, "%s has no ratios, as the control has none with an interval there",
                           workload->label);
