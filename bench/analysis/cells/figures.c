@@ -243,9 +243,12 @@ static void take_overheads(summary_workload *workload) {
 }
 
 /* CPU time, since on a busy machine wall time would give a rate so low that no request ever waited. Each of
- * several mutators has a queue of its own, and spends no CPU time while it waits for the others. */
+ * several mutators has a queue of its own, and spends no CPU time while it waits for the others. The time is
+ * not adjusted for drift, as the requests that will queue are not. */
 static double serving_time(const summary_cell *cell) {
-    return cell->mutators > 1 ? cell->wall_ns.value * (double)cell->mutators : cell->cpu_ns.value;
+    if (!summary_cell_is_timed(cell)) return NAN;
+    return cell->mutators > 1 ? over_repeats(cell, wall_time).value * (double)cell->mutators
+                              : over_repeats(cell, cpu_time).value;
 }
 
 static void choose_arrival_period(summary_workload *workload) {

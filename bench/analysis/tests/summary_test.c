@@ -207,6 +207,9 @@ static void drift_leaves_no_step_between_cells_with_more_and_fewer_rounds(void *
     assert_near(larger->requests_per_s.value, 1000 / 1800e-9, 1);
     assert_near(larger->overhead.value, 1800 / 810.0, 1e-9);
     assert_ptr_equal(summary_fastest(results.workloads), cell_of("b"));
+    /* An archive's queued latency holds for one period only, which therefore follows the times as measured.
+     */
+    assert_near(results.workloads->arrival_period_ns, round(2000 * sqrt(2) / 1000 / 0.8), 0);
 }
 
 static void append_at(const char *collector, uint64_t heap_bytes, uint64_t total_ns, run_status status) {

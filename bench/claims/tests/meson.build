@@ -12,3 +12,8 @@ test(
   executable('declarations_test', 'declarations_test.c', dependencies: [claims_dep, cmocka_dep]),
   kwargs: claims_test,
 )
+
+test(
+  'claims-stored-reference', find_program('stored-reference.sh'),
+  depends: command_test_depends, kwargs: claims_test + {'suite': ['claims', 'lengthy']},
+)
