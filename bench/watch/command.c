@@ -289,7 +289,7 @@ static int watch_main(int argc, char **argv) {
 
 const command watch_command = {
     .name = "watch",
-    .summary = "make a page that plays a heap's life",
+    .summary = "write a page that plays back what happens in a heap",
     .help =
         "usage: gclab watch COLLECTORS WORKLOAD [OPTION...] [-- ARG...]\n"
         "       gclab watch [COLLECTORS] --lesson NAME [OPTION...]\n"
@@ -307,7 +307,7 @@ const command watch_command = {
         "  --max-size SIZE  frames are sampled to keep the page under this size (20 MB)\n"
         "  --env NAME=VALUE pass a variable to the worker, as for run\n"
         "  --seed N         for the workload (1)\n"
-        "  --timeout TIME   for each run (10min; 100min for the one that is watched)\n"
+        "  --timeout TIME   for each run (10min; 100min for the watched one; 30s for a small trace)\n"
         "\n" PROGRAM_HELP "\n"
         "Running out of memory is shown on the page, and is no failure. The exit status is 1 if a collector\n"
         "crashed or timed out. The frames up to then go to the page, or to NAME-failed.html if it exists.\n",

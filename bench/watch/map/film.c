@@ -51,9 +51,18 @@ static const gc_pause *next_pause(const film *self, film_entry *entry) {
     return NULL;
 }
 
+/* The program decides when counts cascade, so both builds have the same cascades. They reuse the freed cells
+ * differently, which changes the number of blocks in use a little. */
+static bool is_same_use(gc_cause cause, uint64_t a, uint64_t b) {
+    enum { FEW_BLOCKS_BYTES = 256 << 10, SHARE = 16 };
+    const uint64_t slack = cause == GC_CAUSE_CASCADE ? FEW_BLOCKS_BYTES + a / SHARE : 0;
+    return (a > b ? a - b : b - a) <= slack;
+}
+
 static bool is_alike(const gc_pause *filmed, const timeline_pause *timed) {
-    return filmed && filmed->cause == timed->cause && filmed->used_bytes_before == timed->used_bytes_before &&
-           filmed->used_bytes_after == timed->used_bytes_after;
+    return filmed && filmed->cause == timed->cause &&
+           is_same_use(filmed->cause, filmed->used_bytes_before, timed->used_bytes_before) &&
+           is_same_use(filmed->cause, filmed->used_bytes_after, timed->used_bytes_after);
 }
 
 bool film_find_timed_pauses(const film *self, size_t *first) {

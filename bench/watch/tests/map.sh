@@ -46,6 +46,11 @@ for still in first second; do
 done
 cmp first.svg second.svg || fail 'a still without times is not the same twice'
 
+# Cascades trace nothing, so only their times say anything of them.
+watch refcount binary-trees:depth=12
+expect_text 'cascade of frees' heap.html
+expect_text 'The lengths of pauses come from separate, timed runs' heap.html
+
 watch refcount,marksweep cycles:live=256K --heap 2M
 expect_text "<p class='outcome'>out" heap.html
 expect_movie '.panels[0].frames[-1] | (.sentence | startswith("Out of memory")) and .dead > 1000000'
