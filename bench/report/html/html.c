@@ -2,6 +2,7 @@
 
 #include "bench/report/escape.h"
 #include "bench/report/export.h"
+#include "bench/report/html/download.h"
 #include "bench/report/html/grid.h"
 #include "bench/report/plots/plots.h"
 #include "bench/report/prose/caveats.h"
@@ -17,7 +18,7 @@
 
 enum {
     /* With a huge sweep, the page stays under 20 MB and is made in seconds. */
-    PAGE_BYTES = 18000000,
+    PAGE_BYTES = 19000000,
     LEAST_PLOT_BYTES = 4000000, /* which the lesser tables give way to */
     MOST_PLOTTED_WORKLOADS = 200,
     MOST_WORKLOADS_OVER_TIME = 50, /* as each collector has a plot of its own */
@@ -47,7 +48,7 @@ static const part parts[PARTS] = {
     [PART_PAUSES] = {"Pauses",
                      {plot_pause_lengths, plot_longest_pause, plot_mmu, plot_bmu},
                      {{"Pauses", pause_table},
-                      {"Pauses by cause, at the reference heap", cause_table},
+                      {"The pauses of one run by cause, at the reference heap", cause_table},
                       {"Each thread, raw, in the median repeat at the reference heap", mutator_table}}},
     [PART_LATENCY] = {"Request latency",
                       {plot_served_latency, plot_queued_latency},
@@ -192,7 +193,7 @@ static void write_sweeps(page *sheet, const summary *results) {
     page_paragraph(sheet, "p class=note", &notes);
     text_list_free(&notes);
     swept_settings_free(&swept);
-    sheet->allowance = (PAGE_BYTES - ftell(sheet->stream)) / 4;
+    page_allow(sheet, (PAGE_BYTES - ftell(sheet->stream)) / 4, SWEEP_GROUP, 1);
     page_figures(sheet, SWEEP_GROUP);
     end_details(sheet);
 }
@@ -286,7 +287,7 @@ static void write_workloads(page *sheet, const summary *results, const caveats *
         results->workload_count < MOST_PLOTTED_WORKLOADS ? results->workload_count : MOST_PLOTTED_WORKLOADS;
     for (size_t i = 0; i < results->workload_count; i++) {
         const long spare = PAGE_BYTES - ftell(sheet->stream) - tables_to_come;
-        sheet->allowance = i < plotted ? spare / (long)(plotted - i) : 0;
+        page_allow(sheet, i < plotted ? spare / (long)(plotted - i) : 0, group_of(i, 0), PARTS);
         write_workload(sheet, results, i, doubts, looks);
         tables_to_come -= sizes[i];
     }
@@ -317,7 +318,7 @@ static void write_byline(page *sheet, const summary *results, size_t warning_cou
     fputs("<p class=byline>", sheet->stream);
     escape_html(sheet->stream, extent);
     fputs(" Data: ", sheet->stream);
-    page_download(sheet, "summary.csv", "text/csv", csv);
+    download_write_csv("summary.csv", csv, sheet->stream);
     if (warning_count > 0)
         fprintf(sheet->stream, " <a class=caution href=#caveats>%zu caveat%s</a>", warning_count,
                 plural(warning_count));

@@ -1,8 +1,10 @@
 #include "bench/report/html/inline_svg.h"
 
 #include "bench/report/escape.h"
+#include "bench/support/memory.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* gnuplot gives these to nearly every group. Here the root has them, but for the last, which is of no use. */
@@ -51,16 +53,16 @@ static void write_tip(const char *tip, FILE *stream) {
 static void begin_mark(const mark *shown, FILE *stream) {
     fputs("<g", stream);
     if (*shown->classes) fprintf(stream, " class='%s'", shown->classes);
-    if (shown->bottom > 0) fprintf(stream, " data-strip=%.0f,%.0f", shown->top, shown->bottom);
-    if (shown->key_x > 0) fprintf(stream, " data-key=%.0f", shown->key_x);
+    if (shown->bottom > 0) fprintf(stream, " data-strip='%.0f,%.0f'", shown->top, shown->bottom);
+    if (shown->key_x > 0) fprintf(stream, " data-key='%.0f'", shown->key_x);
     putc('>', stream);
     write_tip(shown->tip, stream);
 }
 
-void inline_svg_write(const char *svg, const figure *picture, FILE *stream) {
+static void write_picture(const char *svg, const figure *picture, FILE *stream) {
     const char *box = strstr(svg, "viewBox=\""), *next = strstr(svg, "</defs>");
     if (!box || !next) return;
-    fprintf(stream, "<svg class=plot role=img tabindex=0 %.*s\" aria-label='",
+    fprintf(stream, "<svg class='plot' role='img' tabindex='0' %.*s\" aria-label='",
             9 + (int)strcspn(box + 9, "\""), box);
     escape_html(stream, picture->title);
     putc('\'', stream);
@@ -91,8 +93,34 @@ void inline_svg_write(const char *svg, const figure *picture, FILE *stream) {
     }
 }
 
-void inline_svg_write_shapes(const char *svg, FILE *stream) {
+char *inline_svg_of(const char *svg, const figure *picture) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = memory_require(open_memstream(&text, &size));
+    write_picture(svg, picture, stream);
+    fclose(stream);
+    return text;
+}
+
+/* The caller frees them. */
+static char *shapes_of(const char *svg) {
     const char *start = strstr(svg, "<defs>"), *end = start ? strstr(start, "</defs>") : NULL;
-    if (end)
-        fprintf(stream, "<svg class=shapes aria-hidden=true>%.*s</defs></svg>\n", (int)(end - start), start);
+    return end ? text_format("%.*s</defs>", (int)(end - start), start) : text_copy("");
+}
+
+void inline_svg_write_shapes(const char *svg, FILE *stream) {
+    char *shapes = shapes_of(svg);
+    fprintf(stream, "<svg class=shapes aria-hidden=true>%s</svg>\n", shapes);
+    free(shapes);
+}
+
+char *inline_svg_as_file(const char *inlined, const char *svg) {
+    const int attributes = (int)strcspn(inlined, ">");
+    char *shapes = shapes_of(svg);
+    char *file =
+        text_format("%.*s xmlns='http://www.w3.org/2000/svg' xmlns:xlink='http://www.w3.org/1999/xlink' "
+                    "style='background:white'>%s%s",
+                    attributes, inlined, shapes, inlined + attributes + (inlined[attributes] == '>'));
+    free(shapes);
+    return file;
 }

@@ -2,14 +2,16 @@
 
 #include "bench/report/embedded.h"
 #include "bench/report/escape.h"
+#include "bench/report/html/download.h"
 #include "bench/report/html/inline_svg.h"
 #include "bench/report/prose/caveats.h"
 #include "bench/support/memory.h"
 
-#include <ctype.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+
+static const char PACKED[] = "is compressed to keep this page small, and shows only with scripts.</p>";
 
 page page_begin(FILE *stream, const char *title, const gallery *plots) {
     page sheet = {stream, plots, LONG_MAX};
@@ -78,15 +80,6 @@ void page_picker(page *sheet, const summary *results, const palette *looks) {
     fputs("</form>\n", stream);
 }
 
-void page_download(page *sheet, const char *name, const char *type, const char *content) {
-    fprintf(sheet->stream, "<a download=%s href='data:%s;charset=utf-8,", name, type);
-    for (const char *next = content; *next; next++) {
-        const unsigned char byte = (unsigned char)*next;
-        fprintf(sheet->stream, isalnum(byte) || strchr(",._-:=", byte) ? "%c" : "%%%02x", byte);
-    }
-    fprintf(sheet->stream, "'>%s</a>", name);
-}
-
 /* While collectors are picked, this stands in for the picture's own note, whose words cannot flow. */
 static void write_roster(const roster *named, FILE *stream) {
     if (named->names.count == 0) return;
@@ -102,34 +95,81 @@ static void write_roster(const roster *named, FILE *stream) {
     fputs("</p>", stream);
 }
 
-static bool include_picture(page *sheet, const char *svg, const figure *picture) {
-    char *compact = NULL;
+/* What stands under a picture, with the link that holds its file. The caller frees it. */
+static char *caption_of(const figure *picture, const char *guide, const char *inlined, const char *svg) {
+    char *text = NULL, *file = inline_svg_as_file(inlined, svg);
     size_t size = 0;
-    FILE *buffer = memory_require(open_memstream(&compact, &size));
-    inline_svg_write(svg, picture, buffer);
-    FOR_EACH_IN (named, picture->rosters.items, picture->rosters.count) write_roster(named, buffer);
-    fclose(buffer);
-    const bool fits = (long)size <= sheet->allowance;
-    if (fits) sheet->allowance -= (long)fwrite(compact, 1, size, sheet->stream);
-    free(compact);
+    FILE *stream = memory_require(open_memstream(&text, &size));
+    FOR_EACH_IN (named, picture->rosters.items, picture->rosters.count) write_roster(named, stream);
+    fputs("<figcaption>", stream);
+    escape_html(stream, guide);
+    putc(' ', stream);
+    download_write_svg(picture->name, file, stream);
+    fputs("</figcaption>", stream);
+    fclose(stream);
+    free(file);
+    return text;
+}
+
+/* Of a figure without its picture. */
+static long packed_bytes(const figure *picture, const char *below) {
+    return (long)(strlen(picture->title) + sizeof PACKED + strlen(below));
+}
+
+void page_allow(page *sheet, long bytes, size_t first_group, size_t count) {
+    sheet->allowance = bytes;
+    sheet->reserved = 0;
+    FOR_EACH_IN (picture, sheet->plots->figures, sheet->plots->count) {
+        /* The other half is for pictures in any case, as only they show without the script. */
+        if (sheet->reserved >= bytes / 2) return;
+        const bool is_ours = picture->group >= first_group && picture->group < first_group + count;
+        char *svg = is_ours ? gallery_read(sheet->plots, picture) : NULL;
+        if (!svg) continue;
+        char *inlined = inline_svg_of(svg, picture),
+             *below = caption_of(picture, picture->guide, inlined, svg);
+        sheet->reserved += packed_bytes(picture, below);
+        free(below);
+        free(inlined);
+        free(svg);
+    }
+}
+
+/* Returns false, having written nothing, if not even the file fits. */
+static bool include_plot(page *sheet, const char *svg, const figure *picture, const char *guide) {
+    char *inlined = inline_svg_of(svg, picture), *below = caption_of(picture, guide, inlined, svg);
+    const long least = packed_bytes(picture, below), more = (long)strlen(inlined);
+    sheet->allowance -= least;
+    sheet->reserved = sheet->reserved > least ? sheet->reserved - least : 0;
+    const bool fits = sheet->allowance >= 0;
+    if (more <= sheet->allowance - sheet->reserved) {
+        sheet->allowance -= more;
+        fputs(inlined, sheet->stream);
+    } else if (fits) {
+        fputs("<p class='note packed'>", sheet->stream);
+        page_text(sheet, "b", picture->title);
+        fputs(PACKED, sheet->stream);
+    }
+    if (fits) fputs(below, sheet->stream);
+    free(below);
+    free(inlined);
     return fits;
 }
 
-/* The script makes the file's name a link to a copy of the picture. */
 static void write_figure(page *sheet, const figure *picture, const char *guide) {
     FILE *stream = sheet->stream;
     char *svg = gallery_read(sheet->plots, picture);
     if (svg && !sheet->has_shapes) inline_svg_write_shapes(svg, stream);
     sheet->has_shapes |= svg != NULL;
     fprintf(stream, "<figure class='%s'>", picture->classes);
-    const bool included = svg && include_picture(sheet, svg, picture);
-    fputs("<figcaption>", stream);
-    if (!included) page_text(sheet, "b", picture->title);
-    escape_html(stream, included ? guide
-                        : svg    ? "is left out to keep this page small. The report's folder has it as"
-                                 : "was not drawn. Its script is");
-    fprintf(stream, " <a class=file>" GALLERY_FOLDER "/%s.%s</a></figcaption></figure>\n", picture->name,
-            svg ? "svg" : "gp");
+    if (!svg || sheet->allowance <= 0 || !include_plot(sheet, svg, picture, guide)) {
+        fputs("<figcaption>", stream);
+        page_text(sheet, "b", picture->title);
+        fprintf(stream, "%s " GALLERY_FOLDER "/%s.%s</figcaption>",
+                svg ? "is left out to keep this page small. The report's folder has it as"
+                    : "was not drawn. Its script is",
+                picture->name, svg ? "svg" : "gp");
+    }
+    fputs("</figure>\n", stream);
     free(svg);
 }
 

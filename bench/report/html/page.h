@@ -8,9 +8,9 @@
 typedef struct page {
     FILE *stream;
     const gallery *plots; /* already drawn */
-    /* The bytes left for plots. One that does not fit is named, and not included. */
-    long allowance;
-    bool is_brief; /* so large that lesser tables are left out too */
+    long allowance;       /* the bytes left for plots */
+    long reserved;        /* of those, for the files of plots to come */
+    bool is_brief;        /* so large that lesser tables are left out too */
     bool has_shapes;
 } page;
 
@@ -31,8 +31,11 @@ void page_facts(page *sheet, text_list facts);
 
 /* A bar that stays in view. While any collector is picked in it, what follows shows only the picked ones. */
 void page_picker(page *sheet, const summary *results, const palette *looks);
-/* A link that holds the file itself. */
-void page_download(page *sheet, const char *name, const char *type, const char *content);
+
+/* Gives the plots of `count` groups this many bytes. A plot is there as a compressed file, which the script
+ * can show, and as a picture too while there are bytes to spare. One whose file does not fit is only named.
+ */
+void page_allow(page *sheet, long bytes, size_t first_group, size_t count);
 
 bool page_has_figures(const page *sheet, size_t group);
 /* The gallery's plots of one group, each with its guide. */

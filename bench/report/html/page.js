@@ -1,6 +1,6 @@
 'use strict';
-// The page reads without this. It adds prompt tips for pointer, touch and keyboard, each plot as a file,
-// and plots with no gaps where collectors are hidden.
+// The page reads without this. It adds prompt tips for pointer, touch and keyboard, unpacks the plots'
+// files, and leaves no gaps in plots where collectors are hidden.
 const tip = document.body.appendChild(Object.assign(document.createElement('div'), {className: 'tip', hidden: true}));
 tip.setAttribute('role', 'status');
 let current = null;
@@ -63,15 +63,14 @@ addEventListener('keydown', event => {
     show(next);
 });
 
-function linkFile(plot) {
-    const link = plot.parentNode.querySelector('.file:not([href])');
-    if (!link) return;
-    const copy = plot.cloneNode(true);
-    copy.prepend(document.querySelector('.shapes defs').cloneNode(true));
-    copy.style.background = 'white';
-    link.download = link.textContent.split('/').pop();
-    link.href = URL.createObjectURL(new Blob([new XMLSerializer().serializeToString(copy)], {type: 'image/svg+xml'}));
+// The link becomes one to plain SVG, and a plot that the page has only as a file is shown.
+async function unpack(link) {
+    link.download = link.download.replace(/\.gz$/, '');
+    const svg = await new Response((await fetch(link.href)).body.pipeThrough(new DecompressionStream('gzip'))).text();
+    link.href = URL.createObjectURL(new Blob([svg], {type: 'image/svg+xml'}));
     link.textContent = 'Save as SVG';
+    const note = link.closest('figure').querySelector('.packed');
+    if (note) note.outerHTML = svg.replace(/<defs>.*<\/defs>/s, '');
 }
 
 const stripOf = part => part.dataset.strip.split(',').map(Number);
@@ -104,20 +103,26 @@ function planClosing(plot) {
     };
 }
 
-// The files come first, so that they are of the whole plots. All is measured before anything moves.
-function preparePlots(scope, unseen = 'details:not([open])') {
+// All is measured before anything moves.
+function closeGaps(scope, unseen = 'details:not([open])') {
     const plots = [...scope.querySelectorAll('.plot')].filter(plot => !plot.closest(unseen));
-    plots.forEach(linkFile);
     for (const close of plots.map(planClosing)) close();
+}
+
+// A workload is unpacked whole when it opens, as printing cannot wait for that.
+async function preparePlots(scope) {
+    const links = [...scope.querySelectorAll('.file[download$=gz]')];
+    await Promise.all(links.filter(link => !link.closest('.workload:not([open])')).map(unpack));
+    closeGaps(scope);
 }
 preparePlots(document);
 addEventListener('toggle', event => preparePlots(event.target), true);
-addEventListener('beforeprint', () => preparePlots(document, '.workload:not([open])'));
+addEventListener('beforeprint', () => closeGaps(document, '.workload:not([open])'));
 const picker = document.querySelector('.picker');
-picker?.addEventListener('change', () => preparePlots(document));
+picker?.addEventListener('change', () => closeGaps(document));
 picker?.addEventListener('reset', () => {
     for (const box of picker.querySelectorAll(':checked')) box.checked = false;
-    preparePlots(document);
+    closeGaps(document);
 });
 
 const reveal = hash => document.getElementById(hash.slice(1))?.setAttribute('open', '');

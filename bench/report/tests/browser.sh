@@ -2,7 +2,7 @@
 # The page as a reader meets it, in headless Chromium. inspect.html has the checks.
 # shellcheck source=bench/report/tests/lib.sh
 . "$(dirname "$0")/lib.sh"
-need gnuplot chromium
+need gnuplot chromium xmllint
 need_collectors marksweep semispace refcount
 
 # One real workload with nine collectors, for every kind of plot.
@@ -28,6 +28,17 @@ for plot in time overhead throughput pause-distribution longest-pause mmu bmu ma
     [ -s "r/plots/cycles-live-512k-$plot.svg" ] || fail "no plot of $plot"
 done
 
+# A page's bytes are shared among its workloads, so these leave the first too few for all of its pictures.
+add_runs crowd z marksweep 3 0 "$(failing unsupported) | select(.repeat == 0) | range(100) as \$n | .workload += \"\\(\$n)\""
+expect_status 0 gclab report r crowd --out crowded
+cp crowded/report.html crowded.html
+expect_text 'is compressed to keep this page small' crowded.html
+expect_no_text 'is left out' crowded.html
+
+# Without the script, a link gives a whole file.
+sed -n "s/.*download=a-time.svg.gz href='[^,]*,\([^']*\)'.*/\1/p" r/report.html | base64 -d | gzip -d >saved.svg
+expect_text 'Time against heap size' "$(words_of saved.svg)"
+
 # The page is moved away from its folder, as it would be in a mail.
 mkdir -p tried/runs
 expect_status 0 gclab claims --no-run --out tried
@@ -39,9 +50,9 @@ browse() {
     expect_status 0 chromium --headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
         --disable-component-update --disable-sync --user-data-dir="$scratch/profile" "$@"
 }
-browse --allow-file-access-from-files --dump-dom "file://$PWD/inspect.html"
+browse --allow-file-access-from-files --virtual-time-budget=10000000 --dump-dom "file://$PWD/inspect.html"
 sed -n '/<pre/,/<\/pre>/p' "$out" >seen
 expect_no_text 'fault:' seen
-for check in firstScreen picking files pointing failures simulated noise plots phone grey dark withoutScripts printed; do
+for check in firstScreen picking files packed pointing failures simulated noise plots phone grey dark withoutScripts printed; do
     expect_text "checked $check" seen
 done

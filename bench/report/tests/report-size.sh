@@ -18,7 +18,7 @@ measure() {
     /usr/bin/time -o usage -f '%e %U %S %M' "$GCLAB" report runs --out "$1" >"$out" 2>"$err" || fail "$(cat "$err")"
     read -r seconds user system kibibytes <usage
     bytes=$(wc -c <"$1/report.html")
-    plots=$(grep -c '<svg class=plot' "$1/report.html")
+    plots=$(grep -c "<svg class='plot'" "$1/report.html")
     echo "$1: $(wc -l <runs/runs.jsonl) runs, $seconds s ($user user, $system system)," \
         "$((kibibytes / 1024)) MiB resident, a page of $bytes bytes," \
         "$plots of $(grep -c '<figure' "$1/report.html") plots in it"
