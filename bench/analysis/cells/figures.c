@@ -261,6 +261,12 @@ static void choose_arrival_period(summary_workload *workload) {
     workload->arrival_period_ns = round(slowest_ns / QUEUE_LOAD);
 }
 
+estimate figures_resolving_ratio(const summary_workload *workload, const summary_series *series,
+                                 const summary_cell *cell) {
+    if (series == workload->baseline && workload->series_count > 1) return estimate_unknown();
+    return cell == cell->base ? estimate_ratio(cell->cpu_ns, cell->cpu_ns) : cell->cpu_ratio;
+}
+
 static void take_resolution(summary_workload *workload) {
     size_t count = 0;
     FOR_EACH_SERIES (series, workload) count += series->cell_count;
@@ -268,9 +274,7 @@ static void take_resolution(summary_workload *workload) {
     count = 0;
     FOR_EACH_SERIES (series, workload)
         FOR_EACH_CELL (cell, series) {
-            if (series == workload->baseline && workload->series_count > 1) continue;
-            const estimate ratio =
-                cell == cell->base ? estimate_ratio(cell->cpu_ns, cell->cpu_ns) : cell->cpu_ratio;
+            const estimate ratio = figures_resolving_ratio(workload, series, cell);
             if (estimate_has_interval(ratio)) widths[count++] = ratio.high / ratio.value - 1;
         }
     workload->resolution = median_of(widths, count);

@@ -13,4 +13,8 @@ void figures_relate_cells(summary_workload *workload);
 /* Fills `results->warnings`. */
 void figures_add_warnings(summary *results);
 
+/* The ratio whose interval shows how small a difference the cell can tell. Unknown for others' baseline. */
+estimate figures_resolving_ratio(const summary_workload *workload, const summary_series *series,
+                                 const summary_cell *cell);
+
 #endif

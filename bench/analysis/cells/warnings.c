@@ -1,5 +1,7 @@
 /* What a reader should know before trusting the figures. */
 #include "bench/analysis/cells/figures.h"
+#include "bench/run/subject/heap_size.h"
+#include "bench/support/memory.h"
 #include "bench/support/units.h"
 
 #include <math.h>
@@ -126,36 +128,74 @@ static double widest_pair(const summary_workload *workload, const summary_cell *
     return widest;
 }
 
-/* How far above its value the widest interval of a time, or of a ratio of times, reaches. */
-static double widest_interval(const summary_workload *workload) {
-    const summary_cell *fastest = summary_fastest(workload);
-    double widest = 0;
-    FOR_EACH_SERIES (series, workload) {
-        widest = fmax(widest, series->reference ? widest_pair(workload, series->reference, fastest) : 0);
-        FOR_EACH_CELL (cell, series) {
-            const estimate times[] = {cell->cpu_ns, cell->wall_ns, cell->cpu_ratio, cell->wall_ratio,
-                                      cell->overhead};
-            FOR_EACH_IN (figure, &times[0], sizeof times / sizeof *times)
-                widest = fmax(widest, reach(*figure));
-        }
+typedef struct widest_interval {
+    double reach;
+    const summary_workload *workload;
+    const summary_cell *cell;
+} widest_interval;
+
+/* Of all times, and ratios of times. */
+static widest_interval find_widest(const summary *results) {
+    widest_interval widest = {0};
+    FOR_EACH_WORKLOAD (workload, results) {
+        const summary_cell *fastest = summary_fastest(workload);
+        FOR_EACH_SERIES (series, workload)
+            FOR_EACH_CELL (cell, series) {
+                const estimate times[] = {cell->cpu_ns,    cell->wall_ns,
+                                          cell->cpu_ratio, cell->wall_ratio,
+                                          cell->overhead,  figures_resolving_ratio(workload, series, cell)};
+                double most = cell == series->reference ? widest_pair(workload, cell, fastest) : 0;
+                FOR_EACH_IN (figure, &times[0], sizeof times / sizeof *times)
+                    most = fmax(most, reach(*figure));
+                if (most > widest.reach) widest = (widest_interval){most, workload, cell};
+            }
     }
     return widest;
+}
+
+/* Over the noisy workloads. NaN if there is no interval. */
+static double median_reach(const summary *results, bool at_reference_heap) {
+    double *reaches = memory_zeroed(results->run_count, sizeof *reaches);
+    size_t count = 0;
+    FOR_EACH_WORKLOAD (workload, results)
+        FOR_EACH_IN (series, workload->series, is_noisy(workload) ? workload->series_count : 0)
+            FOR_EACH_CELL (cell, series) {
+                const estimate ratio = figures_resolving_ratio(workload, series, cell);
+                if (estimate_has_interval(ratio) && (!at_reference_heap || cell == series->reference))
+                    reaches[count++] = reach(ratio);
+            }
+    const double median = median_of(reaches, count);
+    free(reaches);
+    return median;
 }
 
 static units_text whole_percent(double share) {
     return units_count((uint64_t)fmin(ceil(100 * share), 1e18));
 }
 
+/* What follows the names of the noisy workloads, if there are any. The caller frees it. */
+static char *tell_noise(const summary *results) {
+    const double typical = median_reach(results, false), at_reference = median_reach(results, true);
+    const widest_interval widest = isnan(typical) ? (widest_interval){0} : find_widest(results);
+    if (!widest.cell) return NULL;
+    char *aside = isnan(at_reference) || at_reference == typical
+                      ? text_copy("")
+                      : text_format(", and %s%% at the reference heap, where times are ranked",
+                                    whole_percent(at_reference).text);
+    char *words = text_format(". There, the median interval of a ratio of times reaches %s%% above its "
+                              "value%s. The widest interval of "
+                              "any time or ratio reaches up to %s%% above its value, for %s in %s on %s, and "
+                              "those of pauses may reach "
+                              "further. gclab compare --precision, or a quieter machine, would narrow them.",
+                              whole_percent(typical).text, aside, whole_percent(widest.reach).text,
+                              widest.cell->collector->name, heap_words_of_record(widest.cell->first).text,
+                              widest.workload->label);
+    free(aside);
+    return words;
+}
+
 void figures_add_warnings(summary *results) {
-    double typical = 0, widest = 0;
-    FOR_EACH_WORKLOAD (workload, results) typical = fmax(typical, workload->resolution);
-    FOR_EACH_IN (workload, results->workloads, typical > NEEDED_RESOLUTION ? results->workload_count : 0)
-        widest = fmax(widest, widest_interval(workload));
-    char *noise = text_format(
-        ". The widest intervals of run times and their ratios reach up to %s%% above the value, and those of "
-        "pauses may reach further. On the noisiest workload, the median interval reaches %s%%. "
-        "gclab compare --precision, or a quieter machine, would narrow them.",
-        whole_percent(widest).text, whole_percent(typical).text);
+    char *noise = tell_noise(results);
     const concern concerns[] = {
         {NULL, went_wrong, "Runs crashed, timed out or gave a wrong result on", "."},
         {checksums_differ, NULL, "Checksums differ between runs of", ", so they did not do the same work."},
