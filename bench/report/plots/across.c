@@ -20,8 +20,7 @@ static chart overview_chart(const overview *view, const palette *looks, const ch
         if (each->failed || each->leaked) name_collector(&flawed, looks, each->collector);
     }
     if (processors > 1)
-        text_list_add(&plot.notes,
-                      "CPU time is that of all threads. A run had a processor for each, up to %s.",
+        text_list_add(&plot.notes, "CPU time is that of all threads, on at most %s processors.",
                       show_count((double)processors).text);
     if (partial)
         text_list_add(&plot.notes, "A number in brackets is how many workloads a figure covers, if not all.");

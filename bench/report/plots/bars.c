@@ -131,6 +131,7 @@ chart plot_leaks(const summary_workload *workload, const palette *looks) {
         workload, "leaks", "Bytes leaked in cycles", NULL,
         "Dead objects that point at each other keep their counts above zero, so reference counting "
         "without a cycle collector never frees them.");
+    chart_drop_notes(&plot);
     panel *frame = chart_add_rows(&plot, (axis){"Dead and still held at the end", AXIS_BYTES});
     FOR_EACH_SERIES (series, workload)
         FOR_EACH_CELL (cell, series) {

@@ -6,8 +6,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const char ALL_RAW[] = "Times are raw, so they include the machine's noise.";
-
 chart workload_chart(const summary_workload *workload, const char *name, const char *title,
                      const char *detail, const char *guide) {
     char *subtitle =
@@ -84,23 +82,6 @@ void note_unfinished(chart *plot, const summary_workload *workload, const palett
     chart_add_roster(plot, "Not drawn:", unfinished);
 }
 
-static void note_filtering(chart *plot, const summary_workload *workload, const palette *looks,
-                           timeline_choice *choose) {
-    bool any_filtered = false;
-    FOR_EACH_SERIES (series, workload)
-        any_filtered |=
-            summary_cell_is_timed(series->reference) && choose(series->reference) != &series->reference->raw;
-    text_list_add(&plot->notes, "%s",
-                  any_filtered ? "Times are filtered: each is its shortest over the repeats." : ALL_RAW);
-    roster raw = {0};
-    FOR_EACH_SERIES (series, workload) {
-        const summary_cell *cell = series->reference;
-        if (any_filtered && summary_cell_is_timed(cell) && choose(cell) == &cell->raw)
-            name_collector(&raw, looks, series->collector);
-    }
-    chart_add_roster(plot, "Raw, and so noisier than the rest, as their repeats differ:", raw);
-}
-
 basis_list bases_to_draw(bool has_threads, bool any_filtered) {
     if (!has_threads) return (basis_list){{BASIS_BEST}, 1};
     return any_filtered ? (basis_list){{BASIS_FILTERED, BASIS_RAW}, 2} : (basis_list){{BASIS_RAW}, 1};
@@ -119,18 +100,34 @@ basis_list reference_bases(const summary_workload *workload, timeline_choice *be
 
 void note_both_bases(chart *plot) {
     text_list_add(&plot->notes,
-                  "Filtered times are each the shortest over the repeats, which runs with threads "
-                  "do not allow. Raw times include the machine's noise, for all alike. Compare "
+                  "Filtered times are each the shortest over the repeats, which must do the same work. "
+                  "Raw times include the machine's noise, for all alike. Compare "
                   "only within a panel.");
 }
 
 void note_bases(chart *plot, const summary_workload *workload, const palette *looks, timeline_choice *best) {
-    if (!workload->has_threads)
-        note_filtering(plot, workload, looks, best);
-    else if (plot->panel_count > 1)
+    /* With threads, a lone panel has every collector raw. */
+    const bool may_filter = !workload->has_threads || plot->panel_count > 1;
+    bool any_filtered = false;
+    FOR_EACH_SERIES (series, workload)
+        any_filtered |= may_filter && summary_cell_is_timed(series->reference) &&
+                        best(series->reference) != &series->reference->raw;
+    if (plot->panel_count > 1)
         note_both_bases(plot);
     else
-        text_list_add(&plot->notes, "%s", ALL_RAW);
+        text_list_add(&plot->notes, "%s",
+                      any_filtered ? "Times are filtered: each is its shortest over the repeats."
+                                   : "Times are raw, so they include the machine's noise.");
+    roster raw = {0};
+    FOR_EACH_SERIES (series, workload) {
+        const summary_cell *cell = series->reference;
+        if (any_filtered && summary_cell_is_timed(cell) && best(cell) == &cell->raw)
+            name_collector(&raw, looks, series->collector);
+    }
+    chart_add_roster(plot,
+                     plot->panel_count > 1 ? "Only in the raw panel, as their repeats differ:"
+                                           : "Raw, and so noisier than the rest, as their repeats differ:",
+                     raw);
 }
 
 static estimate filtered_longest_pause(const summary_cell *cell) {

@@ -185,10 +185,15 @@ chart plot_longest_pause(const summary_workload *workload, const palette *looks)
             any_raw |= cell->max_pause_ns > 0 && isnan(cell->filtered_max_pause_ns);
             any_none |= cell->max_pause_ns == 0;
         }
-        if (any_raw && !workload->has_threads) name_collector(&raw, looks, series->collector);
+        if (any_raw && (bases.count > 1 || !workload->has_threads))
+            name_collector(&raw, looks, series->collector);
         if (any_none) name_collector(&never, looks, series->collector);
     }
-    chart_add_roster(&plot, "Raw, so noisier than filtered ones, where repeats are lacking or differ:", raw);
+    chart_add_roster(&plot,
+                     bases.count > 1
+                         ? "Only in the raw panel, where repeats are lacking or differ:"
+                         : "Raw, so noisier than filtered ones, where repeats are lacking or differ:",
+                     raw);
     chart_add_roster(&plot, "No point where there was no pause:", never);
     return plot;
 }

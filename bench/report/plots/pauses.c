@@ -66,7 +66,8 @@ chart plot_pause_lengths(const summary_workload *workload, const palette *looks)
     chart plot =
         reference_chart(workload, "pause-distribution", "Pause distribution",
                         "Further left is better. Many short pauses and a few long ones make a low tail to "
-                        "the right.");
+                        "the right. A raw histogram is of the repeat with the median time, and the longest "
+                        "raw pause is of any repeat.");
     const basis_list bases = reference_bases(workload, summary_cell_timeline);
     FOR_EACH_IN (which, &bases.items[0], bases.count) add_pause_rows(&plot, workload, looks, *which);
     text_list_add(&plot.notes,
@@ -112,7 +113,8 @@ chart plot_mmu(const summary_workload *workload, const palette *looks) {
     chart plot =
         reference_chart(workload, "mmu", "Minimum mutator utilisation (MMU)",
                         "Higher and further left is better. A curve leaves zero at the longest pause, and "
-                        "ends at the program's share of the whole run.");
+                        "ends at the program's share of the whole run. A raw curve is that of the repeat "
+                        "with the median time.");
     add_utilisation(&plot, workload, looks, false);
     return plot;
 }

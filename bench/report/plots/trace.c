@@ -5,6 +5,14 @@
 
 static const look OBJECTS = {0x4a6078, 7, 1}, BYTES = {0x9a7b4f, 4, 2};
 
+/* No collector is in it, so neither are the notes on their threads. */
+static chart trace_chart(const summary_workload *workload, const char *name, const char *title,
+                         const char *guide) {
+    chart plot = workload_chart(workload, name, title, NULL, guide);
+    chart_drop_notes(&plot);
+    return plot;
+}
+
 static const json_t *fact(const summary_workload *workload, const char *key) {
     return json_object_get(workload->first->trace.description, key);
 }
@@ -37,8 +45,8 @@ static void add_shares(chart *plot, const summary_workload *workload, const char
 chart plot_trace_sizes(const summary_workload *workload, const palette *looks) {
     (void)looks;
     chart plot =
-        workload_chart(workload, "trace-sizes", "Object sizes", NULL,
-                       "Where the two lines are far apart, a few large objects hold most of the bytes.");
+        trace_chart(workload, "trace-sizes", "Object sizes",
+                    "Where the two lines are far apart, a few large objects hold most of the bytes.");
     add_shares(&plot, workload, "sizes", "Size", "Share of all allocated that is smaller");
     return plot;
 }
@@ -46,9 +54,9 @@ chart plot_trace_sizes(const summary_workload *workload, const palette *looks) {
 chart plot_trace_lifetimes(const summary_workload *workload, const palette *looks) {
     (void)looks;
     chart plot =
-        workload_chart(workload, "trace-lifetimes", "Object lifetimes", NULL,
-                       "An early rise means that most objects die young, which favours a nursery of that "
-                       "size. What is missing at the right never died.");
+        trace_chart(workload, "trace-lifetimes", "Object lifetimes",
+                    "An early rise means that most objects die young, which favours a nursery of that "
+                    "size. What is missing at the right never died.");
     add_shares(&plot, workload, "lifetimes", "Age, in bytes allocated since",
                "Share of all allocated that died younger");
     if (json_is_true(fact(workload, "lifetimes_guessed")))
@@ -59,8 +67,8 @@ chart plot_trace_lifetimes(const summary_workload *workload, const palette *look
 
 chart plot_trace_live(const summary_workload *workload, const palette *looks) {
     (void)looks;
-    chart plot = workload_chart(workload, "trace-live", "Live bytes over time", NULL,
-                                "What the program held as it ran. The peak decides how small a heap can be.");
+    chart plot = trace_chart(workload, "trace-live", "Live bytes over time",
+                             "What the program held as it ran. The peak decides how small a heap can be.");
     panel *frame =
         chart_add_panel(&plot, (axis){"Bytes allocated so far", AXIS_BYTES}, (axis){"Live", AXIS_BYTES}, 170);
     const json_t *rows = fact(workload, "live_over_time");
