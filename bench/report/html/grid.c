@@ -23,7 +23,7 @@ static const struct {
                        "mean",
                        {1.3, 1.6, 2.1, 3.1, 4.1}},
     [TAB_PAIRS] = {"Pairs",
-                   "CPU time of the named collector over the other's; in italics within noise",
+                   "The row's CPU time over the column's; in italics within noise",
                    NULL,
                    {0.5, 0.8, 1, 1.25, 2}},
 };
@@ -69,6 +69,8 @@ static void write_result(FILE *stream, const overview *view, aspect which, const
     char *leak = leaked > 0 ? text_format("; it leaks %s", show_bytes(leaked).text) : text_copy("");
     const char *classes = leaked > 0 ? "leak" : "";
     const estimate pause = cell_pause(cell);
+    const bool has_multiple =
+        which == ASPECT_MEMORY && each->collector->ranked && !isnan(cell->heap_multiple);
     if (which == ASPECT_TIME) {
         const summary_cell *best = view->fastest[index] ? view->fastest[index] : cell;
         const estimate ratio = summary_cpu_ratio(cell, best);
@@ -86,7 +88,10 @@ static void write_result(FILE *stream, const overview *view, aspect which, const
                                   : "loose",
                      pause.value / 1e6,
                      text_format("%s%s%s", show_pause_estimate(pause).text, raw ? " raw" : "", leak));
-    } else if (which == ASPECT_MEMORY && each->collector->ranked && !isnan(cell->heap_multiple)) {
+    } else if (has_multiple && view->has_several_heaps && each->series[index]->cell_count == 1) {
+        fprintf(stream, "<td class='none %s' title='%s, the only heap tried%s'><u>≤%.3g</u>", classes,
+                show_cell_heap(cell).text, leak, cell->heap_multiple);
+    } else if (has_multiple) {
         write_square(stream, which, classes, cell->heap_multiple,
                      text_format("%s%s%s", show_cell_heap(cell).text,
                                  cell == each->series[index]->cells ? ", the tightest tried" : "", leak));
@@ -121,7 +126,7 @@ static void write_total(FILE *stream, const overview *view, aspect which, const 
     const bool raw = which == ASPECT_PAUSE && each->pause_is_raw && total.value > 0;
     fprintf(stream, "<td class='total%s' title='%s%s'><b>%s</b>", raw ? " loose" : "",
             show_estimate(total, shows[which]).text, raw ? " raw" : "", shows[which](total.value).text);
-    fprintf(stream, "<td class='covers%s' title='finished %zu of %zu%s%s'><b>%zu/%zu</b>",
+    fprintf(stream, "<td class='covers%s' title='covers %zu of %zu workloads%s%s'><b>%zu/%zu</b>",
             each->failed || each->leaked ? " flawed" : "", covered, view->workload_count,
             *handicap ? "; it " : "", handicap, covered, view->workload_count);
     free(handicap);
@@ -152,7 +157,9 @@ static char *short_label(const overview *view, const char *label) {
 
 static void write_headings(FILE *stream, const overview *view, size_t tab, const palette *looks) {
     fputs("<thead><tr><td>", stream);
-    if (tab != TAB_PAIRS) fprintf(stream, "<th class=total>%s<th class=covers>finished", tabs[tab].total);
+    if (tab != TAB_PAIRS)
+        fprintf(stream, "<th class=total>%s<th class=covers>%s", tabs[tab].total,
+                tab == ASPECT_MEMORY ? "counted" : "finished");
     for (size_t i = 0; tab != TAB_PAIRS && i < view->workload_count; i++) {
         const char *label = view->workloads[i].label;
         char *brief = view->workload_count > FEW_COLUMNS ? short_label(view, label) : text_copy(label);

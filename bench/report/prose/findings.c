@@ -116,7 +116,7 @@ static void find_scope(const overview *view, text_list *scope) {
         free(handicap);
     }
     char *list = show_list(&outsiders, MOST_OUTSIDERS_NAMED);
-    if (outsiders.count > 0) text_list_add(scope, "Not in the running for a verdict: %s.", list);
+    if (outsiders.count > 0) text_list_add(scope, "These cannot win a verdict: %s.", list);
     free(list);
     text_list_free(&outsiders);
 }
@@ -129,14 +129,14 @@ static void find_precision(const summary_workload *workloads, size_t count, text
         FOR_EACH_SERIES (series, workload)
             FOR_EACH_CELL (cell, series)
                 if (cell->falls_short)
-                    text_list_add(&cells, "%s%s%s in %s", series->collector->name, count > 1 ? " on " : "",
-                                  count > 1 ? workload->label : "", show_cell_heap(cell).text);
+                    text_list_add(&cells, "%s in %s", series->collector->name, show_cell_heap(cell).text);
     }
     char *list = show_list(&cells, MOST_NAMED);
-    if (cells.count > 0)
+    /* Across workloads, a warning sums them up. */
+    if (cells.count > 0 && count == 1)
         text_list_add(sentences, "These fell short of the precision of %s%% that was asked: %s.",
                       units_ratio(100 * precision).text, list);
-    else if (precision > 0)
+    else if (cells.count == 0 && precision > 0)
         text_list_add(sentences, "The precision of %s%% that was asked was reached everywhere.",
                       units_ratio(100 * precision).text);
     free(list);

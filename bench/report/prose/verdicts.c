@@ -30,6 +30,14 @@ char *standing_handicap(const overview *view, const standing *each) {
     return words;
 }
 
+static bool fits_every_heap(const overview *view, const standing *each) {
+    for (size_t i = 0; i < view->workload_count; i++) {
+        const summary_cell *tightest = series_tightest(each->series[i], NULL);
+        if (tightest && (tightest != each->series[i]->cells || tightest->heap_auto)) return false;
+    }
+    return true;
+}
+
 static void tell_figure(const overview *view, aspect which, const standing *best, text_list *sentences) {
     const size_t count = view->workload_count, covered = standing_covers(best, which);
     const estimate figure = best->figures[which];
@@ -55,9 +63,17 @@ static void tell_figure(const overview *view, aspect which, const standing *best
     else if (count == 1)
         text_list_add(sentences, "It finishes in %s.",
                       show_cell_heap(series_tightest(best->series[0], NULL)).text);
+    else if (covered < best->finished)
+        text_list_add(
+            sentences,
+            "It finishes in %s the live data on average, over the %zu of %zu workloads that it ran at "
+            "several heap sizes.",
+            show_multiple(figure.value).text, covered, count);
     else
         text_list_add(sentences, "It finishes in %s the live data on average%s.",
                       show_multiple(figure.value).text, over);
+    if (which == ASPECT_MEMORY && fits_every_heap(view, best))
+        text_list_add(sentences, "No smaller heap was tried, so it may need less.");
     free(over);
 }
 
@@ -81,7 +97,9 @@ static char *comparison(const overview *view, aspect which, const standing *each
     char *margin = margin_words(which, each, pair);
     text_list_add(&parts, "%s", margin);
     if (pair.workloads < view->workload_count)
-        text_list_add(&parts, " on the %zu that both finished", pair.workloads);
+        text_list_add(&parts,
+                      which == ASPECT_MEMORY ? " on %zu of the workloads" : " on the %zu that both finished",
+                      pair.workloads);
     if (pair.basis) text_list_add(&parts, ", by the %s pauses of both", pair.basis);
     char *words = text_list_join(&parts, "");
     text_list_free(&parts);
@@ -102,12 +120,12 @@ static void tell_doubt(aspect which, doubt why, const standing *best, const text
     else if (why == DOUBT_BEHIND)
         text_list_add(sentences, "It loses to %s on the workloads that both finished.", names);
     else if (why == DOUBT_RAW)
-        text_list_add(
-            sentences,
-            "The pauses of %s are raw, and its own raw pauses, of up to %s, are not clearly shorter.", names,
-            show_time(best->raw_pause.value).text);
+        text_list_add(sentences,
+                      "The pauses of %s cannot be filtered. Unfiltered, %s pauses for up to %s, which is not "
+                      "clearly shorter.",
+                      names, best->collector->name, show_time(best->raw_pause.value).text);
     else if (which == ASPECT_MEMORY)
-        text_list_add(sentences, "The heaps tried do not tell it from %s.", names);
+        text_list_add(sentences, "The heap sizes that were tried do not separate it from %s.", names);
     else
         text_list_add(sentences, "%s %s within noise of it.", names, rivals->count == 1 ? "is" : "are");
     free(names);
@@ -206,10 +224,11 @@ void verdict_tell_wall_times(const overview *view, const standing *best, text_li
         if (each == best || wall.workloads == 0 || (*up_to && !each->collector->own_threads) ||
             threaded > MOST_THREADED_NAMED)
             continue;
-        text_list_add(sentences, "%s, with %s%s, takes %s times its CPU time and %s times its wall time.",
+        text_list_add(sentences,
+                      "%s, with %s%s, takes %s times the CPU time of %s and %s times the wall time.",
                       each->collector->name, up_to, show_threads(each->threads, each->processors).text,
                       show_estimate(overview_pair(view, ASPECT_TIME, each, best).ratio, show_ratio).text,
-                      show_estimate(wall.ratio, show_ratio).text);
+                      best->collector->name, show_estimate(wall.ratio, show_ratio).text);
     }
 }
 

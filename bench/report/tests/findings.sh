@@ -17,12 +17,14 @@ expect_status 0 gclab report r
 for place in "$out" r/report.html; do
     expect_text 'semispace takes 0.50 (0.49 to 0.51) times as long on the 2 that both finished, but fails on 1 of 3.' "$place"
     expect_text 'Its longest raw pause is typically 2.00 ms' "$place"
-    expect_text 'It finishes in 1.5x the live data on average, over 2 of 3 workloads.' "$place"
+    expect_text 'It finishes in 1.5x the live data on average, over the 2 of 3 workloads that it ran at several' "$place"
+    expect_text 'No smaller heap was tried, so it may need less.' "$place"
     expect_text 'semispace ran out of memory on one and two at 1.5x.' "$place"
     expect_text 'crashed: the worker ended without a result' "$place"
     expect_text 'nogc is a reference line' "$place"
     expect_text 'nogc (is outside the budget)' "$place"
 done
+expect_text '(3x), the only heap tried' r/report.html
 expect_text 'Did not finish, out of memory: semispace' "$(words_of r/plots/one-time.svg)"
 expect_text 'nogc (reference)' "$(words_of r/plots/one-time.svg)"
 expect_text crashed "$(words_of r/plots/three-throughput.svg)"
@@ -40,7 +42,7 @@ add_runs ties one refcount 3 0 "$(failing timeout) | .work.leaked_bytes = 4096"
 expect_status 0 gclab report ties
 expect_text 'Fastest: generational (a real lead)' "$out"
 expect_text 'Least memory: generational (a tie)' "$out"
-expect_text 'The heaps tried do not tell it from marksweep and immix.' "$out"
+expect_text 'The heap sizes that were tried do not separate it from marksweep and immix.' "$out"
 expect_text 'refcount leaks 4.00 KiB in cycles on one.' "$out"
 add_runs ties one incremental 3 300 'select(.repeat == 0)'
 expect_status 0 gclab report ties

@@ -57,7 +57,7 @@ add_runs paused one concurrent 3 100 '.threads.collector = 1 | .pauses.max_ns = 
 report paused
 expect_json '.of.incremental.longest_pause_ns == 800000
     and (.verdicts.shortest_pause | .collector == "incremental" and .lead == "tie")' overview.json
-expect_text 'The pauses of concurrent are raw, and its own raw pauses, of up to 9.00 ms, are not clearly shorter.' "$out"
+expect_text 'The pauses of concurrent cannot be filtered. Unfiltered, incremental pauses for up to 9.00 ms, which is not' "$out"
 
 # Filtered pauses that are close on one workload do not hide raw ones that are far apart on another.
 printf 'gclab-timeline\n\001\200\244\350\003\001\000\001\240\206\061\001\000\000\000' >paused/longer
@@ -144,4 +144,19 @@ report noisy
 # shellcheck disable=SC2016
 expect_json '(.warnings[] | capture("up to (?<percent>[0-9]+)%").percent | tonumber / 100 + 1) as $bound
     | all(.cells[]; .cpu_high_ns / .cpu_ns <= $bound and .cpu_ratio_high / .cpu_ratio <= $bound)' noisy/summary.json
-expect_text 'the median interval reaches' "$err"
+expect_text 'the median interval of a ratio of times reaches' "$err"
+expect_text 'above its value, for d in 12.0 MiB on one' "$err"
+
+# The verdicts rest on the reference heap, which may be far steadier than the rest.
+for collector in a b; do add_runs uneven one $collector 3 100; done
+for heap in 2 4 6; do
+    add_runs uneven one a $heap 100
+    add_runs uneven one b $heap 100 '.cpu_ns *= pow(2; .repeat)'
+done
+report uneven
+expect_json '.warnings[0] | test("reaches [0-9]{3}% above its value, and [0-9]% at the reference heap")' uneven/summary.json
+
+# With one collector, the median is that of a ratio, which is wider than any of its times.
+add_runs lone one a 3 100 '.cpu_ns *= pow(1.1; .repeat) | .cpu_ns |= round | .wall_ns = .cpu_ns'
+report lone
+expect_json '[.warnings[0] | scan("([0-9]+)%")[0] | tonumber] | length == 2 and .[0] <= .[1]' lone/summary.json

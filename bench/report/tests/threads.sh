@@ -20,7 +20,7 @@ expect_status 0 gclab report r
 for place in "$out" r/report.html; do
     expect_text 'It takes 100 ms' "$place"
     expect_text 'helped, with 2 threads on 2 processors, takes 1.20 (' "$place"
-    expect_text 'times its CPU time and 0.60 (' "$place"
+    expect_text 'times the CPU time of marksweep and 0.60 (' "$place"
     expect_text 'Its longest raw pause is typically 100 µs' "$place"
     expect_text 'The next, marksweep, pauses 8.00 (8.00 to 8.00) times as long.' "$place"
     expect_text '9.00 µs' "$place"
@@ -32,6 +32,7 @@ done
 # Only the lower panel, where all are raw, has the collector with a thread.
 for plot in longest-pause mmu bmu pause-distribution; do
     expect_text 'Compare only within a panel' "$(words_of r/plots/work-$plot.svg)"
+    grep -q 'Only in the raw panel[a-z, ]*: helped\.' "$(words_of r/plots/work-$plot.svg)" || fail "$plot drops helped unsaid"
     expect_equal "$(grep -c '^# "semispace' r/plots/work-$plot.gp)" "$(($(grep -c '^# "helped' r/plots/work-$plot.gp) * 2))" \
         "semispace's layers in $plot, which are twice those of helped"
 done
