@@ -94,8 +94,9 @@ static bool run_stepper(movie *whole, movie_panel *panel, const script *plan, pr
 }
 
 bool objects_record(movie *whole, script *plan, uint64_t timeout_ns, gc_error *error) {
-    whole->end = plan->operation_count;
-    if (!array_resize(&whole->lines, plan->operation_count + 1)) memory_require(NULL);
+    /* One more, so that the timeline shows what the last line leaves. */
+    whole->end = plan->operation_count + 1;
+    if (!array_resize(&whole->lines, whole->end + 1)) memory_require(NULL);
     for (size_t i = 0; i < plan->operation_count; i++) whole->lines.items[i + 1] = plan->operations[i].line;
     text_list_add(
         &whole->notes,

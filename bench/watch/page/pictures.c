@@ -70,6 +70,7 @@ static void write_area(FILE *stream, const movie *whole, const movie_panel *pane
         const uint64_t bytes = frame->figures.live + (with_dead ? frame->figures.dead : 0);
         fprintf(stream, "L%.1f %.1f", x_of(whole, panel, frame->at), HEAP_BOTTOM - scale * (double)bytes);
     }
+    if (whole->view == VIEW_OBJECTS && !panel->outcome) fprintf(stream, "H%d", panel->width);
     fprintf(stream, "V%dz'/>", HEAP_BOTTOM);
 }
 

@@ -95,3 +95,8 @@ expect_no_text '<b id' heap.html
 expect_text '&#60;!-- &#60;b id=x' heap.html
 expect_status 0 gclab watch semispace "./$name" -o still.svg
 expect_no_text '<b id' still.svg
+
+# The timeline goes on past the last collection, or it would not show what that reclaimed.
+watch marksweep --lesson cycle
+expect_movie '.end > .steps[-1].at'
+grep -q "class='dead-area' d='[^']*H[0-9]*V" heap.html || fail 'the timeline stops at the last line'
