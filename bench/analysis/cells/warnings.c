@@ -182,14 +182,14 @@ static char *tell_noise(const summary *results) {
                       ? text_copy("")
                       : text_format(", and %s%% at the reference heap, where times are ranked",
                                     whole_percent(at_reference).text);
-    char *words = text_format(". There, the median interval of a ratio of times reaches %s%% above its "
-                              "value%s. The widest interval of "
-                              "any time or ratio reaches up to %s%% above its value, for %s in %s on %s, and "
-                              "those of pauses may reach "
-                              "further. gclab compare --precision, or a quieter machine, would narrow them.",
-                              whole_percent(typical).text, aside, whole_percent(widest.reach).text,
-                              widest.cell->collector->name, heap_words_of_record(widest.cell->first).text,
-                              widest.workload->label);
+    char *words = text_format(
+        ". There, the median interval of a ratio of times reaches %s%% above its "
+        "value%s. The widest interval of "
+        "any time or ratio reaches up to %s%% above its value, for %s on %s (heap %s), and "
+        "those of pauses may reach "
+        "further. gclab compare --precision, or a quieter machine, would narrow them.",
+        whole_percent(typical).text, aside, whole_percent(widest.reach).text, widest.cell->collector->name,
+        widest.workload->label, heap_words_of_record(widest.cell->first).text);
     free(aside);
     return words;
 }

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_THREADED_NAMED = 20 };
+enum { MOST_THREADED_NAMED = 20, FAR_BEHIND = 2 };
 
 const char *const aspect_questions[ASPECTS] = {"Fastest", "Shortest pauses", "Least memory"};
 const char *const lead_words[LEADS] = {[LEAD_NONE] = "no figures",
@@ -108,7 +108,7 @@ static char *comparison(const overview *view, aspect which, const standing *each
 }
 
 /* Why the winner is not shown to beat a contender. */
-typedef enum doubt { DOUBT_CLOSE, DOUBT_RAW, DOUBT_BEHIND, DOUBT_UNTESTED, DOUBTS } doubt;
+typedef enum doubt { DOUBT_CLOSE, DOUBT_WIDE, DOUBT_RAW, DOUBT_BEHIND, DOUBT_UNTESTED, DOUBTS } doubt;
 
 static void tell_doubt(aspect which, doubt why, const standing *best, const text_list *rivals,
                        text_list *sentences) {
@@ -126,6 +126,10 @@ static void tell_doubt(aspect which, doubt why, const standing *best, const text
                       names, best->collector->name, show_time(best->raw_pause.value).text);
     else if (which == ASPECT_MEMORY)
         text_list_add(sentences, "The heap sizes that were tried do not separate it from %s.", names);
+    else if (why == DOUBT_WIDE)
+        text_list_add(sentences,
+                      "%s measured over %d times as long, but the intervals are too wide to be sure.", names,
+                      FAR_BEHIND);
     else
         text_list_add(sentences, "%s %s within noise of it.", names, rivals->count == 1 ? "is" : "are");
     free(names);
@@ -140,6 +144,7 @@ static void tell_doubts(const overview *view, aspect which, const standing *best
         const doubt why = found == VERDICT_UNTESTED           ? DOUBT_UNTESTED
                           : pair.basis && pair.face_value > 1 ? DOUBT_RAW
                           : found == VERDICT_LOWER            ? DOUBT_BEHIND
+                          : pair.ratio.value > FAR_BEHIND     ? DOUBT_WIDE
                                                               : DOUBT_CLOSE;
         text_list_add(&rivals[why], "%s", each->collector->name);
     }

@@ -145,7 +145,7 @@ report noisy
 expect_json '(.warnings[] | capture("up to (?<percent>[0-9]+)%").percent | tonumber / 100 + 1) as $bound
     | all(.cells[]; .cpu_high_ns / .cpu_ns <= $bound and .cpu_ratio_high / .cpu_ratio <= $bound)' noisy/summary.json
 expect_text 'the median interval of a ratio of times reaches' "$err"
-expect_text 'above its value, for d in 12.0 MiB on one' "$err"
+expect_text 'above its value, for d on one (heap 12.0 MiB)' "$err"
 
 # The verdicts rest on the reference heap, which may be far steadier than the rest.
 for collector in a b; do add_runs uneven one $collector 3 100; done
@@ -160,3 +160,9 @@ expect_json '.warnings[0] | test("reaches [0-9]{3}% above its value, and [0-9]% 
 add_runs lone one a 3 100 '.cpu_ns *= pow(1.1; .repeat) | .cpu_ns |= round | .wall_ns = .cpu_ns'
 report lone
 expect_json '[.warnings[0] | scan("([0-9]+)%")[0] | tonumber] | length == 2 and .[0] <= .[1]' lone/summary.json
+
+# A rival that is far behind, and merely erratic, is not called close.
+add_runs erratic one steady 3 100
+add_runs erratic one wild 3 100 '.cpu_ns *= pow(5; .repeat)'
+report erratic
+expect_text 'wild measured over 2 times as long, but the intervals are too wide to be sure.' "$out"
