@@ -30,6 +30,7 @@ gc_part_sources = [
   'parts/spaces/cell_space.c', 'parts/spaces/cell_supply.c', 'parts/spaces/cell_sweep.c',
   'parts/spaces/large_space.c',
   'parts/spaces/line_allocator.c', 'parts/spaces/line_defrag.c', 'parts/spaces/line_space.c',
+  'parts/spaces/line_targets.c',
   'parts/tracing/compactor.c', 'parts/tracing/marker.c', 'parts/tracing/marker_tracer.c',
   'parts/tracing/overflow.c', 'parts/tracing/phases.c', 'parts/tracing/reversal.c', 'parts/tracing/weak.c',
 ]

@@ -18,10 +18,9 @@ void gc_evacuation_begin(gc_evacuation *evacuation, gc_line_heap *heap, size_t b
     *evacuation = (gc_evacuation){.heap = heap, .lock = PTHREAD_MUTEX_INITIALIZER, .refused_bytes = SIZE_MAX};
     heap->evacuated = (gc_bump){0};
     /* The end of a block that an object does not fit is lost. */
-    size_t blocks = gc_divide_up(bytes + workers * PORTION_BYTES, GC_LINE_BLOCK_BYTES - GC_SMALL_MAX_BYTES);
-    for (char *start; blocks > 0 && (start = gc_line_space_take_block(lines, heap->defrag.kept_bytes));
-         blocks--)
-        gc_line_block_of(lines, start)->awaits_copies = true;
+    const size_t blocks =
+        gc_divide_up(bytes + workers * PORTION_BYTES, GC_LINE_BLOCK_BYTES - GC_SMALL_MAX_BYTES);
+    gc_line_targets_claim(lines, blocks, heap->defrag.kept_bytes);
 
     for (const gc_pin *pin = heap->heap.pins; pin; pin = pin->next) {
         const gc_value pinned = {pin->root.word};
@@ -35,18 +34,6 @@ static size_t bytes_left(const gc_bump *bump) {
     return (size_t)(bump->limit - bump->cursor);
 }
 
-static bool open_next_block(gc_evacuation *evacuation) {
-    const gc_line_space *lines = &evacuation->heap->lines;
-    while (evacuation->next_block < lines->end_block) {
-        const size_t number = evacuation->next_block++;
-        if (!lines->blocks[number].awaits_copies) continue;
-        char *start = gc_line_block_start(lines, number);
-        evacuation->heap->evacuated = (gc_bump){.cursor = start, .limit = start + GC_LINE_BLOCK_BYTES};
-        return true;
-    }
-    return false;
-}
-
 /* Room for an object that does not fit the worker's portion; or null. */
 static char *take_shared_room(gc_evacuation *evacuation, gc_bump *portion, size_t bytes) {
     if (bytes >= atomic_load_explicit(&evacuation->refused_bytes, memory_order_relaxed)) return NULL;
@@ -56,7 +43,7 @@ static char *take_shared_room(gc_evacuation *evacuation, gc_bump *portion, size_
     /* A worker that is alone thus packs its copies with no gap. */
     if (bytes_left(portion) && bytes_left(shared) && portion->limit == shared->cursor)
         shared->cursor = portion->limit = portion->cursor;
-    if (bytes_left(shared) >= bytes || open_next_block(evacuation)) {
+    if (bytes_left(shared) >= bytes || gc_line_targets_take(&evacuation->heap->lines, bytes, shared)) {
         start = shared->cursor;
         if (bytes > PORTIONED_BYTES && bytes_left(portion)) {
             shared->cursor += bytes;
@@ -65,7 +52,7 @@ static char *take_shared_room(gc_evacuation *evacuation, gc_bump *portion, size_
             *portion = (gc_bump){.cursor = start + bytes, .limit = shared->cursor};
         }
     } else {
-        atomic_store_explicit(&evacuation->refused_bytes, bytes_left(shared) + 1, memory_order_relaxed);
+        atomic_store_explicit(&evacuation->refused_bytes, bytes, memory_order_relaxed);
     }
     pthread_mutex_unlock(&evacuation->lock);
     return start;

@@ -15,8 +15,7 @@
 
 typedef struct gc_evacuation {
     gc_line_heap *heap;
-    pthread_mutex_t lock;        /* for the next, and the heap's `evacuated` */
-    size_t next_block;           /* none before it awaits copies */
+    pthread_mutex_t lock;        /* for the space's `targets` and the heap's `evacuated` */
     atomic_size_t refused_bytes; /* there is no room for so many, or more */
 } gc_evacuation;
 

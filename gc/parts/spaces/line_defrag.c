@@ -38,7 +38,7 @@ static size_t rank_of(outlook expected) {
 static outlook candidate(const gc_line_fate *forecast, const gc_line_space *space, size_t number) {
     const gc_line_block *block = &space->blocks[number];
     const bool is_sample = forecast->allocated_bytes && block->is_new && number % SAMPLE_SHARE == 0;
-    if (!block->claimed || is_sample) return (outlook){0};
+    if (!block->claimed || block->is_withheld || is_sample) return (outlook){0};
     return outlook_for(forecast, block->live_bytes, block->fresh_bytes);
 }
 
@@ -50,7 +50,11 @@ static size_t least_headroom(const gc_line_space *space) {
     return gc_max(space->region->budget->limit_bytes / HEADROOM_SHARE, GC_LINE_BLOCK_BYTES);
 }
 
-/* Chooses the sparsest blocks that the free ones can take in. */
+static size_t in_whole_blocks(size_t bytes) {
+    return bytes / GC_LINE_BLOCK_BYTES * GC_LINE_BLOCK_BYTES;
+}
+
+/* Chooses the sparsest blocks that the free ones and the withheld holes can take in. */
 size_t gc_line_defrag_choose(gc_line_defrag *defrag, gc_line_space *space) {
     const size_t free_bytes = gc_budget_available(space->region->budget), least_bytes = least_headroom(space);
     const bool forecasts =
@@ -68,8 +72,8 @@ size_t gc_line_defrag_choose(gc_line_defrag *defrag, gc_line_space *space) {
     }
     if (!is_worth_evacuating(wasted_bytes, space->served_bytes)) return 0;
 
-    size_t room = (free_bytes - defrag->kept_bytes) / GC_LINE_BLOCK_BYTES * GC_LINE_BLOCK_BYTES, whole = 0,
-           chosen_bytes = 0;
+    size_t room = in_whole_blocks(free_bytes - defrag->kept_bytes) + gc_line_targets_list(space);
+    size_t whole = 0, chosen_bytes = 0;
     for (; whole < SPARSE_RANKS && live_by_rank[whole] <= room; whole++) room -= live_by_rank[whole];
     for (size_t number = 0; number < space->end_block; number++) {
         const outlook expected = candidate(&forecast, space, number);
@@ -102,11 +106,13 @@ static void add_if_paying(outlook *total, outlook expected, size_t blocks) {
 }
 
 /* Looks ahead to when every hole and free block has been filled. */
-void gc_line_defrag_plan(gc_line_defrag *defrag, const gc_line_space *space) {
+void gc_line_defrag_plan(gc_line_defrag *defrag, gc_line_space *space) {
+    const size_t free_bytes = gc_budget_available(space->region->budget);
+    gc_line_targets_withhold(space,
+                             gc_excess(in_whole_blocks(least_headroom(space)), in_whole_blocks(free_bytes)));
     if (defrag->policy == GC_DEFRAG_FIXED) return;
     if (space->fate.allocated_bytes >= GC_LINE_BLOCK_BYTES) defrag->forecast = space->fate;
-    const size_t free_bytes = gc_budget_available(space->region->budget),
-                 room = free_bytes + space->hole_bytes;
+    const size_t room = free_bytes + space->hole_bytes;
     outlook total = {0};
     add_if_paying(&total, outlook_for(&defrag->forecast, 0, GC_LINE_BLOCK_BYTES),
                   free_bytes / GC_LINE_BLOCK_BYTES);

@@ -9,7 +9,7 @@
 #ifndef GC_PARTS_SPACES_LINE_DEFRAG_H
 #define GC_PARTS_SPACES_LINE_DEFRAG_H
 
-#include "gc/parts/spaces/line_space.h"
+#include "gc/parts/spaces/line_targets.h"
 
 typedef enum gc_defrag_policy { GC_DEFRAG_FORECAST, GC_DEFRAG_FIXED } gc_defrag_policy;
 
@@ -33,8 +33,8 @@ typedef struct gc_line_defrag {
 size_t gc_line_defrag_choose(gc_line_defrag *defrag, gc_line_space *space);
 /* For a minor collection: flags the blocks that have young objects. */
 void gc_line_defrag_choose_young(gc_line_defrag *defrag, gc_line_space *space);
-/* After the sweep of a full collection. */
-void gc_line_defrag_plan(gc_line_defrag *defrag, const gc_line_space *space);
+/* After the sweep of a full collection: withholds holes for what the least headroom lacks, and forecasts. */
+void gc_line_defrag_plan(gc_line_defrag *defrag, gc_line_space *space);
 size_t gc_line_defrag_headroom(const gc_line_defrag *defrag, const gc_line_space *space);
 
 #endif

@@ -40,16 +40,24 @@ static gc_object *allocate_with_least_headroom(gc_mutator *mutator, gc_layout la
     return gc_line_heap_try_allocate(mutator, layout);
 }
 
+/* An evacuation that frees no block still leaves holes, and with those to copy into the next one may. */
 gc_object *gc_line_heap_allocate_in_need(gc_mutator *mutator, gc_layout layout) {
+    enum { MOST_IN_VAIN = 3 };
     gc_heap *heap = mutator->base.heap;
+    gc_line_space *lines = &((gc_line_heap *)heap)->lines;
     gc_object *object = allocate_with_least_headroom(mutator, layout);
-    for (size_t used_before = SIZE_MAX; !object && heap->budget.used_bytes < used_before;) {
-        used_before = heap->budget.used_bytes;
+    for (size_t least_used = heap->budget.used_bytes, in_vain = 0; !object && in_vain < MOST_IN_VAIN;) {
+        const uint64_t copied_before = heap->work.copied_bytes;
+        gc_line_targets_withhold(lines, in_vain * lines->headroom_bytes);
         gc_heap_collect(heap);
+        in_vain = heap->budget.used_bytes < least_used ? 0 : in_vain + 1;
+        least_used = gc_min(least_used, heap->budget.used_bytes);
         object = allocate_with_least_headroom(mutator, layout);
+        if (in_vain && !lines->hole_bytes && heap->work.copied_bytes == copied_before) break;
     }
     if (object) return object;
-    ((gc_line_heap *)heap)->lines.headroom_bytes = 0;
+    lines->headroom_bytes = 0;
+    gc_line_targets_give_up(lines);
     return gc_line_heap_try_allocate(mutator, layout);
 }
 

@@ -13,7 +13,7 @@ typedef struct gc_line_heap {
     gc_heap heap;
     gc_line_space lines;
     gc_line_defrag defrag;
-    gc_bump evacuated; /* what is left of the block being copied into */
+    gc_bump evacuated; /* what is left of the block or hole being copied into */
 
     /* Of the current collection, where there are generations. */
     struct gc_buffer *remembered;
@@ -31,8 +31,8 @@ void gc_line_heap_resize(gc_line_heap *self);
 
 /* Allocation with no collection; or null. */
 gc_object *gc_line_heap_try_allocate(gc_mutator *mutator, gc_layout layout);
-/* For when a full collection has not made room: collects again while evacuation frees blocks, and at last
- * gives up the headroom. */
+/* For when a full collection has not made room: collects again while evacuation may free blocks, and at
+ * last gives up the headroom and the withheld holes. */
 gc_object *gc_line_heap_allocate_in_need(gc_mutator *mutator, gc_layout layout);
 
 /* Where every collection is a full one, these are gc_allocate_slow and the plan's `allocate_large`. */

@@ -14,10 +14,10 @@ bool gc_line_marker_open(gc_marker *marker, gc_line_heap *self, size_t stack_byt
     return true;
 }
 
-GC_OUT_OF_LINE static bool take_block_for_copies(gc_line_heap *self) {
+GC_OUT_OF_LINE static bool take_room_for_copies(gc_line_heap *self, size_t bytes) {
     char *block = gc_line_space_take_block(&self->lines, self->defrag.kept_bytes);
     if (block) self->evacuated = (gc_bump){.cursor = block, .limit = block + GC_LINE_BLOCK_BYTES};
-    return block != NULL;
+    return block || gc_line_targets_take(&self->lines, bytes, &self->evacuated);
 }
 
 static inline bool is_in_chosen_block(const gc_marking *state, gc_value value) {
@@ -39,7 +39,7 @@ static inline void evacuate_and_visit(void *context, gc_value *slot) {
         }
         const size_t bytes = gc_header_bytes(header);
         if (GC_LIKELY(gc_line_bump_room(&self->evacuated) >= bytes + GC_COPY_OVERRUN_BYTES) ||
-            take_block_for_copies(self)) {
+            take_room_for_copies(self, bytes + GC_COPY_OVERRUN_BYTES)) {
             self->heap.work.copied_bytes += bytes;
             *slot = gc_copy_to(object, header, &self->evacuated.cursor);
             __builtin_prefetch(self->evacuated.cursor + GC_BUMP_PREFETCH_BYTES, 1);

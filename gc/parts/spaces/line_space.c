@@ -163,6 +163,7 @@ size_t gc_line_space_finish_sweep(gc_line_space *space) {
         first = run_end;
     }
     space->next_recyclable = space->served_bytes = 0;
+    space->targets = NULL;
     return live_bytes;
 }
 

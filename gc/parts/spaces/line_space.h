@@ -25,8 +25,9 @@ typedef struct gc_line_block {
     uint16_t live_bytes, hole_bytes; /* at its last sweep; holes are its free lines */
     uint16_t fresh_bytes;            /* allocated since */
     bool claimed;
-    bool is_new;                    /* it was empty when a mutator took it, since that sweep */
-    bool evacuating, awaits_copies; /* during a collection */
+    bool is_new;      /* it was empty when a mutator took it, since that sweep */
+    bool is_withheld; /* its holes are kept for copies */
+    bool evacuating;  /* during a collection */
 } gc_line_block;
 
 /* What became of an amount of allocation by the next sweep. */
@@ -46,7 +47,8 @@ typedef struct gc_line_space {
     uint64_t *recyclable; /* a bit for each block whose holes allocation has yet to visit */
     uint64_t *unswept;    /* a bit for each block allocated into since its last sweep */
     size_t next_recyclable;
-    size_t headroom_bytes; /* of the budget, kept for evacuation */
+    struct gc_line_target *targets; /* during a full collection */
+    size_t headroom_bytes;          /* of the budget, kept for evacuation */
     /* More, for a minor collection to copy into. While there is any, allocation takes free blocks before
      * holes, as they will be empty again afterwards. Large objects may take it. */
     size_t reserve_bytes;

@@ -1,4 +1,5 @@
 /* Survivors scattered over the heap, which a moving collector must bring together. */
+#include "../support/client.h"
 #include "../support/shapes.h"
 
 enum { TABLE, OTHER };
@@ -76,4 +77,48 @@ SUITE_CASE(a_full_heap_is_defragmented_with_no_room_to_move_into, EVERY_SETTING)
         mirror_store(&heap, table, slot, twin_null());
     mirror_new(&heap, SCRATCH, gc_blob(heap.heap_bytes / 6));
     mirror_close(&heap);
+}
+
+/* Filling the heap takes the headroom too, and a survivor stays in every block. */
+SUITE_CASE(a_heap_that_was_full_is_defragmented_though_no_block_is_free, EVERY_CHOICE) {
+    suite_only_if(suite_abilities().moves_objects);
+    mirror heap;
+    mirror_open_with(&heap, (gc_options){.heap_bytes = 2 * MIB});
+    thin_out(&heap, fill_table(&heap, SIZE_MAX), 4);
+    mirror_new(&heap, SCRATCH, gc_blob(heap.heap_bytes / 4));
+    mirror_close(&heap);
+}
+
+enum { LIST, NEWEST };
+
+/* Returns false if the heap is full. */
+static bool lengthen_list(gc_layout layout) {
+    const gc_value node = gc_new(client.mutator, &client.roots[NEWEST], layout);
+    if (gc_is_null(node)) return false;
+    gc_init(client.mutator, node, 0, client_get(LIST));
+    client_set(LIST, node);
+    return true;
+}
+
+/* Every other node dies, which frees no line. The pins make each evacuation use up its room and free no
+ * block, as one does that runs out of room just before its end. */
+SUITE_CASE(an_evacuation_that_frees_no_block_is_not_the_last, EVERY_CHOICE) {
+    enum { HEAP_BYTES = 2 * MIB, PINS = 112, NODES_PER_PIN = 128 };
+    const gc_layout layout = gc_array(7);
+    suite_only_if(suite_abilities().moves_objects && suite_abilities().pins_any_object);
+    client_open((gc_options){.heap_bytes = HEAP_BYTES});
+    gc_pin pins[PINS];
+    size_t nodes = 0;
+    for (size_t i = 0; i < PINS; i++) {
+        for (size_t made = 0; made < 2 * NODES_PER_PIN; made++) EXPECT(lengthen_list(layout));
+        EXPECT(gc_pin_add(client.mutator, &pins[i], client_get(LIST)));
+    }
+    for (gc_value node = client_get(LIST); !gc_is_null(node);
+         node = gc_load(client.mutator, node, 0), nodes++)
+        gc_store(client.mutator, node, 0, gc_load(client.mutator, gc_load(client.mutator, node, 0), 0));
+    for (int i = 0; i < 8; i++) gc_collect(client.mutator);
+    for (size_t i = 0; i < PINS; i++) gc_pin_remove(client.mutator, &pins[i]);
+
+    while (lengthen_list(layout)) nodes++;
+    EXPECT_NUMBERS(nodes * gc_layout_standard_bytes(layout), >=, HEAP_BYTES / 4 * 3);
 }
