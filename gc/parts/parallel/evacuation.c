@@ -77,9 +77,11 @@ gc_object *gc_evacuate(gc_evacuation *evacuation, gc_evacuator *own, gc_object *
     gc_object *copy = NULL;
     if (!gc_bump_take(&own->room, bytes, &copy))
         copy = (gc_object *)take_shared_room(evacuation, &own->room, bytes);
-    /* The compare-and-swap waits for the copy's stores. */
-    __builtin_prefetch(own->room.cursor + GC_BUMP_PREFETCH_BYTES, 1);
-    if (copy) copy_words(copy, object, header);
+    if (copy) {
+        /* The compare-and-swap waits for the copy's stores. */
+        __builtin_prefetch(own->room.cursor + GC_BUMP_PREFETCH_BYTES, 1);
+        copy_words(copy, object, header);
+    }
     const uint64_t decided = copy ? (uintptr_t)copy : header | STAYS;
     GC_YIELD_POINT();
     if (__atomic_compare_exchange_n(&object->header, &header, decided, false, __ATOMIC_ACQ_REL,
