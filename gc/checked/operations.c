@@ -323,7 +323,7 @@ void gc_free(gc_mutator *mutator, gc_value object) {
     if (known) {
         gc_address_table_remove(&checker->layouts, gc_address_table_find(&checker->layouts, object.bits));
         checker->inspector.unfreed.bytes -= gc_layout_standard_bytes(layout);
-        gc_spoil(gc_words_of(object), gc_layout_bytes(layout));
+        gc_overwrite_dead(gc_words_of(object), gc_layout_bytes(layout));
         if (checker->map) gc_heap_map_note_free(checker->map, object, layout);
     }
     if (known && !gc_require_heap(mutator)->options.meter_footprint) {

@@ -133,7 +133,7 @@ static void retire(gc_mutator *mutator) {
 static void note_surplus(boehm *self) {
     const size_t used_bytes = GC_get_heap_size() - GC_get_free_bytes();
     const size_t room_bytes =
-        gc_max(used_bytes / 100 * self->heap.options.room_percent, self->heap.options.heap_bytes);
+        gc_max(used_bytes / 100 * self->heap.options.headroom_percent, self->heap.options.heap_bytes);
     const bool has_surplus =
         resizes(&self->heap) && !self->heap.pages.keeps && GC_get_free_bytes() > 2 * room_bytes;
     self->room_bytes = has_surplus ? room_bytes : 0;
@@ -222,7 +222,7 @@ static size_t block_bytes_within(size_t budget_bytes) {
 /* libgc collects once it has allocated twice the live data that has pointers, over a whole number. */
 static void allow_growth(gc_heap *heap) {
     GC_set_max_heap_size(gc_max(GC_get_heap_size(), block_bytes_within(heap->options.max_heap_bytes)));
-    GC_set_free_space_divisor(gc_max(1, 200 / heap->options.room_percent));
+    GC_set_free_space_divisor(gc_max(1, 200 / heap->options.headroom_percent));
     GC_set_min_bytes_allocd(heap->options.heap_bytes / 2);
     GC_set_disable_automatic_collection(0);
     if (heap->pages.keeps) gc_libgc_growth = &heap->pages;

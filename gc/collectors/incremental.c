@@ -1,4 +1,4 @@
-/* Tri-color marking and sweeping in bounded steps, between which the program runs.
+/* Tri-colour marking and sweeping in bounded steps, between which the program runs.
  *
  * Objects allocated while marking are born black. The barrier keeps the marker from missing the others:
  *
@@ -382,7 +382,7 @@ const gc_plan gc_linked_plan = {
     .collector =
         {
             .name = "incremental",
-            .summary = "Tri-color marking and sweeping in bounded steps, paced by allocation",
+            .summary = "Tri-colour marking and sweeping in bounded steps, paced by allocation",
             .abilities = {.reclaims_cycles = true,
                           .incremental = true,
                           .headers = true,

@@ -148,7 +148,7 @@ typedef struct gc_options {
     /* If it is not zero, the budget follows the live data, from heap_bytes (then 4 MiB by default) up to
      * this. More than the machine has, such as SIZE_MAX, means all that it has. */
     size_t max_heap_bytes;
-    unsigned room_percent; /* headroom after a collection, in percent of the live data; 200 */
+    unsigned headroom_percent; /* headroom after a collection, in percent of the live data; 200 */
 
     unsigned max_mutators; /* that may be attached at once; 1. More needs the ability `several_mutators`. */
     gc_thread_listener thread_listener;

@@ -30,7 +30,7 @@ bool gc_budget_open(gc_budget *budget, const gc_options *options, size_t charged
         .limit_bytes = bytes,
         .most_bytes = options->max_heap_bytes,
         .side_bytes = charged_bytes,
-        .sizing = {.least_bytes = bytes, .peak_bytes = bytes, .room_percent = options->room_percent},
+        .sizing = {.least_bytes = bytes, .peak_bytes = bytes, .headroom_percent = options->headroom_percent},
     };
     const gc_abilities abilities = gc_this_collector()->abilities;
     budget->sizing.follows_frees =

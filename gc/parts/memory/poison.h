@@ -27,18 +27,18 @@ GC_INLINE void gc_unpoison(const void *start, size_t bytes) {
     if (gc_is_poisoning()) __asan_unpoison_memory_region(start, bytes);
 }
 
-/* Spoilt memory reads as no header, and as a reference that faults when followed. */
-enum { GC_SPOILT_BYTE = 0xd8 };
+/* Overwritten memory reads as no header, and as a reference that faults when followed. */
+enum { GC_POISON_BYTE = 0xd8 };
 
-GC_INLINE void gc_spoil(void *start, size_t bytes) {
-    memset(start, GC_SPOILT_BYTE, bytes);
+GC_INLINE void gc_overwrite_dead(void *start, size_t bytes) {
+    memset(start, GC_POISON_BYTE, bytes);
 }
 
-/* Poisons what has died. With `spoils`, which is the option `check`, it is overwritten too. */
-GC_INLINE void gc_bury(void *start, size_t bytes, bool spoils) {
-    if (spoils) {
+/* Poisons what has died. With `overwrites`, which is the option `check`, it is overwritten too. */
+GC_INLINE void gc_bury(void *start, size_t bytes, bool overwrites) {
+    if (overwrites) {
         gc_unpoison(start, bytes);
-        gc_spoil(start, bytes);
+        gc_overwrite_dead(start, bytes);
     }
     gc_poison(start, bytes);
 }

@@ -7,7 +7,7 @@ enum {
     DEFAULT_FIXED_BYTES = 64 * 1024 * 1024,
     DEFAULT_LEAST_BYTES = 4 * 1024 * 1024,
     /* A collector that needs no copy reserve then runs at three times the live data, as `run` does. */
-    DEFAULT_ROOM_PERCENT = 200,
+    DEFAULT_HEADROOM_PERCENT = 200,
     /* A block of every size class fits, and a collection's fixed costs stay small beside the allocation. */
     LEAST_ROOM_BYTES = 1024 * 1024,
     /* A smaller fall than this part is wobble, and following it would cost page faults. */
@@ -18,7 +18,7 @@ enum {
 };
 
 bool gc_sizing_complete_options(gc_options *options, gc_error *error) {
-    if (!options->room_percent) options->room_percent = DEFAULT_ROOM_PERCENT;
+    if (!options->headroom_percent) options->headroom_percent = DEFAULT_HEADROOM_PERCENT;
     if (!options->max_heap_bytes) {
         if (!options->heap_bytes) options->heap_bytes = DEFAULT_FIXED_BYTES;
         options->max_heap_bytes = options->heap_bytes;
@@ -33,8 +33,8 @@ bool gc_sizing_complete_options(gc_options *options, gc_error *error) {
     return true;
 }
 
-size_t gc_sizing_room(unsigned room_percent, size_t live_bytes) {
-    const double bytes = (double)live_bytes * room_percent / 100;
+size_t gc_sizing_room(unsigned headroom_percent, size_t live_bytes) {
+    const double bytes = (double)live_bytes * headroom_percent / 100;
     return bytes < (double)(SIZE_MAX / 8) ? gc_max((size_t)bytes, LEAST_ROOM_BYTES) : SIZE_MAX / 8;
 }
 
@@ -53,7 +53,7 @@ static size_t limit_for(const gc_budget *budget, size_t bytes) {
 
 /* Free cells among the survivors count as room. If they turn out not to serve, allocation grows the heap. */
 static size_t limit_after(const gc_budget *budget, size_t live_bytes) {
-    const size_t room = gc_sizing_room(budget->sizing.room_percent, live_bytes);
+    const size_t room = gc_sizing_room(budget->sizing.headroom_percent, live_bytes);
     return limit_for(budget, gc_max(live_bytes + room, object_bytes(budget)));
 }
 
@@ -86,7 +86,7 @@ void gc_sizing_after_collection(gc_heap *heap) {
     }
     /* Either can be too much: a young survivor may be traced twice, and a block may be mostly free. */
     const size_t live_bytes = gc_min(budget->sizing.traced_bytes - traced_before, object_bytes(budget));
-    budget->sizing.room_bytes = gc_sizing_room(budget->sizing.room_percent, live_bytes);
+    budget->sizing.room_bytes = gc_sizing_room(budget->sizing.headroom_percent, live_bytes);
     budget->sizing.served_bytes = 0;
     const size_t wanted = limit_after(budget, live_bytes), limit = budget->limit_bytes;
     if (wanted > limit || wanted < limit - limit / WOBBLE_SHARE) set_limit(budget, wanted);
@@ -100,7 +100,8 @@ bool gc_sizing_grow_if_early(gc_budget *budget, size_t bytes) {
     if (!is_early || budget->limit_bytes == budget->most_bytes) return false;
     /* What is in use may be mostly free cells that do not serve, so it earns less than live data does. */
     const size_t needed = object_bytes(budget) + bytes;
-    const size_t room = gc_max(gc_sizing_room(sizing->room_percent, needed) / EARLY_SHARE, LEAST_ROOM_BYTES);
+    const size_t room =
+        gc_max(gc_sizing_room(sizing->headroom_percent, needed) / EARLY_SHARE, LEAST_ROOM_BYTES);
     const size_t wanted = limit_for(budget, needed + room);
     /* A request that not even the maximum holds leaves the heap as it was. */
     if (wanted <= budget->limit_bytes || bytes > gc_budget_most_available(budget)) return false;

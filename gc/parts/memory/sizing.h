@@ -13,7 +13,7 @@ typedef struct gc_budget gc_budget;
 
 typedef struct gc_sizing {
     size_t least_bytes, peak_bytes;
-    unsigned room_percent;
+    unsigned headroom_percent;
     bool follows_frees; /* objects die outside collections, so it may shrink whenever pages are released */
     bool grows_freely;  /* no collection could make room at once, or soon enough */
     size_t room_bytes, served_bytes; /* what the last full collection meant to leave; and allocated since */
@@ -24,7 +24,7 @@ typedef struct gc_sizing {
 bool gc_sizing_complete_options(gc_options *options, gc_error *error);
 
 /* What a heap leaves free beside so much live data. */
-size_t gc_sizing_room(unsigned room_percent, size_t live_bytes);
+size_t gc_sizing_room(unsigned headroom_percent, size_t live_bytes);
 
 /* At the end of every collection, once the dead have been swept. */
 void gc_sizing_after_collection(gc_heap *heap);

@@ -68,7 +68,7 @@ typedef struct gc_cell_space {
     gc_cell_marks kind_of_marks;
     bool sets_marks_of_new_cells; /* it changes only while the cursors are empty */
     bool keeps_lists; /* blocks stay listed until swept, so a sweep in steps starts with free cells */
-    bool buries;      /* the dead are spoilt or poisoned */
+    bool buries;      /* the dead are overwritten or poisoned */
     gc_region *region;
     gc_heap *heap;
     gc_cell_block *blocks;

@@ -2,7 +2,7 @@
 
 #include "gc/parts/tracing/scan.h"
 
-bool gc_large_space_open(gc_large_space *space, gc_budget *budget, bool generational, bool spoil) {
+bool gc_large_space_open(gc_large_space *space, gc_budget *budget, bool generational, bool overwrites_dead) {
     /* Twice the budget, so that a hole of the wrong size costs address space and no memory. */
     gc_region *region = gc_budget_add_region(budget, 2 * budget->most_bytes);
     if (!region) return false;
@@ -12,7 +12,7 @@ bool gc_large_space_open(gc_large_space *space, gc_budget *budget, bool generati
         .bytes = gc_region_bytes(region),
         .first_pages = gc_budget_take_table(budget, gc_bitmap_bytes(region->pages)),
         .generational = generational,
-        .spoil = spoil,
+        .overwrites_dead = overwrites_dead,
     };
     gc_region_touch(region, gc_budget_spare_bytes(budget));
     return space->first_pages != NULL;
@@ -51,7 +51,7 @@ void gc_large_space_free(gc_large_space *space, gc_object *object) {
     gc_large *large = gc_large_of(object);
     GC_ASSERT(gc_bitmap_test(space->first_pages, page_of(space, large)));
     gc_bitmap_clear(space->first_pages, page_of(space, large));
-    if (space->spoil) gc_spoil(object, large->bytes);
+    if (space->overwrites_dead) gc_overwrite_dead(object, large->bytes);
     gc_region_release(space->region, (char *)large,
                       gc_large_space_bytes_for(space, large->values, large->bytes));
 }

@@ -31,13 +31,13 @@ typedef struct gc_large_space {
     uint32_t epoch;
     gc_large *grey;
     gc_large *young;
-    bool generational, spoil;
+    bool generational, overwrites_dead;
     bool has_slot_bits; /* each object is followed by a bit for each of its slots, for the collector's use */
     size_t sweep_page;
     uint64_t swept_bytes;
 } gc_large_space;
 
-bool gc_large_space_open(gc_large_space *space, gc_budget *budget, bool generational, bool spoil);
+bool gc_large_space_open(gc_large_space *space, gc_budget *budget, bool generational, bool overwrites_dead);
 
 GC_INLINE gc_large *gc_large_of(gc_object *object) {
     return (gc_large *)object - 1;

@@ -20,7 +20,7 @@ bool gc_line_space_open(gc_line_space *space, gc_heap *heap) {
         return false;
     space->start = space->region->start;
     space->heap = heap;
-    space->spoil = heap->options.check;
+    space->overwrites_dead = heap->options.check;
     return true;
 }
 
@@ -89,7 +89,8 @@ static void bury_dead(const gc_line_space *space, size_t number) {
     for (size_t first = number * BLOCK_WORDS;
          (first = gc_bitmap_find(space->marks, first, end, false)) < end;) {
         const size_t dead_end = gc_bitmap_find(space->marks, first, end, true);
-        gc_bury(space->start + first * GC_WORD_BYTES, (dead_end - first) * GC_WORD_BYTES, space->spoil);
+        gc_bury(space->start + first * GC_WORD_BYTES, (dead_end - first) * GC_WORD_BYTES,
+                space->overwrites_dead);
         first = dead_end;
     }
 }
@@ -108,7 +109,7 @@ static void survey_block(gc_line_space *space, size_t number) {
     block->claimed = any_marks != 0;
     block->live_bytes = (uint16_t)(live_words * GC_WORD_BYTES);
     block->hole_bytes = (uint16_t)(any_marks ? free_lines * GC_LINE_BYTES : GC_LINE_BLOCK_BYTES);
-    if (space->spoil || gc_is_poisoning()) bury_dead(space, number);
+    if (space->overwrites_dead || gc_is_poisoning()) bury_dead(space, number);
 }
 
 void gc_line_space_survey(gc_line_space *space, size_t first, size_t end) {

@@ -55,7 +55,7 @@ typedef struct gc_line_space {
     size_t hole_bytes;   /* of the recyclable blocks */
     size_t served_bytes; /* since the last sweep, to mutators that have been retired */
     gc_line_fate fate;   /* of the new blocks that the last sweep found not evacuated */
-    bool spoil;
+    bool overwrites_dead;
     uint64_t swept_bytes;
 } gc_line_space;
 

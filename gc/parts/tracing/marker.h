@@ -1,4 +1,4 @@
-/* Tri-color marking with side mark bits. White is unmarked; grey is marked and waiting on the stack, in the
+/* Tri-colour marking with side mark bits. White is unmarked; grey is marked and waiting on the stack, in the
  * prefetch queue, on the large space's list or in the overflow table; black is marked and scanned.
  *
  * Work is counted in units, so that marking can be put down after a bounded amount. */

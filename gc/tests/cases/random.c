@@ -94,7 +94,7 @@ SUITE_CASE(random_use_of_everything_in_a_heap_that_resizes, EVERY_CHOICE) {
     mirror heap;
     mirror_open_with(&heap, (gc_options){.heap_bytes = MIB,
                                          .max_heap_bytes = random_mutator_heap_bytes(16 * MIB),
-                                         .room_percent = 20 + (unsigned)suite_random(200),
+                                         .headroom_percent = 20 + (unsigned)suite_random(200),
                                          .check = mirror_is_checked()});
     for (size_t round = 0; round < 4; round++) {
         const bool rises = round % 2 == 0;

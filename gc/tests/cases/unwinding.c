@@ -29,7 +29,7 @@ __attribute__((noinline)) static void descend(gc_root *callers, size_t depth, bo
     gc_frame_pop(client.mutator, &frame);
 }
 
-__attribute__((noinline)) static void spoil_dead_stack(void) {
+__attribute__((noinline)) static void overwrite_dead_stack(void) {
     char dead[128 * KIB];
     memset(dead, 0xd0, sizeof dead);
     __asm__ volatile("" : : "r"(dead) : "memory");
@@ -37,7 +37,7 @@ __attribute__((noinline)) static void spoil_dead_stack(void) {
 
 static void descend_and_catch(gc_frame_mark mark, gc_root *root, size_t depth) {
     if (!setjmp(handler)) descend(root, depth, true);
-    spoil_dead_stack();
+    overwrite_dead_stack();
     gc_frames_unwind(client.mutator, mark);
 }
 
