@@ -4,6 +4,7 @@
 #include "bench/analysis/cells/baseline.h"
 #include "bench/analysis/cells/drift.h"
 #include "bench/analysis/cells/figures.h"
+#include "bench/analysis/cells/relations.h"
 #include "bench/analysis/cells/shortfall.h"
 #include "bench/analysis/sorting.h"
 #include "bench/run/subject/choice.h"
@@ -213,7 +214,7 @@ void summary_sort_runs(summary *results, const summary_run *sources) {
     FOR_EACH_WORKLOAD (workload, results) {
         drift_adjust_times(workload);
         baseline_relate_cells(results, workload);
-        figures_relate_cells(workload);
+        relations_fill(workload);
     }
     figures_add_warnings(results);
     baseline_add_warnings(results);

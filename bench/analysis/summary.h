@@ -83,7 +83,8 @@ typedef struct summary_cell {
     double safepoint_max_ns;     /* over all repeats */
     estimate pause_total_ns;     /* unknown where there was no pause */
     estimate requests_per_s, allocated_bytes_per_s;
-    estimate overhead; /* lower-bound: CPU time over the workload's `base_ns` */
+    estimate overhead;     /* lower-bound: CPU time over the workload's `base_ns` */
+    estimate own_overhead; /* CPU time over its own time outside pauses, run by run */
     double mark_cons;
     double page_faults; /* in the measured region: the most over the repeats */
 
@@ -139,7 +140,7 @@ typedef struct summary_workload {
     double reference_multiple;
     const run_record
         *reference_auto;      /* with no fixed heap, a run in the automatic one that serves; else null */
-    estimate base_ns;         /* the least CPU time less pauses, over all collectors and heaps */
+    estimate base_ns;         /* the least `unpaused_ns`, allowing for luck */
     double arrival_period_ns; /* between requests, for latency as queued */
     bool has_threads;         /* some cell ran on more than one */
     bool events_differ;       /* some runs counted misses by other events than the rest, and are left out */

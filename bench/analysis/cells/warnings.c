@@ -1,5 +1,6 @@
 /* What a reader should know before trusting the figures. */
 #include "bench/analysis/cells/figures.h"
+#include "bench/analysis/cells/relations.h"
 #include "bench/run/subject/heap_size.h"
 #include "bench/support/memory.h"
 #include "bench/support/units.h"
@@ -143,7 +144,7 @@ static widest_interval find_widest(const summary *results) {
             FOR_EACH_CELL (cell, series) {
                 const estimate times[] = {cell->cpu_ns,    cell->wall_ns,
                                           cell->cpu_ratio, cell->wall_ratio,
-                                          cell->overhead,  figures_resolving_ratio(workload, series, cell)};
+                                          cell->overhead,  relations_resolving_ratio(workload, series, cell)};
                 double most = cell == series->reference ? widest_pair(workload, cell, fastest) : 0;
                 FOR_EACH_IN (figure, &times[0], sizeof times / sizeof *times)
                     most = fmax(most, reach(*figure));
@@ -160,7 +161,7 @@ static double median_reach(const summary *results, bool at_reference_heap) {
     FOR_EACH_WORKLOAD (workload, results)
         FOR_EACH_IN (series, workload->series, is_noisy(workload) ? workload->series_count : 0)
             FOR_EACH_CELL (cell, series) {
-                const estimate ratio = figures_resolving_ratio(workload, series, cell);
+                const estimate ratio = relations_resolving_ratio(workload, series, cell);
                 if (estimate_has_interval(ratio) && (!at_reference_heap || cell == series->reference))
                     reaches[count++] = reach(ratio);
             }

@@ -63,6 +63,24 @@ static void overhead_gives_the_papers_example(void **state) {
     assert_near(cell_of("c")->overhead.value, 2.106, 0.0005);
 }
 
+/* Rounds come in pairs, one 25% slower than the typical time and one 20% faster. */
+static void append_noisy_rounds(const char *collector, uint64_t rounds, uint64_t typical_ns) {
+    for (uint64_t i = 0; i < rounds; i++)
+        append(timed_run(collector, i, i % 2 ? typical_ns * 5 / 4 : typical_ns * 4 / 5, 0));
+}
+
+static void few_rounds_give_the_base_only_by_more_than_luck(void **state) {
+    (void)state;
+    append_noisy_rounds("many", 40, 1000);
+    append_noisy_rounds("lucky", 4, 900);
+    load();
+    assert_near(results.workloads->base_ns.value, 1000, 1e-6);
+    summary_free(&results);
+    append_noisy_rounds("faster", 4, 700);
+    load();
+    assert_near(results.workloads->base_ns.value, 700, 1e-6);
+}
+
 /* Ten requests of 100 us, with a pause inside the second and another inside the sixth. */
 static void append_paused_run(uint64_t repeat, uint64_t first_us, uint64_t second_us, gc_cause second_cause) {
     timeline_pause pauses[] = {
@@ -205,7 +223,7 @@ static void drift_leaves_no_step_between_cells_with_more_and_fewer_rounds(void *
     assert_near(larger->wall_ns.value, 1800, 1e-6);
     assert_near(larger->pause_total_ns.value, 180, 1e-6);
     assert_near(larger->requests_per_s.value, 1000 / 1800e-9, 1);
-    assert_near(larger->overhead.value, 1800 / 810.0, 1e-9);
+    assert_near(larger->overhead.value / cell_of("a")->overhead.value, 0.9, 1e-9);
     assert_ptr_equal(summary_fastest(results.workloads), cell_of("b"));
     /* An archive's queued latency holds for one period only, which therefore follows the times as measured.
      */
@@ -343,6 +361,7 @@ static void one_thread_is_what_older_records_had(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(overhead_gives_the_papers_example),
+        IN_FOLDER(few_rounds_give_the_base_only_by_more_than_luck),
         IN_FOLDER(filtering_takes_each_pause_at_its_shortest),
         IN_FOLDER(repeats_that_differ_are_not_filtered),
         IN_FOLDER(requests_queue_behind_a_pause),
