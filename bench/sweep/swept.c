@@ -116,7 +116,7 @@ static void add_differences(const json_t *settings, const json_t *others, text_l
     const char *key = NULL;
     json_object_foreach(copy, key, value) {
         const json_t *other = json_object_get(others, key);
-        if (other && !json_equal(value, other) && !text_list_has(names, key)) text_list_add(names, "%s", key);
+        if (other && !json_equal(value, other)) text_list_add_once(names, key);
     }
     json_decref(copy);
 }

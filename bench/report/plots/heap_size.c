@@ -96,7 +96,7 @@ static void add_automatic_heaps(chart *plot, panel *frame, const summary_workloa
         }
     static const char RING[] =
         "A ring is an automatic heap, at the peak that it chose. Its tail reaches back to its typical size.";
-    if (any && !text_list_has(&plot->notes, RING)) text_list_add(&plot->notes, "%s", RING);
+    if (any) text_list_add_once(&plot->notes, RING);
     chart_add_roster(plot, "No automatic heap:", unable);
 }
 

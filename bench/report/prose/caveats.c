@@ -18,8 +18,7 @@ static bool all_have(const text_list *lists, size_t count, const char *sentence)
 caveats caveats_of(const summary *results) {
     const size_t count = results->workload_count;
     caveats all = {.own = memory_zeroed(count, sizeof *all.own), .count = count};
-    for (size_t i = 0; i < results->missing.count; i++)
-        text_list_add(&all.general, "%s", results->missing.items[i]);
+    text_list_add_all(&all.general, &results->missing);
     text_list *doubts = memory_zeroed(count, sizeof *doubts), shared = {0}, doubted = {0};
     for (size_t i = 0; i < count; i++) doubts[i] = doubts_about(results, &results->workloads[i]);
     for (size_t i = 0; i < doubts->count; i++) {
@@ -47,8 +46,7 @@ caveats caveats_of(const summary *results) {
 
 caveats caveats_with_warnings(const summary *results) {
     caveats all = caveats_of(results);
-    for (size_t i = 0; i < results->warnings.count; i++)
-        text_list_add(&all.general, "%s", results->warnings.items[i]);
+    text_list_add_all(&all.general, &results->warnings);
     return all;
 }
 
@@ -81,7 +79,7 @@ static double cache_bytes_of(const summary *results, const summary_workload *wor
 static void add_size(live_sizes *sizes, const char *name, double bytes) {
     sizes->least = sizes->names.count ? fmin(sizes->least, bytes) : bytes;
     sizes->most = fmax(sizes->most, bytes);
-    if (!text_list_has(&sizes->names, name)) text_list_add(&sizes->names, "%s", name);
+    text_list_add_once(&sizes->names, name);
 }
 
 /* "The live data of a and b (3 MiB to 8 MiB)". The caller frees it. */
